@@ -1,0 +1,16 @@
+"""How much input one job may hold."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Each field is also a setting of the service: its name in capitals, after WERDICT_."""
+
+    max_request_bytes: int = 512 * 1024 * 1024
+    max_utterances: int = 2_000_000
+    max_tokens: int = 500_000
+    max_json_depth: int = 32
+
+
+DEFAULT_LIMITS = Limits()
