@@ -1,0 +1,173 @@
+"""Jobs, comparisons, their stored blocks and their unfinished parts."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from sqlalchemy import ForeignKey, Index, Text, literal_column, text
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from werdict_store.models.access import Team
+from werdict_store.models.base import Base, Status, Visibility, new_id, utc_now
+from werdict_store.models.datasets import DatasetVersion
+
+# A job's last `score` part turns into its `report` part, which adds the others up.
+PartKind = Literal["score", "report", "compare"]
+PartState = Literal["waiting", "published", "running"]
+
+
+def _partial_index(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
+    return Index(
+        name, *columns, unique=unique, sqlite_where=text(condition), postgresql_where=text(condition)
+    )
+
+
+def _history_indexes(name: str, *columns: str) -> list[Index]:
+    """One for a team's own jobs, and one for those that every team may read."""
+    return [
+        Index(f"ix_jobs_team_{name}", "team_id", *columns, "id"),
+        _partial_index(f"ix_jobs_shared_{name}", "visibility = 'organization'", *columns, "id"),
+    ]
+
+
+class Work(Base):
+    """What is queued, runs on workers and ends once."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id, sort_order=-1)
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), sort_order=-1)
+    key_id: Mapped[str | None] = mapped_column(ForeignKey("api_keys.id"), sort_order=-1)
+    status: Mapped[Status] = mapped_column(default="queued", sort_order=-1)
+    created_at: Mapped[datetime] = mapped_column(default=utc_now, sort_order=-1)
+    started_at: Mapped[datetime | None] = mapped_column(sort_order=-1)
+    finished_at: Mapped[datetime | None] = mapped_column(index=True, sort_order=-1)
+    # Why it failed: `code`, `detail` and `remedy`.
+    error: Mapped[dict[str, Any] | None]
+    # Last, because SQLite reads through a long value to reach the columns after it.
+    result: Mapped[dict[str, Any] | None] = mapped_column(sort_order=1)
+
+
+class Job(Work):
+    __tablename__ = "jobs"
+    __table_args__ = (
+        *_history_indexes("time", "created_at"),
+        *_history_indexes("rate", "error_rate"),
+        *_history_indexes("status", "status", "created_at"),
+        *_history_indexes("system", "system", "created_at"),
+        *_history_indexes("name", "name", "created_at"),
+        _partial_index("ix_jobs_dataset", "dataset_id IS NOT NULL", "dataset_id", "created_at", "id"),
+        _partial_index(
+            "ix_jobs_leaderboard",
+            "dataset_version_id IS NOT NULL",
+            "dataset_version_id",
+            "signature",
+            "error_rate",
+        ),
+        _partial_index(
+            "ix_jobs_idempotency", "idempotency_key IS NOT NULL", "team_id", "idempotency_key", unique=True
+        ),
+    )
+
+    name: Mapped[str | None]
+    system: Mapped[str | None]
+    visibility: Mapped[Visibility] = mapped_column(default="team")
+    dataset_id: Mapped[int | None] = mapped_column(ForeignKey("datasets.id"))
+    dataset_version_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id"))
+    # The job that this one rescored, which may since have been deleted.
+    rescored_from: Mapped[str | None]
+    idempotency_key: Mapped[str | None]
+    request_hash: Mapped[str | None]
+    fingerprint: Mapped[str]
+    # Set by the first part that is scored.
+    signature: Mapped[str | None]
+    error_rate: Mapped[float | None]
+    utterances: Mapped[int]
+    scored_utterances: Mapped[int] = mapped_column(default=0)
+    tags: Mapped[list[str]] = mapped_column(default=list)
+    # SQLAlchemy reserves the attribute `metadata`.
+    user_metadata: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # The options without the large ones, which are named. The `options` block has them all.
+    options: Mapped[dict[str, Any]]
+    omitted_options: Mapped[list[str]] = mapped_column(default=list)
+
+    team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
+    dataset_version: Mapped[DatasetVersion | None] = relationship(lazy="selectin")
+
+    @property
+    def progress(self) -> float:
+        return self.scored_utterances / self.utterances
+
+
+# Spelled out, because a partial index serves only a query that repeats its condition.
+JOB_IS_SHARED = Job.visibility == literal_column("'organization'")
+
+
+class JobTag(Base):
+    """An index of `Job.tags`, in the order of the history."""
+
+    __tablename__ = "job_tags"
+    __table_args__ = (Index(None, "tag", "created_at", "job_id"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    tag: Mapped[str] = mapped_column(primary_key=True)
+    # The job's.
+    created_at: Mapped[datetime]
+
+
+class Block(Base):
+    """Compressed columns of one part of a job. Written once."""
+
+    __tablename__ = "blocks"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Comparison(Work):
+    __tablename__ = "comparisons"
+    __table_args__ = (Index(None, "team_id", "created_at", "id"),)
+
+    baseline_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    candidate_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+
+    team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
+
+
+class QueuedPart(Base):
+    """Unfinished work of a job or a comparison. The row goes when the work is done."""
+
+    __tablename__ = "parts"
+    __table_args__ = (
+        Index(None, "team_id", "state", "turn"),
+        # Ids are never reused, so a stale message or claim cannot name another part.
+        {"sqlite_autoincrement": True},
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
+    job_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    comparison_id: Mapped[str | None] = mapped_column(
+        ForeignKey("comparisons.id", ondelete="CASCADE"), index=True
+    )
+    kind: Mapped[PartKind] = mapped_column(Text)
+    position: Mapped[int]
+    utterances: Mapped[int]
+    # How much of its team's room in the queue it takes.
+    weight: Mapped[int]
+    # A team's parts are published in this order.
+    turn: Mapped[float]
+    state: Mapped[PartState] = mapped_column(Text)
+    attempt: Mapped[int]
+    # When it was published, or its worker last heard from: seconds by the database's clock.
+    touched: Mapped[float | None]
+
+
+class Counter(Base):
+    """A total that outlives the processes that add to it."""
+
+    __tablename__ = "counters"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[int]

@@ -1,0 +1,82 @@
+"""The service's settings. Each is read from the environment: its name in capitals, after WERDICT_."""
+
+import os
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from werdict.limits import DEFAULT_LIMITS, Limits
+from werdict_store.data_folder import data_folder
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WERDICT_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=data_folder, description="Holds the SQLite database and the first admin key."
+    )
+    database_url: str | None = Field(
+        default=None,
+        repr=False,
+        pattern=r"^(postgres(ql)?(\+psycopg)?://|sqlite:///.)",
+        description="A `postgresql://` URL. Unset means SQLite in the data folder.",
+    )
+    broker_url: str | None = Field(
+        default=None,
+        repr=False,
+        pattern=r"^rediss?://",
+        description="A `redis://` URL. Unset means that `werdict serve` scores in its own child processes.",
+    )
+    workers: int = Field(
+        default_factory=lambda: min(os.cpu_count() or 1, 4),
+        ge=1,
+        description="Scoring processes of an embedded server, or of one `werdict worker`.",
+    )
+
+    lease_seconds: float = Field(
+        default=30, ge=1, description="How long a silent worker keeps its part before another may take it."
+    )
+    max_attempts: int = Field(
+        default=5, ge=1, description="How often a part is started before its job fails."
+    )
+    part_seconds: float = Field(
+        default=600, ge=1, description="How long one attempt at a part may run before it is stopped."
+    )
+    drain_seconds: float = Field(
+        default=20, ge=0, description="How long a stopping server waits for requests and parts in hand."
+    )
+    retention_days: float | None = Field(
+        default=None, gt=0, le=36_500, description="Delete jobs this long after they end. Unset keeps them."
+    )
+
+    max_request_bytes: int = Field(
+        default=DEFAULT_LIMITS.max_request_bytes, ge=1, description="Bytes in a request, after decompression."
+    )
+    max_utterances: int = Field(
+        default=DEFAULT_LIMITS.max_utterances, ge=1, description="Utterances in a job or dataset."
+    )
+    max_tokens: int = Field(
+        default=DEFAULT_LIMITS.max_tokens, ge=1, description="Tokens on one side of an utterance."
+    )
+    max_json_depth: int = Field(
+        default=DEFAULT_LIMITS.max_json_depth, ge=1, description="Levels of nesting in JSON."
+    )
+    max_queued_jobs: int = Field(
+        default=10_000, ge=1, description="Unfinished jobs and comparisons of one team."
+    )
+    max_queued_utterances: int = Field(
+        default=20_000_000, ge=1, description="Unscored utterances of one team, above which it must wait."
+    )
+
+    threads: int = Field(default=96, ge=4, description="Requests that one API process handles at once.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        default="info", description="The least severe events that are logged."
+    )
+
+    @cached_property
+    def limits(self) -> Limits:
+        return Limits(**{limit.name: getattr(self, limit.name) for limit in fields(Limits)})
