@@ -72,6 +72,16 @@ class Settings(BaseSettings):
         default=20_000_000, ge=1, description="Unscored utterances of one team, above which it must wait."
     )
 
+    max_requests_per_minute: int = Field(
+        default=60_000, ge=1, description="Requests of one team to one API process."
+    )
+    max_upload_bytes_in_memory: int = Field(
+        default=512 * 1024 * 1024, ge=1, description="Bytes of uploads that one API process reads at once."
+    )
+    max_waiters: int = Field(
+        default=72, ge=0, description="Requests that one API process holds open for `?wait=`."
+    )
+
     threads: int = Field(default=96, ge=4, description="Requests that one API process handles at once.")
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         default="info", description="The least severe events that are logged."

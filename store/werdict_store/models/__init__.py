@@ -4,19 +4,17 @@ from werdict_store.models.access import ApiKey, AuditEvent, SignInLink, Team, We
 from werdict_store.models.base import UNFINISHED, Base, Role, Status, Visibility, new_id, utc_now
 from werdict_store.models.datasets import Dataset, DatasetBlock, DatasetVersion
 from werdict_store.models.jobs import (
-    JOB_IS_SHARED,
     Block,
     Comparison,
     Counter,
     Job,
-    JobTag,
+    JobTerm,
     PartKind,
     QueuedPart,
     Work,
 )
 
 __all__ = [
-    "JOB_IS_SHARED",
     "UNFINISHED",
     "ApiKey",
     "AuditEvent",
@@ -28,7 +26,7 @@ __all__ = [
     "DatasetBlock",
     "DatasetVersion",
     "Job",
-    "JobTag",
+    "JobTerm",
     "PartKind",
     "QueuedPart",
     "Role",

@@ -23,9 +23,10 @@ class ApiKey(Base):
     __tablename__ = "api_keys"
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
-    # None for an operator's key.
-    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
     role: Mapped[Role]
+    # An operator also manages the teams.
+    operator: Mapped[bool] = mapped_column(default=False)
     name: Mapped[str | None]
     # The first characters, by which people tell their keys apart.
     prefix: Mapped[str]
@@ -33,7 +34,7 @@ class ApiKey(Base):
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
     revoked_at: Mapped[datetime | None]
 
-    team: Mapped[Team | None] = relationship(lazy="joined")
+    team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
 
 
 class WebSession(Base):

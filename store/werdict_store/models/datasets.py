@@ -18,7 +18,8 @@ class Dataset(Base):
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"))
     name: Mapped[str]
     visibility: Mapped[Visibility] = mapped_column(default="team")
-    description: Mapped[str | None]
+    # Kept here, so that the number of a deleted version is never used again.
+    last_version: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
 
     team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
@@ -35,6 +36,7 @@ class DatasetVersion(Base):
     number: Mapped[int]
     utterances: Mapped[int]
     fingerprint: Mapped[str]
+    description: Mapped[str | None]
     key_id: Mapped[str | None] = mapped_column(ForeignKey("api_keys.id"))
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
     provenance: Mapped[dict[str, Any]]

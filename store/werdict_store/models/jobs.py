@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import ForeignKey, Index, Text, literal_column, text
+from sqlalchemy import Computed, ForeignKey, Index, Text, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from werdict_store.models.access import Team
@@ -21,14 +21,6 @@ def _partial_index(name: str, condition: str, *columns: str, unique: bool = Fals
     )
 
 
-def _history_indexes(name: str, *columns: str) -> list[Index]:
-    """One for a team's own jobs, and one for those that every team may read."""
-    return [
-        Index(f"ix_jobs_team_{name}", "team_id", *columns, "id"),
-        _partial_index(f"ix_jobs_shared_{name}", "visibility = 'organization'", *columns, "id"),
-    ]
-
-
 class Work(Base):
     """What is queued, runs on workers and ends once."""
 
@@ -41,6 +33,8 @@ class Work(Base):
     created_at: Mapped[datetime] = mapped_column(default=utc_now, sort_order=-1)
     started_at: Mapped[datetime | None] = mapped_column(sort_order=-1)
     finished_at: Mapped[datetime | None] = mapped_column(index=True, sort_order=-1)
+    idempotency_key: Mapped[str | None]
+    request_hash: Mapped[str | None]
     # Why it failed: `code`, `detail` and `remedy`.
     error: Mapped[dict[str, Any] | None]
     # Last, because SQLite reads through a long value to reach the columns after it.
@@ -50,12 +44,15 @@ class Work(Base):
 class Job(Work):
     __tablename__ = "jobs"
     __table_args__ = (
-        *_history_indexes("time", "created_at"),
-        *_history_indexes("rate", "error_rate"),
-        *_history_indexes("status", "status", "created_at"),
-        *_history_indexes("system", "system", "created_at"),
-        *_history_indexes("name", "name", "created_at"),
-        _partial_index("ix_jobs_dataset", "dataset_id IS NOT NULL", "dataset_id", "created_at", "id"),
+        Index(None, "audience", "created_at", "id"),
+        Index(None, "audience", "error_rate", "id"),
+        Index(None, "team_id", "status"),
+        *(
+            Index(None, "audience", column, "created_at", "id")
+            for column in ("team_id", "status", "system", "dataset_id")
+        ),
+        *(Index(None, "audience", column, "error_rate", "id") for column in ("system", "dataset_id")),
+        _partial_index("ix_jobs_dataset", "dataset_id IS NOT NULL", "dataset_id"),
         _partial_index(
             "ix_jobs_leaderboard",
             "dataset_version_id IS NOT NULL",
@@ -71,12 +68,14 @@ class Job(Work):
     name: Mapped[str | None]
     system: Mapped[str | None]
     visibility: Mapped[Visibility] = mapped_column(default="team")
+    # Who may read it: a team's id, or 0 for all. So what a team sees is two ranges of an index.
+    audience: Mapped[int] = mapped_column(
+        Computed("CASE WHEN visibility = 'organization' THEN 0 ELSE team_id END", persisted=True)
+    )
     dataset_id: Mapped[int | None] = mapped_column(ForeignKey("datasets.id"))
     dataset_version_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id"))
     # The job that this one rescored, which may since have been deleted.
     rescored_from: Mapped[str | None]
-    idempotency_key: Mapped[str | None]
-    request_hash: Mapped[str | None]
     fingerprint: Mapped[str]
     # Set by the first part that is scored.
     signature: Mapped[str | None]
@@ -98,19 +97,16 @@ class Job(Work):
         return self.scored_utterances / self.utterances
 
 
-# Spelled out, because a partial index serves only a query that repeats its condition.
-JOB_IS_SHARED = Job.visibility == literal_column("'organization'")
+class JobTerm(Base):
+    """A job's tags and the words of its name, in the order of the history."""
 
-
-class JobTag(Base):
-    """An index of `Job.tags`, in the order of the history."""
-
-    __tablename__ = "job_tags"
-    __table_args__ = (Index(None, "tag", "created_at", "job_id"),)
+    __tablename__ = "job_terms"
+    __table_args__ = (Index(None, "term", "audience", "created_at", "job_id"),)
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
-    tag: Mapped[str] = mapped_column(primary_key=True)
-    # The job's.
+    term: Mapped[str] = mapped_column(primary_key=True)
+    # Both are the job's.
+    audience: Mapped[int]
     created_at: Mapped[datetime]
 
 
@@ -127,7 +123,16 @@ class Block(Base):
 
 class Comparison(Work):
     __tablename__ = "comparisons"
-    __table_args__ = (Index(None, "team_id", "created_at", "id"),)
+    __table_args__ = (
+        Index(None, "team_id", "created_at", "id"),
+        _partial_index(
+            "ix_comparisons_idempotency",
+            "idempotency_key IS NOT NULL",
+            "team_id",
+            "idempotency_key",
+            unique=True,
+        ),
+    )
 
     baseline_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     candidate_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
