@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import chain
 from typing import Any, NamedTuple, Self, TypeVar
 
 Scalar = str | int | float | bool | None
@@ -37,6 +38,8 @@ class Transcripts:
     ends: list[float | None] | None = None
     # The pieces that a text was joined from, in order, where they have speakers or times.
     segments: list[list[Segment] | None] | None = None
+    # What NIST's ignored segments left out of scoring, kept so that the job can be paired again.
+    unscored: list[list[Segment] | None] | None = None
     # References beyond the first.
     alternatives: list[list[str] | None] | None = None
     # Each utterance's own keywords: a list of them, or a mapping to their weights.
@@ -101,3 +104,23 @@ class Corpus:
             reference.recordings or hypothesis.recordings,
             hypothesis.metadata | reference.metadata,
         )
+
+
+def _join(columns: Sequence[list[Any] | None], sizes: Sequence[int]) -> list[Any]:
+    return list(
+        chain.from_iterable(column or [None] * size for column, size in zip(columns, sizes, strict=True))
+    )
+
+
+def join_labels(parts: Sequence[Labels]) -> Labels:
+    if len(parts) == 1:
+        return parts[0]
+    sizes = [len(part.ids) for part in parts]
+    speakers, recordings = [part.speakers for part in parts], [part.recordings for part in parts]
+    keys = dict.fromkeys(key for part in parts for key in part.metadata)
+    return Labels(
+        list(chain.from_iterable(part.ids for part in parts)),
+        _join(speakers, sizes) if any(speakers) else None,
+        _join(recordings, sizes) if any(recordings) else None,
+        {key: _join([part.metadata.get(key) for part in parts], sizes) for key in keys},
+    )

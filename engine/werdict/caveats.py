@@ -1,0 +1,36 @@
+"""The warnings that go with a result."""
+
+from collections.abc import Iterator
+
+from werdict.metrics import Metrics
+from werdict.options import Options
+from werdict.tally import Tally
+
+SMALL_SAMPLE = 100
+
+
+def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[str]:
+    if totals["missing"]:
+        yield (
+            f"{totals['missing']:,} of {metrics.utterances:,} references have no hypothesis. "
+            "They are scored as all deletions."
+        )
+    if not metrics.reference_length:
+        yield "The references are empty, so the error rate is undefined."
+    elif metrics.reference_length < SMALL_SAMPLE:
+        yield (
+            f"With fewer than {SMALL_SAMPLE} reference {options.unit}s, this sample is too small to rely on."
+        )
+    if totals["has_tags"]:
+        yield "Tags such as <unk> or [noise] are scored like words. Set drop_tags to leave them out."
+    if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
+        if options.normalizer in ("standard", "english"):
+            yield (
+                "Each character of a script without spaces (Han, kana, Thai, Lao, Khmer, Burmese) is scored "
+                "as a word. Set segmenter to dictionary for real words, or to spaces for segmented text."
+            )
+        else:
+            yield (
+                f"The {options.normalizer} normalizer splits only at spaces, so a whole phrase of a script "
+                "without spaces counts as one word. Use the standard normalizer, or the character unit."
+            )

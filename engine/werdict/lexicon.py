@@ -1,0 +1,83 @@
+"""Raw texts to token ids. The text rules run once for each distinct piece, not for each token."""
+
+import numpy as np
+
+from werdict.alignments import Tokens
+from werdict.kernels.expansion import RUN_PADDING, SPACE_AFTER, SPACE_BEFORE, expand, spell_out
+from werdict.options import Options
+from werdict.symbols import Symbols
+from werdict.text.boundaries import boundary_classes
+from werdict.text.normalizer import normalizer_for
+
+# The kernel cuts only at ASCII whitespace, which is quick; the rest is rare and is replaced first.
+_RARE_SPACES = [chr(code) for code in (0x85, 0xA0, 0x1680, *range(0x2000, 0x200B))] + list(
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+
+
+class _Runs:
+    """For each id of one kind, the ids of the next kind that it stands for."""
+
+    def __init__(self) -> None:
+        self.ids = np.zeros(RUN_PADDING, np.int32)
+        self.offsets = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def extend(self, runs: Tokens) -> None:
+        used = self.offsets[-1]
+        self.ids = np.concatenate([self.ids[:used], runs.ids, self.ids[used:]])
+        self.offsets = np.concatenate([self.offsets, runs.offsets[1:] + used])
+
+
+class Lexicon:
+    """Ids stay valid as it grows, so tokens from one lexicon can be compared. Not for several threads."""
+
+    def __init__(self, options: Options) -> None:
+        self.normalizer = normalizer = normalizer_for(options)
+        # Both only ever grow, and are indexed by the ids that `words` and `characters` give.
+        self.word_vocabulary: list[str] = []
+        self.character_vocabulary: list[str] = []
+        self.pieces = Symbols(boundary_classes(tags=normalizer.reads_tags, scripts=normalizer.splits_scripts))
+        self._words = Symbols(boundary_classes())
+        self._characters = Symbols(boundary_classes(spaces=False))
+        self._piece_words, self._word_characters = _Runs(), _Runs()
+        self._spacing = np.zeros(0, np.uint8)
+        self._keeps_space: list[bool] = []
+
+    def words(self, texts: list[str]) -> Tokens:
+        if self.normalizer.rewrite:
+            texts = list(map(self.normalizer.rewrite, texts))
+        return self.words_of_pieces(self.pieces.intern(texts))
+
+    def words_of_pieces(self, pieces: Tokens) -> Tokens:
+        runs = self._piece_words
+        if new := len(self.pieces) - len(runs):
+            normalized = self.normalizer.normalize(self.pieces.joined(len(runs)))
+            for space in () if normalized.isascii() else _RARE_SPACES:
+                normalized = normalized.replace(space, " ")
+            runs.extend(self._words.intern_joined(normalized, new))
+            self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
+        return Tokens(*expand(*pieces, runs.ids, runs.offsets))
+
+    def characters(self, words: Tokens) -> Tokens:
+        runs = self._word_characters
+        if len(self._words) > len(runs):
+            self._learn_characters()
+        return Tokens(*spell_out(*words, runs.ids, runs.offsets, self._spacing))
+
+    def _learn_characters(self) -> None:
+        runs = self._word_characters
+        # The space comes first, so that it has the id that the kernel writes.
+        self._characters.intern([" "])
+        separated = self.normalizer.separate_characters(self._words.joined(len(runs)))
+        new = self._characters.intern_joined(separated, len(self._words) - len(runs))
+        runs.extend(new)
+        fresh = self._characters.strings(len(self.character_vocabulary))
+        self.character_vocabulary += fresh
+        self._keeps_space += [not self.normalizer.drops_space(character) for character in fresh]
+        # A word may have no characters to score, so there is one spare entry to look at.
+        keeps = np.append(np.array(self._keeps_space)[new.ids], False)
+        spacing = keeps[new.offsets[:-1]] * SPACE_BEFORE + keeps[new.offsets[1:] - 1] * SPACE_AFTER
+        self._spacing = np.concatenate([self._spacing, spacing.astype(np.uint8)])

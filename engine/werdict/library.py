@@ -1,0 +1,71 @@
+"""`werdict.score`: texts in memory to a result."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from werdict.corpus import Corpus, Transcripts
+from werdict.errors import InputError
+from werdict.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict.provenance import Provenance, fingerprint
+from werdict.result import Result
+from werdict.scoring import score_corpus
+
+Texts = str | Iterable[str]
+
+
+def score(
+    references: Texts, hypotheses: Texts, *, verify: bool = True, options: Options | None = None, **named: Any
+) -> Result:
+    """Score two strings, or two equally long lists, tuples, arrays or columns of strings, paired by position.
+
+    Options go by name, such as `unit="character"`, or as one `Options`.
+    """
+    options = parse_options({**dict(options or ()), **named}) if named else options or DEFAULT_OPTIONS
+    sides = {
+        "references": _as_list(references, "references"),
+        "hypotheses": _as_list(hypotheses, "hypotheses"),
+    }
+    corpus = Corpus(Transcripts(sides["references"]), Transcripts(sides["hypotheses"]))
+    _check_counts(len(corpus.reference), len(corpus.hypothesis))
+    try:
+        return score_corpus(corpus, options, lambda: Provenance(fingerprint(corpus.reference)), verify)
+    except (TypeError, ValueError):
+        # Looking at each text first would cost a tenth of the whole time.
+        for name, texts in sides.items():
+            _refuse_bad_text(name, texts)
+        raise
+
+
+def _as_list(texts: Texts, name: str) -> list[str]:
+    if isinstance(texts, str):
+        return [texts]
+    # Iterating over any of these gives something, but not the transcripts in their order.
+    misleading = isinstance(texts, bytes | Mapping | set | frozenset) or getattr(texts, "ndim", 1) != 1
+    if misleading or not isinstance(texts, Iterable):
+        remedy = "Pass a string, or a list, tuple, array or column of strings."
+        raise InputError("invalid_type", f"A {type(texts).__name__} cannot be scored.", remedy, field=name)
+    return list(texts.tolist() if hasattr(texts, "tolist") else texts)
+
+
+def _check_counts(references: int, hypotheses: int) -> None:
+    if references != hypotheses:
+        detail = f"There are {references:,} references and {hypotheses:,} hypotheses."
+        remedy = "Give one hypothesis for each reference, with an empty string where nothing was recognized."
+        raise InputError("unequal_counts", detail, remedy)
+    if not references:
+        raise InputError("no_utterances", "There are no utterances.", "Give at least one pair.")
+
+
+def _refuse_bad_text(name: str, texts: list[Any]) -> None:
+    for row, text in enumerate(texts):
+        field = f"{name}[{row}]"
+        if not isinstance(text, str):
+            remedy = "Give a string, or an empty one where nothing was said or recognized."
+            raise InputError(
+                "invalid_type", f"Row {row} is {text!r:.60}, not text.", remedy, field=field
+            ) from None
+        if "\0" in text or text != text.encode(errors="replace").decode():
+            detail = f"Row {row} holds a NUL or a lone surrogate."
+            raise InputError(
+                "invalid_text", detail, "Decode it with the right encoding.", field=field
+            ) from None

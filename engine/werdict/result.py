@@ -1,0 +1,95 @@
+"""Every view of a scored job, the same for the library, the command and the service."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from werdict.alignments import Counts
+from werdict.caveats import warnings_for
+from werdict.corpus import Labels, join_labels
+from werdict.metrics import Metrics
+from werdict.options import Options
+from werdict.parts import Part
+from werdict.provenance import Provenance
+from werdict.ratings import rate
+from werdict.signature import signature
+from werdict.tally import Tally, add_tallies
+from werdict.utterances import Utterances
+
+
+class Result:
+    """Each member is computed on first use, from only what it needs of the parts."""
+
+    def __init__(
+        self, options: Options, parts: Sequence[Part], provenance: Provenance | Callable[[], Provenance]
+    ) -> None:
+        self.options = options
+        self.parts = parts
+        self._provenance = provenance
+
+    @cached_property
+    def provenance(self) -> Provenance:
+        return self._provenance() if callable(self._provenance) else self._provenance
+
+    @cached_property
+    def counts(self) -> Counts:
+        """One row an utterance: hits, substitutions, deletions, insertions."""
+        return np.concatenate([part.counts for part in self.parts])
+
+    @cached_property
+    def labels(self) -> Labels:
+        return join_labels([part.labels for part in self.parts])
+
+    @cached_property
+    def totals(self) -> Tally:
+        return add_tallies(part.totals for part in self.parts)
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return Metrics.pooled(self.counts, self.options.unit)
+
+    @cached_property
+    def utterances(self) -> Utterances:
+        return Utterances(self.parts, self.options)
+
+    @property
+    def verified(self) -> bool:
+        return bool(self.totals["verified"] == len(self.utterances))
+
+    @property
+    def signature(self) -> str:
+        return signature(self.options)
+
+    @property
+    def fingerprint(self) -> str:
+        return self.provenance.fingerprint
+
+    @property
+    def rating(self) -> dict[str, Any] | None:
+        return rate(self.metrics, self.options)
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.provenance.warnings, *warnings_for(self.metrics, self.totals, self.options)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """A job's `result`, as plain JSON values."""
+        coverage = {"utterances": len(self.utterances), "missing": self.totals["missing"]}
+        if self.provenance.ignored_hypotheses:
+            coverage["ignored_hypotheses"] = self.provenance.ignored_hypotheses
+        return {
+            "verified": self.verified,
+            "signature": self.signature,
+            "fingerprint": self.fingerprint,
+            "warnings": self.warnings,
+            "coverage": coverage,
+            "metrics": self.metrics.to_dict(),
+            "rating": self.rating,
+            "inputs": self.provenance.readings,
+        }
+
+    def __repr__(self) -> str:
+        shown = ("error_rate", "errors", "reference_length")
+        return f"Result({', '.join(f'{name}={getattr(self.metrics, name)}' for name in shown)})"

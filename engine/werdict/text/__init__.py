@@ -1,0 +1,1 @@
+"""The rules that turn raw text into the words that are compared."""
