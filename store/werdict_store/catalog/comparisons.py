@@ -1,0 +1,51 @@
+"""Comparisons, each readable only while both its jobs are."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import Select, delete, select, tuple_
+from sqlalchemy.orm import Session, aliased
+
+from werdict_store.catalog.access import Caller
+from werdict_store.models import Comparison, Job
+
+
+def _visible(caller: Caller) -> Select[Comparison]:
+    query = select(Comparison)
+    for job_id in (Comparison.baseline_id, Comparison.candidate_id):
+        job = aliased(Job)
+        query = query.join(job, job.id == job_id).where(caller.sees_job(job))
+    return query
+
+
+def find_comparison(session: Session, caller: Caller, comparison_id: str) -> Comparison | None:
+    return session.scalar(_visible(caller).where(Comparison.id == comparison_id))
+
+
+def find_usable(session: Session, caller: Caller, baseline: Job, candidate: Job) -> Comparison | None:
+    """The team's latest comparison of this pair that has, or will have, a result."""
+    query = _visible(caller).where(
+        Comparison.team_id == caller.team_id,
+        Comparison.baseline_id == baseline.id,
+        Comparison.candidate_id == candidate.id,
+        Comparison.status.not_in(["failed", "cancelled"]),
+    )
+    return session.scalar(query.order_by(Comparison.created_at.desc()).limit(1))
+
+
+def list_comparisons(
+    session: Session, caller: Caller, job_id: str | None, before: tuple[datetime, str] | None, limit: int
+) -> Sequence[Comparison]:
+    """Those that the caller's team asked for, newest first."""
+    query = _visible(caller).where(Comparison.team_id == caller.team_id)
+    if job_id:
+        query = query.where((Comparison.baseline_id == job_id) | (Comparison.candidate_id == job_id))
+    if before:
+        query = query.where(tuple_(Comparison.created_at, Comparison.id) < before)
+    return session.scalars(
+        query.order_by(Comparison.created_at.desc(), Comparison.id.desc()).limit(limit)
+    ).all()
+
+
+def delete_comparison(session: Session, comparison: Comparison) -> None:
+    session.execute(delete(Comparison).where(Comparison.id == comparison.id))

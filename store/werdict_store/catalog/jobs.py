@@ -1,0 +1,51 @@
+"""Finding, labelling and removing one job."""
+
+import regex
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from werdict_store.catalog.access import EVERYONE, Caller
+from werdict_store.models import Comparison, Job, JobTerm
+
+# Letters and digits part, so that `7` finds `model7`. Scripts without spaces go by the character.
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
+
+
+def find_job(session: Session, caller: Caller, job_id: str, lock: bool = False) -> Job | None:
+    query = select(Job).where(Job.id == job_id, caller.sees_job())
+    if lock:
+        query = query.with_for_update(of=Job, key_share=True).execution_options(populate_existing=True)
+    return session.scalar(query)
+
+
+def find_repeated(
+    session: Session, caller: Caller, kind: type[Job] | type[Comparison], idempotency_key: str
+) -> tuple[str, str | None] | None:
+    """The id and request hash of what the caller's team has already sent under this key."""
+    same_key = (kind.team_id == caller.team_id) & (kind.idempotency_key == idempotency_key)
+    return session.execute(select(kind.id, kind.request_hash).where(same_key)).tuples().first()
+
+
+def delete_job(session: Session, job: Job) -> None:
+    """Its text, results, unfinished parts and comparisons go with it."""
+    session.execute(delete(Job).where(Job.id == job.id))
+
+
+def search_terms(tags: list[str], name: str | None) -> list[str]:
+    """What a job must be indexed under to have these tags, and words in its name that start so."""
+    return [f"tag:{tag}" for tag in tags] + [f"name:{word}" for word in _words(name)]
+
+
+def index_job(session: Session, job: Job, again: bool = False) -> None:
+    """Call when a job is stored, and `again` when its name, tags or visibility change."""
+    if again:
+        session.execute(delete(JobTerm).where(JobTerm.job_id == job.id))
+    beginnings = {word[:length] for word in _words(job.name) for length in range(1, len(word) + 1)}
+    if terms := search_terms(job.tags, None) + [f"name:{beginning}" for beginning in beginnings]:
+        audience = EVERYONE if job.visibility == "organization" else job.team_id
+        place = {"job_id": job.id, "audience": audience, "created_at": job.created_at}
+        session.connection().execute(insert(JobTerm), [place | {"term": term} for term in terms])
+
+
+def _words(name: str | None) -> list[str]:
+    return list(_WORD.findall(name.casefold())) if name else []

@@ -1,0 +1,90 @@
+"""API keys. Only a hash of each is stored."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import bindparam, select, tuple_
+from sqlalchemy.orm import Session
+
+from werdict_store.catalog import audit
+from werdict_store.catalog.access import Caller
+from werdict_store.models import ApiKey, Role, Team, utc_now
+
+_CALLERS = (
+    select(ApiKey.id, Team.id, Team.name, ApiKey.role, ApiKey.operator)
+    .join(ApiKey.team)
+    .where(ApiKey.revoked_at.is_(None))
+)
+_BY_HASH = _CALLERS.where(ApiKey.secret_hash == bindparam("hash"))
+
+
+def hash_secret(secret: str) -> str:
+    """A fast hash is enough: secrets are random and long, so there is nothing to guess."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def create_key(
+    session: Session,
+    team: Team,
+    role: Role,
+    name: str | None = None,
+    operator: bool = False,
+    actor: Caller | None = None,
+) -> tuple[ApiKey, str]:
+    """The key's record, and its secret, which cannot be had again."""
+    secret = f"wdk_{secrets.token_hex(24)}"
+    key = ApiKey(
+        team=team,
+        role=role,
+        name=name,
+        operator=operator,
+        prefix=secret[:10],
+        secret_hash=hash_secret(secret),
+    )
+    session.add(key)
+    session.flush()
+    audit.record(session, actor, team.id, "key.created", key.id, role=role, operator=operator)
+    return key, secret
+
+
+def authenticate(session: Session, secret: str) -> Caller | None:
+    row = session.connection().execute(_BY_HASH, {"hash": hash_secret(secret)}).first()
+    return Caller(*row) if row else None
+
+
+def caller_of(session: Session, key_id: str) -> Caller | None:
+    """For a browser that signed in earlier. None once the key is revoked."""
+    row = session.connection().execute(_CALLERS.where(ApiKey.id == key_id)).first()
+    return Caller(*row) if row else None
+
+
+def list_keys(
+    session: Session,
+    team_id: int | None = None,
+    after: tuple[datetime, str] | None = None,
+    limit: int | None = None,
+) -> Sequence[ApiKey]:
+    """Oldest first, revoked ones included."""
+    query = select(ApiKey).order_by(ApiKey.created_at, ApiKey.id).limit(limit)
+    if team_id is not None:
+        query = query.where(ApiKey.team_id == team_id)
+    if after:
+        query = query.where(tuple_(ApiKey.created_at, ApiKey.id) > after)
+    return session.scalars(query).all()
+
+
+def find_key(session: Session, key_id: str, team_id: int | None = None) -> ApiKey | None:
+    query = select(ApiKey).where(ApiKey.id == key_id)
+    return session.scalar(query if team_id is None else query.where(ApiKey.team_id == team_id))
+
+
+def revoke_key(
+    session: Session, key_id: str, team_id: int | None = None, actor: Caller | None = None
+) -> ApiKey | None:
+    key = find_key(session, key_id, team_id)
+    if key and not key.revoked_at:
+        key.revoked_at = utc_now()
+        audit.record(session, actor, key.team_id, "key.revoked", key.id)
+    return key
