@@ -1,0 +1,44 @@
+"""Which utterances to list, and in what order."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from werdict.analysis.replies import Flag, WordKind
+
+
+class UtteranceQuery(BaseModel):
+    """An utterance must pass every filter that is given."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    sort: Literal["position", "errors", "error_rate"] = Field(
+        "position", description="The input's order, or the worst first. Ties keep the input's order."
+    )
+    reverse: bool = Field(False, description="Turn the order round.")
+    id: str | None = Field(None, description="The utterance with exactly this id.")
+    id_contains: str | None = Field(None, description="Utterances with this text in their id.")
+    by: str | None = Field(None, description="A key to slice by, such as speaker.")
+    value: str | None = Field(
+        None, description="One slice of `by`. Leave it out for the utterances that have no value."
+    )
+    word: str | None = Field(
+        None, description="A word on either side. With `error`, the word that such an error falls on."
+    )
+    replaced_by: str | None = Field(None, description="With `word`: the word that was substituted for it.")
+    error: Literal["any", "substitution", "deletion", "insertion", "none"] | None = Field(
+        None, description="Utterances with this kind of error, or with none."
+    )
+    word_kind: WordKind | None = Field(None, description="Utterances with an error on this kind of word.")
+    flag: Flag | Literal["any"] | None = Field(
+        None, description="Utterances with a likely hallucination or drop-out."
+    )
+    keyword: str | None = Field(None, description="Utterances with this keyword on either side.")
+    concept: str | None = Field(None, description="Utterances with an error on this concept.")
+
+    @model_validator(mode="after")
+    def _check_pairs(self) -> Self:
+        for name, needed in (("value", "by"), ("replaced_by", "word")):
+            if getattr(self, name) is not None and getattr(self, needed) is None:
+                raise ValueError(f"`{name}` needs `{needed}`")
+        return self

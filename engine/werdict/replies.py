@@ -1,0 +1,124 @@
+"""The shapes of a result and its utterances as JSON. docs/metrics.md explains each field."""
+
+from typing import Literal, NotRequired
+
+# pydantic makes a schema only from this TypedDict on Python 3.11.
+from typing_extensions import TypedDict
+
+from werdict.alignments import Operation
+from werdict.corpus import Scalar
+from werdict.options import Domain
+from werdict.provenance import Reading
+
+
+class MetricsDict(TypedDict):
+    """Counts, and rates as fractions. An undefined rate is null."""
+
+    reference_length: int
+    hypothesis_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    errors: int
+    error_rate: float | None
+    accuracy: float | None
+    mer: float | None
+    wip: float | None
+    wil: float | None
+    ser: float | None
+    wer: NotRequired[float | None]
+    cer: NotRequired[float | None]
+    bleu: NotRequired[float | None]
+    chrf: NotRequired[float | None]
+    meteor: NotRequired[float | None]
+    cpwer: NotRequired[float | None]
+    b_wer: NotRequired[float | None]
+    u_wer: NotRequired[float | None]
+    weighted_wer: NotRequired[float | None]
+    keyword_recall: NotRequired[float | None]
+    keyword_precision: NotRequired[float | None]
+    keyword_f1: NotRequired[float | None]
+    oov_rate: NotRequired[float | None]
+    oov_error_share: NotRequired[float | None]
+    concept_error_rate: NotRequired[float | None]
+
+
+class Coverage(TypedDict):
+    """How many utterances were scored, and how many of them had no hypothesis."""
+
+    utterances: int
+    missing: int
+    ignored_hypotheses: NotRequired[int]
+
+
+class Rating(TypedDict):
+    """A rule of thumb for a word error rate. Bounds are fractions."""
+
+    label: Literal["excellent", "good", "acceptable", "moderate", "poor"]
+    basis: Literal["rule of thumb"]
+    domain: Domain | None
+    usual_range: list[float] | None
+    pass_mark: float | None
+    under_pass_mark: bool | None
+    language_range: list[float] | None
+
+
+class Sampling(TypedDict):
+    """What an interval treats as independent, and how many of them there are."""
+
+    unit: str
+    units: int
+
+
+class ResultDict(TypedDict):
+    """A job's `result`."""
+
+    verified: bool
+    signature: str
+    fingerprint: str
+    warnings: list[str]
+    coverage: Coverage
+    metrics: MetricsDict
+    interval: list[float] | None
+    sampling: Sampling
+    rating: Rating | None
+    inputs: list[Reading]
+    metric_signatures: NotRequired[dict[str, str]]
+
+
+class StepDict(TypedDict):
+    """One column of an alignment. A raw spelling is given only where it differs."""
+
+    op: Operation
+    reference: str | None
+    hypothesis: str | None
+    raw_reference: NotRequired[str]
+    raw_hypothesis: NotRequired[str]
+
+
+class UtteranceDict(TypedDict):
+    """`alignment` holds the steps from `alignment_start` on, of `alignment_length` in all."""
+
+    id: str
+    reference: str
+    hypothesis: str
+    metrics: MetricsDict
+    alignment: list[StepDict]
+    alignment_start: int
+    alignment_length: int
+    speaker: NotRequired[str]
+    recording: NotRequired[str]
+    metadata: NotRequired[dict[str, Scalar]]
+    missing: NotRequired[bool]
+    chosen_reference: NotRequired[int]
+
+
+class StripCell(TypedDict):
+    """The errors in `length` steps of an alignment, from step `start` on."""
+
+    start: int
+    length: int
+    substitutions: int
+    deletions: int
+    insertions: int
