@@ -1,0 +1,1 @@
+"""Intervals, comparisons, rankings and the gate."""
