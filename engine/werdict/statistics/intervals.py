@@ -72,7 +72,7 @@ def rate_intervals(spread: Spread) -> list[list[float] | None]:
 
 
 def _wilson(rate: Floats, length: Floats) -> tuple[Floats, Floats]:
-    """The interval if every token were independent. Units that agree by luck cannot justify a narrower one."""
+    """The interval if every token were independent. Units that agree by luck earn no narrower one."""
     share, weight = np.minimum(rate, 1), NORMAL_QUANTILE**2 / length
     centre = (share + weight / 2) / (1 + weight) + (rate - share)
     margin = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
