@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from werdict.alignments import Counts
 from werdict.options import Unit
+from werdict.replies import MetricsDict
 
 _REPORTED = [
     "reference_length",
@@ -54,6 +55,11 @@ class Metrics:
         hits, substitutions, deletions, insertions = (int(column.sum(dtype=np.int64)) for column in counts.T)
         wrong = int(np.count_nonzero(counts[:, 1] | counts[:, 2] | counts[:, 3]))
         return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras or {})
+
+    @classmethod
+    def of_one(cls, counts: list[int], unit: Unit) -> "Metrics":
+        hits, substitutions, deletions, insertions = counts
+        return cls(hits, substitutions, deletions, insertions, 1, int(sum(counts) > hits), unit)
 
     @property
     def reference_length(self) -> int:
@@ -107,5 +113,5 @@ class Metrics:
             raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
         return rates[name]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _REPORTED} | self._named_rates()
+    def to_dict(self) -> MetricsDict:
+        return cast(MetricsDict, {name: getattr(self, name) for name in _REPORTED} | self._named_rates())

@@ -1,9 +1,10 @@
 """Rules of thumb for a word error rate. All bounds here are in percent."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from werdict.metrics import Metrics
 from werdict.options import Domain, Options
+from werdict.replies import Rating, RatingLabel
 
 
 class _Expectation(NamedTuple):
@@ -13,7 +14,8 @@ class _Expectation(NamedTuple):
     pass_mark: int
 
 
-_GENERAL_BANDS = {"excellent": 5, "good": 15, "moderate": 30}
+_DOMAIN_LABELS: tuple[RatingLabel, ...] = ("excellent", "good", "acceptable")
+_GENERAL_BANDS: dict[RatingLabel, int] = {"excellent": 5, "good": 15, "moderate": 30}
 _DOMAINS: dict[Domain, _Expectation] = {
     "dictation": _Expectation((5, 10, 15), (5, 15), 12),
     "medical": _Expectation((3, 6, 10), (3, 10), 7),
@@ -37,7 +39,7 @@ def _fractions(percents: tuple[int, int] | None) -> list[float] | None:
     return [percent / 100 for percent in percents] if percents else None
 
 
-def rate(metrics: Metrics, options: Options) -> dict[str, Any] | None:
+def rate(metrics: Metrics, options: Options) -> Rating | None:
     """The rating, with bounds as fractions like every other rate. Character rates get none."""
     if options.unit != "word" or not metrics.reference_length:
         return None
@@ -49,7 +51,7 @@ def rate(metrics: Metrics, options: Options) -> dict[str, Any] | None:
     expected = _DOMAINS[options.domain] if options.domain else None
     bands = _GENERAL_BANDS
     if expected and expected.bands:
-        bands = dict(zip(("excellent", "good", "acceptable"), expected.bands, strict=True))
+        bands = dict(zip(_DOMAIN_LABELS, expected.bands, strict=True))
     return {
         "label": next((label for label, bound in bands.items() if below(bound)), "poor"),
         "basis": "rule of thumb",

@@ -9,6 +9,7 @@ from werdict.alignments import Operation
 from werdict.corpus import Scalar
 from werdict.options import Domain
 from werdict.provenance import Reading
+from werdict.statistics.sampling import Sampling
 
 
 class MetricsDict(TypedDict):
@@ -52,23 +53,19 @@ class Coverage(TypedDict):
     ignored_hypotheses: NotRequired[int]
 
 
+RatingLabel = Literal["excellent", "good", "acceptable", "moderate", "poor"]
+
+
 class Rating(TypedDict):
     """A rule of thumb for a word error rate. Bounds are fractions."""
 
-    label: Literal["excellent", "good", "acceptable", "moderate", "poor"]
+    label: RatingLabel
     basis: Literal["rule of thumb"]
     domain: Domain | None
     usual_range: list[float] | None
     pass_mark: float | None
     under_pass_mark: bool | None
     language_range: list[float] | None
-
-
-class Sampling(TypedDict):
-    """What an interval treats as independent, and how many of them there are."""
-
-    unit: str
-    units: int
 
 
 class ResultDict(TypedDict):

@@ -2,11 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from werdict.alignments import Counts
+from werdict.analysis.arrays import Indexes
+from werdict.analysis.grouping import slice_keys
+from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.replies import ErrorAnalysis, Slices
+from werdict.analysis.report import error_analysis
+from werdict.analysis.selection import select
+from werdict.analysis.slices import slices
 from werdict.caveats import warnings_for
 from werdict.corpus import Labels, join_labels
 from werdict.metrics import Metrics
@@ -14,7 +20,10 @@ from werdict.options import Options
 from werdict.parts import Part
 from werdict.provenance import Provenance
 from werdict.ratings import rate
+from werdict.replies import Coverage, Rating, ResultDict
 from werdict.signature import signature
+from werdict.statistics.intervals import Estimate, estimate
+from werdict.statistics.sampling import Sampling
 from werdict.tally import Tally, add_tallies
 from werdict.utterances import Utterances
 
@@ -67,16 +76,45 @@ class Result:
         return self.provenance.fingerprint
 
     @property
-    def rating(self) -> dict[str, Any] | None:
+    def rating(self) -> Rating | None:
         return rate(self.metrics, self.options)
 
     @property
     def warnings(self) -> list[str]:
         return [*self.provenance.warnings, *warnings_for(self.metrics, self.totals, self.options)]
 
-    def to_dict(self) -> dict[str, Any]:
+    @cached_property
+    def _estimate(self) -> Estimate:
+        return estimate(self)
+
+    @property
+    def interval(self) -> list[float] | None:
+        """The 95% interval of the error rate, or None with a single unit of sampling."""
+        return self._estimate["interval"]
+
+    @property
+    def sampling(self) -> Sampling:
+        return self._estimate["sampling"]
+
+    def error_analysis(self, limit: int | None = 20) -> ErrorAnalysis:
+        """What went wrong, with at most `limit` entries in each list."""
+        return error_analysis([part.analysis for part in self.parts], self.options, limit)
+
+    @property
+    def slice_keys(self) -> list[str]:
+        return slice_keys(self.labels)
+
+    def slices(self, by: str, start: int = 0, limit: int | None = None) -> Slices:
+        """Metrics for each value of one of the `slice_keys`."""
+        return slices(self, by, start, limit)
+
+    def select(self, query: UtteranceQuery) -> Indexes:
+        """The places in `utterances` of those that the query asks for, in its order."""
+        return select(self, query)
+
+    def to_dict(self) -> ResultDict:
         """A job's `result`, as plain JSON values."""
-        coverage = {"utterances": len(self.utterances), "missing": self.totals["missing"]}
+        coverage: Coverage = {"utterances": len(self.utterances), "missing": self.totals["missing"]}
         if self.provenance.ignored_hypotheses:
             coverage["ignored_hypotheses"] = self.provenance.ignored_hypotheses
         return {
@@ -86,6 +124,7 @@ class Result:
             "warnings": self.warnings,
             "coverage": coverage,
             "metrics": self.metrics.to_dict(),
+            **self._estimate,
             "rating": self.rating,
             "inputs": self.provenance.readings,
         }

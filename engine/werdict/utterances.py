@@ -5,12 +5,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, overload
+from typing import overload
 
-from werdict.alignments import DELETION, INSERTION, OPERATIONS, Step
+import numpy as np
+
+from werdict.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Step
 from werdict.metrics import Metrics
 from werdict.options import Options
 from werdict.parts import Part
+from werdict.replies import StepDict, StripCell, UtteranceDict
+
+
+def _step_dict(step: Step) -> StepDict:
+    shown: StepDict = {"op": step.op, "reference": step.reference, "hypothesis": step.hypothesis}
+    if step.raw_reference is not None:
+        shown["raw_reference"] = step.raw_reference
+    if step.raw_hypothesis is not None:
+        shown["raw_hypothesis"] = step.raw_hypothesis
+    return shown
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,35 +45,64 @@ class Utterance:
 
     @cached_property
     def metrics(self) -> Metrics:
-        hits, substitutions, deletions, insertions = self._part.counts[self._row].tolist()
-        wrong = int(substitutions + deletions + insertions > 0)
-        return Metrics(hits, substitutions, deletions, insertions, 1, wrong, self._options.unit)
+        return Metrics.of_one(self._part.counts[self._row].tolist(), self._options.unit)
 
     @cached_property
     def alignment(self) -> list[Step]:
+        return self.steps()
+
+    def steps(self, start: int = 0, limit: int | None = None) -> list[Step]:
+        """A window on the alignment."""
         alignments, vocabulary = self._part.alignments, self._part.alignments.vocabulary
-        said = (vocabulary[token] or None for token in alignments.reference.row(self._row).tolist())
-        heard = (vocabulary[token] or None for token in alignments.hypothesis.row(self._row).tolist())
+        ops = alignments.row_ops(self._row)
+        window = ops[start:][:limit].tolist()
+        sides = []
+        for tokens, absent in ((alignments.reference, INSERTION), (alignments.hypothesis, DELETION)):
+            first = start and int(np.count_nonzero(ops[:start] != absent))
+            ids = iter(tokens.row(self._row)[first : first + len(window)].tolist())
+            sides.append([None if op == absent else vocabulary[next(ids)] or None for op in window])
+        return list(map(Step, [OPERATIONS[op] for op in window], *sides))
+
+    def error_strip(self, cells: int = 200) -> list[StripCell]:
+        """Where the errors lie: the alignment in at most this many stretches of about equal length."""
+        ops = self._part.alignments.row_ops(self._row)
+        cells = min(cells, len(ops))
+        places = np.arange(len(ops)) * cells // len(ops) if cells else np.zeros(0, int)
+        table = np.bincount(places * 4 + ops[: len(places)], minlength=4 * cells).reshape(cells, 4).tolist()
         return [
-            Step(
-                OPERATIONS[op],
-                None if op == INSERTION else next(said),
-                None if op == DELETION else next(heard),
-            )
-            for op in alignments.row_ops(self._row).tolist()
+            {
+                "start": start,
+                "length": sum(counts),
+                "substitutions": counts[SUBSTITUTION],
+                "deletions": counts[DELETION],
+                "insertions": counts[INSERTION],
+            }
+            for start, counts in zip(accumulate(map(sum, table), initial=0), table, strict=False)
         ]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
+    def to_dict(self, start: int = 0, limit: int | None = None) -> UtteranceDict:
+        """With at most `limit` steps of the alignment, from `start` on."""
+        row, labels, corpus = self._row, self._part.labels, self._part.corpus
+        shown: UtteranceDict = {
             "id": self.id,
             "reference": self.reference,
             "hypothesis": self.hypothesis,
             "metrics": self.metrics.to_dict(),
-            "alignment": [
-                {"op": step.op, "reference": step.reference, "hypothesis": step.hypothesis}
-                for step in self.alignment
-            ],
+            "alignment": list(map(_step_dict, self.steps(start, limit))),
+            "alignment_start": start,
+            "alignment_length": self.metrics.hits + self.metrics.errors,
         }
+        if speaker := labels.speakers and labels.speakers[row]:
+            shown["speaker"] = speaker
+        if recording := labels.recordings and labels.recordings[row]:
+            shown["recording"] = recording
+        if metadata := {
+            key: column[row] for key, column in labels.metadata.items() if column[row] is not None
+        }:
+            shown["metadata"] = metadata
+        if corpus.missing and corpus.missing[row]:
+            shown["missing"] = True
+        return shown
 
     def __repr__(self) -> str:
         return f"Utterance(id={self.id!r}, errors={self.metrics.errors})"

@@ -5,7 +5,8 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from werdict.options import Unit
-from werdict.replies import MetricsDict, Sampling
+from werdict.replies import MetricsDict
+from werdict.statistics.sampling import Sampling
 
 # These names are stored: never change one.
 WordKind = Literal["name", "number", "filler", "negation", "other"]

@@ -2,6 +2,9 @@
 
 from typing import TYPE_CHECKING
 
+from werdict.analysis.flags import flag_tally
+from werdict.analysis.mistakes import Mistakes
+from werdict.analysis.words import word_tally
 from werdict.tally import Tally
 
 if TYPE_CHECKING:
@@ -9,4 +12,9 @@ if TYPE_CHECKING:
 
 
 def analysis_tally(part: "ScoredPart") -> Tally:
-    return {}
+    """Every list named `rows` holds utterances by their place in this part, for filters."""
+    alignments, mistakes = part.alignments, Mistakes(part.alignments)
+    return {
+        "words": word_tally(alignments, mistakes),
+        "flags": flag_tally(alignments, mistakes, part.labels.ids, part.options.unit),
+    }

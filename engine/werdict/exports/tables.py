@@ -1,0 +1,65 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from werdict.analysis.replies import WordAccuracy
+from werdict.analysis.words import WordTable
+from werdict.result import Result
+
+_METRICS = (
+    "reference_length",
+    "hypothesis_length",
+    "hits",
+    "substitutions",
+    "deletions",
+    "insertions",
+    "errors",
+    "error_rate",
+)
+# Spreadsheets look past leading blanks, and some take the full-width signs too.
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Excel reads UTF-8 only after a byte-order mark.
+
+    Readers that do not expect the mark glue it to the first name, so the first column is a mere row number.
+    """
+    yield "\ufeff"
+    line = io.StringIO()
+    # Text is always quoted, so that no cell starts after a semicolon where that is the separator.
+    writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
+    line.write("row,")
+    writer.writerow(map(_as_text, header))
+    for number, row in enumerate(rows, 1):
+        writer.writerow([number, *map(_as_text, row)])
+        yield line.getvalue()
+        line.seek(0)
+        line.truncate()
+    yield line.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def utterance_table(result: Result) -> Iterator[str]:
+    labels = result.labels
+    optional = {"speaker": labels.speakers, "recording": labels.recordings}
+    columns: dict[str, Sequence[object]] = {name: column for name, column in optional.items() if column}
+    columns |= {f"metadata.{key}": column for key, column in labels.metadata.items()}
+
+    def rows() -> Iterator[list[object]]:
+        for utterance, *cells in zip(result.utterances, *columns.values(), strict=True):
+            figures = (getattr(utterance.metrics, name) for name in _METRICS)
+            yield [utterance.id, utterance.reference, utterance.hypothesis, *figures, *cells]
+
+    yield from _table(["id", "reference", "hypothesis", *_METRICS, *columns], rows())
+
+
+def word_table(result: Result) -> Iterator[str]:
+    words = WordTable([part.analysis["words"] for part in result.parts]).accuracies(None)
+    yield from _table(list(WordAccuracy.__annotations__), (list(word.values()) for word in words))

@@ -1,0 +1,1 @@
+"""Metrics beyond the error rate, each from figures that add across parts."""
