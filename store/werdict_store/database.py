@@ -50,6 +50,15 @@ class Database:
         return self._transaction("BEGIN")
 
     @contextmanager
+    def snapshot(self) -> Iterator[Session]:
+        """A read, however long, that sees one moment throughout."""
+        with self.read() as session:
+            if not self.sqlite_file:
+                session.connection().exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+                session.connection().exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            yield session
+
+    @contextmanager
     def write(self) -> Iterator[Session]:
         """Commits if the block ends without an exception. Never nest two."""
         # A transaction that reads first and asks for SQLite's lock later fails without waiting.
@@ -58,7 +67,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, sqlite_begin: str) -> Iterator[Session]:
-        with _reporting_outages(), Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with reporting_outages(), Session(self.engine, expire_on_commit=False) as session, session.begin():
             if self.sqlite_file:
                 session.connection().exec_driver_sql(sqlite_begin)
             yield session
@@ -66,16 +75,21 @@ class Database:
     def scrub(self) -> None:
         """Call after committing a deletion: SQLite's write-ahead log still holds the old pages."""
         if self.sqlite_file:
-            with self._one_writer, _reporting_outages(), self.engine.connect() as connection:
+            with self._one_writer, reporting_outages(), self.engine.connect() as connection:
                 if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
                     log.warning("scrub_blocked_by_reader")
+
+    def describe(self) -> str:
+        """Its kind and version, known once it has been used."""
+        dialect = self.engine.dialect
+        return f"{dialect.name} {'.'.join(map(str, dialect.server_version_info or ()))}"
 
     def close(self) -> None:
         self.engine.dispose()
 
 
 @contextmanager
-def _reporting_outages() -> Iterator[None]:
+def reporting_outages() -> Iterator[None]:
     try:
         yield
     except exc.TimeoutError as fault:

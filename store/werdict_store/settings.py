@@ -82,6 +82,9 @@ class Settings(BaseSettings):
         default=72, ge=0, description="Requests that one API process holds open for `?wait=`."
     )
 
+    trusted_proxy: str | None = Field(
+        default=None, description="The address of a proxy whose `X-Forwarded-*` headers are believed, or `*`."
+    )
     threads: int = Field(default=96, ge=4, description="Requests that one API process handles at once.")
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         default="info", description="The least severe events that are logged."

@@ -165,8 +165,8 @@ class QueuedPart(Base):
     turn: Mapped[float]
     state: Mapped[PartState] = mapped_column(Text)
     attempt: Mapped[int]
-    # When it was published, or its worker last heard from: seconds by the database's clock.
-    touched: Mapped[float | None]
+    # When its lease ends, or its message may count as lost: seconds by the database's clock.
+    deadline: Mapped[float | None]
 
 
 class Counter(Base):

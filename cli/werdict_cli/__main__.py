@@ -1,0 +1,3 @@
+from werdict_cli.main import main
+
+main(prog_name="werdict")

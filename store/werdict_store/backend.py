@@ -1,0 +1,43 @@
+"""All that an API process needs of the store and the queue."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy.orm import Session
+
+from werdict_store.database import Database
+from werdict_store.dispatch import Dispatcher, dispatching
+from werdict_store.periodic import repeating
+from werdict_store.reconciler import reconcile
+from werdict_store.retention import remove_expired
+from werdict_store.settings import Settings
+from werdict_store.waiter import Waiter
+
+_POLL_SECONDS = 0.5
+_RECONCILE_SECONDS = 0.5
+_RETENTION_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Backend:
+    settings: Settings
+    database: Database
+    dispatcher: Dispatcher
+    waiter: Waiter
+
+    def submitting(self) -> AbstractContextManager[Session]:
+        """A write transaction that may queue or end work."""
+        return dispatching(self.database, self.dispatcher)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Run the dispatcher and the threads that look after the queue."""
+        settings, database, dispatcher = self.settings, self.database, self.dispatcher
+        with (
+            dispatcher.running(self.waiter.wake),
+            repeating("waiter", self.waiter.poll, _POLL_SECONDS),
+            repeating("reconciler", lambda: reconcile(database, dispatcher, settings), _RECONCILE_SECONDS),
+            repeating("retention", lambda: remove_expired(database, settings), _RETENTION_SECONDS),
+        ):
+            yield

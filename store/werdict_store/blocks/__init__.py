@@ -1,0 +1,1 @@
+"""Per-utterance data, stored as compressed columns."""

@@ -1,0 +1,76 @@
+"""A scored part as blocks: counts, alignments, totals and analysis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from werdict.alignments import Alignments, Counts, Offsets, Tokens
+from werdict.parts import Part
+from werdict.tally import Tally
+from werdict_store.blocks.container import pack, unpack
+
+
+def encode_scores(part: Part) -> dict[str, bytes]:
+    return {
+        "counts": pack({"counts": _narrow(part.counts)}),
+        "alignments": encode_alignments(part.alignments),
+        "totals": pack({"tally": part.totals}),
+        "analysis": pack({"tally": part.analysis}),
+    }
+
+
+def encode_alignments(alignments: Alignments) -> bytes:
+    """Without the counts, which have their own block."""
+    return pack(
+        {
+            "vocabulary": alignments.vocabulary,
+            "reference": _narrow(alignments.reference.ids),
+            "reference_lengths": _narrow(np.diff(alignments.reference.offsets)),
+            "hypothesis": _narrow(alignments.hypothesis.ids),
+            "hypothesis_lengths": _narrow(np.diff(alignments.hypothesis.offsets)),
+            "ops": alignments.ops,
+            "op_lengths": _narrow(np.diff(alignments.op_offsets)),
+            "chosen": alignments.chosen,
+        }
+    )
+
+
+def decode_alignments(block: bytes, counts: Counts) -> Alignments:
+    columns = unpack(block)
+    reference, hypothesis = (
+        Tokens(columns[side].astype(np.int32), _offsets(columns[f"{side}_lengths"]))
+        for side in ("reference", "hypothesis")
+    )
+    return Alignments(
+        columns["vocabulary"],
+        reference,
+        hypothesis,
+        columns["ops"],
+        _offsets(columns["op_lengths"]),
+        counts,
+        columns["chosen"],
+    )
+
+
+def decode_counts(block: bytes) -> Counts:
+    counts: Counts = unpack(block)["counts"].astype(np.int32)
+    return counts
+
+
+def decode_tally(block: bytes) -> Tally:
+    tally: Tally = unpack(block)["tally"]
+    return tally
+
+
+def _narrow(values: NDArray[Any]) -> NDArray[Any]:
+    """The same integers in the smallest type that holds them, which leaves less to compress."""
+    if values.min(initial=0) < 0:
+        return values
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+def _offsets(lengths: NDArray[Any]) -> Offsets:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
+    return offsets

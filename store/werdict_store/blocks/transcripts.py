@@ -1,0 +1,112 @@
+"""Transcripts as blocks. A corpus has three: each side's text, and the labels of both."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields, replace
+from itertools import chain
+from typing import Any
+
+from werdict.corpus import Corpus, Labels, Segment, Transcripts
+from werdict_store.blocks.container import pack, unpack
+
+CORPUS_BLOCKS = ("reference", "hypothesis", "labels")
+
+_LABELS = {label.name for label in fields(Labels)}
+_SEGMENTS = {"segments", "unscored"}
+_Columns = dict[str, Any]
+
+
+def encode_transcripts(transcripts: Transcripts, rows: range) -> bytes:
+    text, labels = _to_columns(transcripts, rows)
+    return pack(text | labels)
+
+
+def decode_transcripts(block: bytes) -> Transcripts:
+    return _from_columns(unpack(block))
+
+
+def encode_corpus(corpus: Corpus, rows: range) -> dict[str, bytes]:
+    reference, reference_labels = _to_columns(corpus.reference, rows)
+    hypothesis, hypothesis_labels = _to_columns(corpus.hypothesis, rows)
+    same = [name for name, column in reference_labels.items() if hypothesis_labels.get(name) == column]
+    labels = {
+        "rows": [rows.start, rows.stop],
+        "reference": reference_labels,
+        "hypothesis": {name: column for name, column in hypothesis_labels.items() if name not in same},
+        "same": same,
+        "missing": corpus.missing and corpus.missing[rows.start : rows.stop],
+    }
+    return {"reference": pack(reference), "hypothesis": pack(hypothesis), "labels": pack(labels)}
+
+
+def decode_part(blocks: Mapping[str, bytes]) -> Corpus:
+    """What `corpus.take(rows)` gave: rows without ids are named by their position in the whole."""
+    labels = unpack(blocks["labels"])
+    return _numbered(_corpus(unpack(blocks["reference"]), unpack(blocks["hypothesis"]), labels), labels)
+
+
+def decode_labels(block: bytes) -> Labels:
+    labels = unpack(block)
+    no_text = {"texts": [""] * len(range(*labels["rows"]))}
+    return _numbered(_corpus(no_text, no_text, labels), labels).labels()
+
+
+def decode_corpus(parts: Iterable[Mapping[str, bytes]]) -> Corpus:
+    """The corpus that the parts were cut from."""
+    pieces = [_corpus(*(unpack(blocks[name]) for name in CORPUS_BLOCKS)) for blocks in parts]
+    return Corpus(
+        join([piece.reference for piece in pieces]),
+        join([piece.hypothesis for piece in pieces]),
+        [missing for piece in pieces for missing in piece.missing or ()] or None,
+    )
+
+
+def join(pieces: Sequence[Transcripts]) -> Transcripts:
+    """Put consecutive rows of the same transcripts together again."""
+    first = pieces[0]
+    columns: _Columns = {
+        column.name: list(chain.from_iterable(getattr(piece, column.name) for piece in pieces))
+        for column in fields(first)
+        if isinstance(getattr(first, column.name), list)
+    }
+    metadata = {key: [value for piece in pieces for value in piece.metadata[key]] for key in first.metadata}
+    return replace(first, metadata=metadata, **columns)
+
+
+def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Columns]:
+    span = slice(rows.start, rows.stop)
+    columns: _Columns = {
+        column.name: values[span] if isinstance(values, list) else values
+        for column in fields(transcripts)
+        if (values := getattr(transcripts, column.name)) is not None
+    }
+    # orjson would change an integer beyond 64 bits, such as a long serial number.
+    columns["metadata"] = json.dumps({key: values[span] for key, values in transcripts.metadata.items()})
+    for name in _SEGMENTS & columns.keys():
+        columns[name] = [row and list(map(tuple, row)) for row in columns[name]]
+    labels = {name: columns.pop(name) for name in sorted(_LABELS & columns.keys())}
+    return columns, labels
+
+
+def _from_columns(columns: _Columns) -> Transcripts:
+    columns["metadata"] = json.loads(columns["metadata"])
+    for name in _SEGMENTS & columns.keys():
+        columns[name] = [row and list(map(Segment._make, row)) for row in columns[name]]
+    return Transcripts(**columns)
+
+
+def _corpus(reference: _Columns, hypothesis: _Columns, labels: _Columns) -> Corpus:
+    same = {name: labels["reference"][name] for name in labels["same"]}
+    return Corpus(
+        _from_columns(reference | labels["reference"]),
+        _from_columns(hypothesis | labels["hypothesis"] | same),
+        labels["missing"],
+    )
+
+
+def _numbered(corpus: Corpus, labels: _Columns) -> Corpus:
+    reference, hypothesis = (
+        replace(side, ids=side.ids_or_positions(range(*labels["rows"]))) if side.ids is None else side
+        for side in (corpus.reference, corpus.hypothesis)
+    )
+    return Corpus(reference, hypothesis, corpus.missing)

@@ -1,0 +1,66 @@
+"""Which parts may enter the queue.
+
+A team has room there for one full part or a few tiny ones, and each claim makes room for the next.
+So one team keeps any number of workers busy, yet a newcomer finds little ahead of it.
+"""
+
+import time
+
+from sqlalchemy import bindparam, select, update
+from sqlalchemy.orm import Session
+
+from werdict.corpus import Corpus
+from werdict_store.clock import NOW
+from werdict_store.dispatch import publish_on_commit
+from werdict_store.models import QueuedPart
+
+ROOM = 8
+# Long enough for a message to leave, and for a worker that has taken it to claim the part.
+DELIVERY_SECONDS = 3
+
+_CHARACTERS_A_PLACE = 5_000
+_SECONDS_BETWEEN_TURNS = 10
+
+_NEXT_IN_LINE = (
+    select(QueuedPart.id, QueuedPart.state, QueuedPart.weight)
+    .where(QueuedPart.team_id == bindparam("team"), QueuedPart.state != "running")
+    # "published" sorts before "waiting".
+    .order_by(QueuedPart.state, QueuedPart.turn)
+    .limit(ROOM)
+)
+# A locked part is being released or deleted by someone else.
+_UNLOCKED = (
+    select(QueuedPart.id)
+    .where(QueuedPart.id.in_(bindparam("ids", expanding=True)), QueuedPart.state == "waiting")
+    .with_for_update(skip_locked=True)
+)
+_PUBLISH = (
+    update(QueuedPart)
+    .where(QueuedPart.id.in_(_UNLOCKED))
+    .values(state="published", deadline=NOW + DELIVERY_SECONDS)
+    .returning(QueuedPart.id)
+)
+
+
+def weight(corpus: Corpus) -> int:
+    """How much room a job of one part takes."""
+    characters = sum(map(len, corpus.reference.texts)) + sum(map(len, corpus.hypothesis.texts))
+    return min(ROOM, 1 + characters // _CHARACTERS_A_PLACE)
+
+
+def turn(position: int) -> float:
+    """A new job goes ahead of the later parts of a large one, but not for ever."""
+    return time.time() + position * _SECONDS_BETWEEN_TURNS
+
+
+def release(session: Session, team_id: int) -> None:
+    """Publish as many of the team's waiting parts as there is room for."""
+    connection = session.connection()
+    used = 0
+    chosen = []
+    for part_id, state, part_weight in connection.execute(_NEXT_IN_LINE, {"team": team_id}).all():
+        if state == "waiting" and used < ROOM:
+            chosen.append(part_id)
+        used += part_weight
+    if chosen:
+        publish_on_commit(session, sorted(connection.scalars(_PUBLISH, {"ids": chosen}), key=chosen.index))

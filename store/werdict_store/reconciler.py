@@ -1,0 +1,84 @@
+"""Repairs the queue after any fault. Every step is conditional, so all API processes can run it at once."""
+
+import logging
+from contextlib import suppress
+
+from sqlalchemy import select, update
+
+from werdict_store import transitions
+from werdict_store.clock import NOW
+from werdict_store.database import Database
+from werdict_store.dispatch import Dispatcher, dispatching, publish_on_commit
+from werdict_store.fairness import DELIVERY_SECONDS, release
+from werdict_store.models import Counter, QueuedPart
+from werdict_store.settings import Settings
+from werdict_store.transitions import CLAIM_COLUMNS, Claim, Failure, LostClaimError
+
+log = logging.getLogger(__name__)
+
+
+def reconcile(database: Database, dispatcher: Dispatcher, settings: Settings) -> None:
+    with database.read() as session:
+        overdue = select(QueuedPart.state, *CLAIM_COLUMNS).where(QueuedPart.deadline < NOW)
+        parts = [(state, Claim(*columns)) for state, *columns in session.execute(overdue)]
+    for held in (held for state, held in parts if state == "running"):
+        if held.attempt < settings.max_attempts:
+            _requeue(database, dispatcher, held)
+        else:
+            _give_up(database, dispatcher, settings, held)
+    published = {part.id for state, part in parts if state == "published"}
+    if published and (pending := dispatcher.pending()) is not None and (lost := published - pending):
+        _republish(database, dispatcher, lost)
+    _release_stranded(database, dispatcher)
+
+
+def _requeue(database: Database, dispatcher: Dispatcher, held: Claim) -> None:
+    expired = (
+        select(QueuedPart.id)
+        .where(QueuedPart.id == held.id, QueuedPart.attempt == held.attempt)
+        .where(QueuedPart.state == "running", QueuedPart.deadline < NOW)
+        .with_for_update(skip_locked=True)
+    )
+    with dispatching(database, dispatcher) as session:
+        requeue = update(QueuedPart).where(QueuedPart.id.in_(expired)).values(state="waiting", deadline=None)
+        if session.connection().execute(requeue).rowcount:
+            session.execute(update(Counter).where(Counter.name == "retries").values(value=Counter.value + 1))
+            log.warning("part_requeued", extra=held.log_fields())
+
+
+def _give_up(database: Database, dispatcher: Dispatcher, settings: Settings, held: Claim) -> None:
+    failure = Failure(
+        code="attempts_exhausted",
+        detail=f"Part {held.position + 1} was started {held.attempt} times. Each time its worker crashed, "
+        f"fell silent or ran past WERDICT_PART_SECONDS, which is {settings.part_seconds:g}.",
+        remedy="Split very long utterances and submit again. If it recurs, give the operator this id.",
+    )
+    with suppress(LostClaimError):
+        with dispatching(database, dispatcher) as session:
+            transitions.fail(session, held, failure)
+        log.error("attempts_exhausted", extra=held.log_fields())
+
+
+def _republish(database: Database, dispatcher: Dispatcher, part_ids: set[int]) -> None:
+    lost = (
+        select(QueuedPart.id)
+        .where(QueuedPart.id.in_(part_ids), QueuedPart.state == "published", QueuedPart.deadline < NOW)
+        .with_for_update(skip_locked=True)
+    )
+    renew = update(QueuedPart).where(QueuedPart.id.in_(lost)).values(deadline=NOW + DELIVERY_SECONDS)
+    with dispatching(database, dispatcher) as session:
+        if again := sorted(session.connection().scalars(renew.returning(QueuedPart.id))):
+            publish_on_commit(session, again)
+            log.warning("parts_republished", extra={"part_ids": again})
+
+
+def _release_stranded(database: Database, dispatcher: Dispatcher) -> None:
+    """A team with nothing in the queue makes no claims, and it is claims that release parts."""
+    waiting, published = (
+        select(QueuedPart.team_id).where(QueuedPart.state == state) for state in ("waiting", "published")
+    )
+    with database.read() as session:
+        teams = session.scalars(waiting.except_(published)).all()
+    for team_id in teams:
+        with dispatching(database, dispatcher) as session:
+            release(session, team_id)

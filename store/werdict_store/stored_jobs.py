@@ -1,0 +1,143 @@
+"""A stored job as the engine sees it. Each load is a short read of its own, so call these outside any."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+from sqlalchemy import bindparam, literal, select
+from sqlalchemy.orm import Session
+
+from werdict.alignments import Alignments, Counts
+from werdict.corpus import Corpus, Labels
+from werdict.result import Result
+from werdict.tally import Tally
+from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_tally
+from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, decode_setup
+from werdict_store.blocks.transcripts import CORPUS_BLOCKS, decode_corpus, decode_labels, decode_part
+from werdict_store.database import Database
+from werdict_store.errors import GoneError
+from werdict_store.models import Block, Job
+
+# An export walks every part of a job, and must not end up holding them all.
+_PARTS_IN_MEMORY = 16
+
+_NAMED_BLOCKS = select(Block.name, Block.data).where(
+    Block.job_id == bindparam("job"),
+    Block.position == bindparam("position"),
+    Block.name.in_(bindparam("names", expanding=True)),
+)
+_INPUT = select(Block.name, Block.data).where(
+    Block.job_id == bindparam("job"), Block.position.in_([literal(WHOLE_JOB), bindparam("position")])
+)
+_ONE_OF_EACH_PART = (
+    select(Block.data)
+    .where(Block.job_id == bindparam("job"), Block.name == bindparam("name"))
+    .order_by(Block.position)
+)
+
+
+def load_blocks(database: Database, job_id: str, position: int, names: Sequence[str]) -> dict[str, bytes]:
+    with database.read() as session:
+        rows = session.connection().execute(
+            _NAMED_BLOCKS, {"job": job_id, "position": position, "names": names}
+        )
+        blocks = dict(rows.all())
+    if len(blocks) < len(names):
+        raise GoneError(job_id)
+    return blocks
+
+
+def read_input(session: Session, job_id: str, position: int) -> dict[str, bytes]:
+    """All that a worker needs for a part, in the transaction that claims it."""
+    rows = session.connection().execute(_INPUT, {"job": job_id, "position": position})
+    return dict(rows.all())
+
+
+def load_setup(database: Database, job_id: str) -> Setup:
+    return decode_setup(load_blocks(database, job_id, WHOLE_JOB, [SETUP_BLOCK])[SETUP_BLOCK])
+
+
+def load_corpus(database: Database, job_id: str) -> Corpus:
+    """The input as it was submitted, whatever became of the job."""
+    positions = range(len(load_setup(database, job_id).part_sizes))
+    return decode_corpus(load_blocks(database, job_id, position, CORPUS_BLOCKS) for position in positions)
+
+
+def load_result(database: Database, job: Job) -> Result:
+    """The result of a job that has succeeded. Its parts raise GoneError if the job is deleted meanwhile."""
+    return StoredResult(database, job.id, load_setup(database, job.id), job.signature or "")
+
+
+class StoredResult(Result):
+    def __init__(self, database: Database, job_id: str, setup: Setup, signature: str) -> None:
+        loader = _Loader(database, job_id)
+        parts = [StoredPart(loader, position, size) for position, size in enumerate(setup.part_sizes)]
+        super().__init__(setup.options, parts, setup.provenance)
+        self._signature = signature
+
+    @property
+    def signature(self) -> str:
+        """The rules that it was scored under, which may not be this release's."""
+        return self._signature
+
+
+class _Loader:
+    """Small blocks come for all parts in one query; large ones one by one, and only the latest are kept."""
+
+    def __init__(self, database: Database, job_id: str) -> None:
+        # Closures, not methods: a reference cycle would keep the blocks until the next garbage collection.
+        @lru_cache(None)
+        def of_each_part(name: str) -> Sequence[bytes]:
+            with database.read() as session:
+                blocks = session.connection().scalars(_ONE_OF_EACH_PART, {"job": job_id, "name": name}).all()
+            if not blocks:
+                raise GoneError(job_id)
+            return blocks
+
+        @lru_cache(None)
+        def counts(position: int) -> Counts:
+            return decode_counts(of_each_part("counts")[position])
+
+        @lru_cache(_PARTS_IN_MEMORY)
+        def corpus(position: int) -> Corpus:
+            return decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
+
+        @lru_cache(_PARTS_IN_MEMORY)
+        def alignments(position: int) -> Alignments:
+            block = load_blocks(database, job_id, position, ["alignments"])["alignments"]
+            return decode_alignments(block, counts(position))
+
+        self.of_each_part: Callable[[str], Sequence[bytes]] = of_each_part
+        self.counts, self.corpus, self.alignments = counts, corpus, alignments
+
+
+class StoredPart:
+    """A `werdict.parts.Part` whose members are read on first use."""
+
+    def __init__(self, loader: _Loader, position: int, size: int) -> None:
+        self._loader = loader
+        self._position = position
+        self.size = size
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._loader.corpus(self._position)
+
+    @property
+    def counts(self) -> Counts:
+        return self._loader.counts(self._position)
+
+    @property
+    def alignments(self) -> Alignments:
+        return self._loader.alignments(self._position)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return decode_labels(self._loader.of_each_part("labels")[self._position])
+
+    @cached_property
+    def totals(self) -> Tally:
+        return decode_tally(self._loader.of_each_part("totals")[self._position])
+
+    @property
+    def analysis(self) -> Tally:
+        return decode_tally(self._loader.of_each_part("analysis")[self._position])

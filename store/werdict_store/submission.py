@@ -1,0 +1,119 @@
+"""Storing new work. Call `store_job` and `store_comparison` inside `Backend.submitting()`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from sqlalchemy import bindparam, distinct, func, insert, select
+from sqlalchemy.orm import Session
+
+from werdict.corpus import Corpus
+from werdict.cutting import cut
+from werdict.options import Options
+from werdict.provenance import Provenance
+from werdict_store import fairness
+from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
+from werdict_store.blocks.transcripts import encode_corpus
+from werdict_store.errors import QueueFullError
+from werdict_store.models import Block, Comparison, Job, QueuedPart
+from werdict_store.settings import Settings
+
+# An option that is longer than this, as JSON, stays out of the job's row.
+_MAX_LISTED_OPTION_BYTES = 2048
+
+_BACKLOG = select(
+    func.count(distinct(QueuedPart.job_id)) + func.count(QueuedPart.comparison_id),
+    func.coalesce(func.sum(QueuedPart.utterances), 0),
+).where(QueuedPart.team_id == bindparam("team"))
+_INSERT_BLOCKS = insert(Block)
+_INSERT_PARTS = insert(QueuedPart).values(state="waiting", attempt=0)
+
+
+@dataclass(frozen=True)
+class EncodedJob:
+    setup: Setup
+    setup_block: bytes
+    parts: list[dict[str, bytes]]
+    listed_options: dict[str, Any]
+    part_weight: int
+
+
+def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> EncodedJob:
+    """Cut and compress, which is too slow to do inside a transaction."""
+    spans = cut(corpus, options)
+    setup = Setup(options, provenance, [len(rows) for rows in spans])
+    listed = {
+        name: value
+        for name, value in options.model_dump(mode="json").items()
+        if len(orjson.dumps(value)) <= _MAX_LISTED_OPTION_BYTES
+    }
+    large = len(spans) > 1 or len(listed) < len(Options.model_fields)
+    parts = [encode_corpus(corpus, rows) for rows in spans]
+    return EncodedJob(
+        setup, encode_setup(setup), parts, listed, fairness.ROOM if large else fairness.weight(corpus)
+    )
+
+
+def store_job(session: Session, settings: Settings, job: Job, encoded: EncodedJob) -> None:
+    """Add a job, whose owner and labels the caller has set, with its input and its parts."""
+    _require_room(session, settings, job.team_id)
+    sizes = encoded.setup.part_sizes
+    job.utterances = sum(sizes)
+    job.fingerprint = encoded.setup.provenance.fingerprint
+    job.options = encoded.listed_options
+    job.omitted_options = [name for name in Options.model_fields if name not in encoded.listed_options]
+    session.add(job)
+    session.flush()
+    insert_blocks(
+        session, job.id, {WHOLE_JOB: {SETUP_BLOCK: encoded.setup_block}, **dict(enumerate(encoded.parts))}
+    )
+    parts = [
+        {
+            "job_id": job.id,
+            "kind": "score",
+            "position": position,
+            "utterances": size,
+            "weight": encoded.part_weight,
+            "turn": fairness.turn(position),
+        }
+        for position, size in enumerate(sizes)
+    ]
+    _enqueue(session, job.team_id, parts)
+
+
+def store_comparison(session: Session, settings: Settings, comparison: Comparison) -> None:
+    """Add a comparison of two jobs that have succeeded."""
+    _require_room(session, settings, comparison.team_id)
+    session.add(comparison)
+    session.flush()
+    part = {
+        "comparison_id": comparison.id,
+        "kind": "compare",
+        "position": 0,
+        "utterances": 0,
+        "weight": fairness.ROOM,
+        "turn": fairness.turn(0),
+    }
+    _enqueue(session, comparison.team_id, [part])
+
+
+def insert_blocks(session: Session, job_id: str, by_position: dict[int, dict[str, bytes]]) -> None:
+    rows = [
+        {"job_id": job_id, "position": position, "name": name, "data": data}
+        for position, blocks in by_position.items()
+        for name, data in blocks.items()
+    ]
+    session.connection().execute(_INSERT_BLOCKS, rows)
+
+
+def _require_room(session: Session, settings: Settings, team_id: int) -> None:
+    jobs, utterances = session.connection().execute(_BACKLOG, {"team": team_id}).one()
+    if jobs >= settings.max_queued_jobs:
+        raise QueueFullError("WERDICT_MAX_QUEUED_JOBS", settings.max_queued_jobs)
+    if utterances >= settings.max_queued_utterances:
+        raise QueueFullError("WERDICT_MAX_QUEUED_UTTERANCES", settings.max_queued_utterances)
+
+
+def _enqueue(session: Session, team_id: int, parts: list[dict[str, Any]]) -> None:
+    session.connection().execute(_INSERT_PARTS, [part | {"team_id": team_id} for part in parts])
+    fairness.release(session, team_id)

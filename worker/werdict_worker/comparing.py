@@ -1,0 +1,28 @@
+"""The work of a comparison."""
+
+from typing import Any
+
+from werdict_store.database import Database
+from werdict_store.errors import GoneError
+from werdict_store.models import Comparison, Job
+from werdict_store.stored_jobs import load_result
+
+
+def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
+    # SciPy is large and slow to import, and most workers never compare.
+    from werdict.statistics import compare
+
+    with database.read() as session:
+        comparison = session.get(Comparison, comparison_id)
+        baseline = comparison and session.get(Job, comparison.baseline_id)
+        candidate = comparison and session.get(Job, comparison.candidate_id)
+    if not baseline or not candidate:
+        raise GoneError(comparison_id)
+    return dict(
+        compare(
+            load_result(database, baseline),
+            load_result(database, candidate),
+            baseline_cost=baseline.user_metadata.get("cost_per_hour"),
+            candidate_cost=candidate.user_metadata.get("cost_per_hour"),
+        )
+    )
