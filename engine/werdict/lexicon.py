@@ -8,6 +8,8 @@ from werdict.options import Options
 from werdict.symbols import Symbols
 from werdict.text.boundaries import boundary_classes
 from werdict.text.normalizer import normalizer_for
+from werdict.text.phrases import runs_of
+from werdict.text.revisions import Revision
 
 # The kernel cuts only at ASCII whitespace, which is quick; the rest is rare and is replaced first.
 _RARE_SPACES = [chr(code) for code in (0x85, 0xA0, 0x1680, *range(0x2000, 0x200B))] + list(
@@ -45,6 +47,7 @@ class Lexicon:
         self._piece_words, self._word_characters = _Runs(), _Runs()
         self._spacing = np.zeros(0, np.uint8)
         self._keeps_space: list[bool] = []
+        self._involved = {revision: bytearray() for revision in normalizer.revisions}
 
     def words(self, texts: list[str]) -> Tokens:
         if self.normalizer.rewrite:
@@ -59,7 +62,29 @@ class Lexicon:
                 normalized = normalized.replace(space, " ")
             runs.extend(self._words.intern_joined(normalized, new))
             self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
-        return Tokens(*expand(*pieces, runs.ids, runs.offsets))
+        words = Tokens(*expand(*pieces, runs.ids, runs.offsets))
+        for revision in self.normalizer.revisions:
+            words = self._revise(words, revision)
+        return words
+
+    def _revise(self, words: Tokens, revision: Revision) -> Tokens:
+        """Python sees each distinct run of involved words once, and no other word."""
+        vocabulary, involved = self.word_vocabulary, self._involved[revision]
+        involved.extend(bool(revision.involves(word)) for word in vocabulary[len(involved) :])
+        chosen = np.frombuffer(bytes(involved), np.bool_)[words.ids]
+        starts, ends = runs_of(chosen, words)
+        data, distinct = words.ids.tobytes(), dict[bytes, int]()
+        spans = zip((starts * words.ids.itemsize).tolist(), (ends * words.ids.itemsize).tolist(), strict=True)
+        run_ids = [distinct.setdefault(data[start:end], len(distinct)) for start, end in spans]
+        spelled = ([vocabulary[word] for word in memoryview(run).cast("i")] for run in distinct)
+        # In this table each word stands for itself; then comes an empty run, and then the revised ones.
+        table, known = _Runs(), len(vocabulary)
+        table.extend(Tokens(np.arange(known, dtype=np.int32), np.arange(known + 1)))
+        table.extend(self._words.intern(["", *(" ".join(revision.revise(run)) for run in spelled)]))
+        vocabulary += self._words.strings(known)
+        ids = np.where(chosen, np.int32(known), words.ids)
+        ids[starts] = np.array(run_ids, np.int32) + (known + 1)
+        return Tokens(*expand(ids, words.offsets, table.ids, table.offsets))
 
     def characters(self, words: Tokens) -> Tokens:
         runs = self._word_characters

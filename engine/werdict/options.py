@@ -1,11 +1,23 @@
 """The scoring options: one frozen model for Python, JSON and the command line."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Collection, Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
 
 from werdict.errors import InputError
+from werdict.text.fillers import FILLERS, fillers_of
+from werdict.text.languages import DICTIONARY_EXTRAS, primary_language
 
 Unit = Literal["word", "character"]
 Domain = Literal["dictation", "medical", "call-center", "voice-search", "captioning", "legal", "meeting"]
@@ -15,6 +27,12 @@ Weight = Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]
 LanguageTag = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$")]
 
 MAX_PHRASES = 100_000
+_NEEDS_NORMALIZER = {
+    "keep_case": ("standard", "sclite", "none"),
+    "keep_punctuation": ("standard", "sclite", "lower", "none"),
+    "delete_hyphens": ("sclite",),
+    "keep_ascii_words": ("sclite",),
+}
 
 
 class Options(BaseModel):
@@ -65,7 +83,51 @@ class Options(BaseModel):
     @property
     def primary_language(self) -> str | None:
         """The tag's first part in lower case: `pt` for `pt-BR`."""
-        return self.language and self.language.replace("_", "-").partition("-")[0].lower()
+        return primary_language(self.language)
+
+    @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts", mode="before")
+    @classmethod
+    def _refuse_bad_text(cls, value: object) -> object:
+        text = _all_text(value)
+        if "\0" in text or text != text.encode(errors="replace").decode():
+            raise PydanticCustomError("invalid_text", "The text holds a NUL or a lone surrogate")
+        return value
+
+    @model_validator(mode="after")
+    def _refuse_conflicts(self) -> Self:
+        for option, message in _conflicts(self):
+            raise PydanticCustomError("conflicting_options", message, {"option": option})
+        return self
+
+
+def _all_text(value: object, depth: int = 2) -> str:
+    if isinstance(value, str | bytes):
+        return value if isinstance(value, str) else value.decode("latin-1")
+    if not depth or not isinstance(value, Collection):
+        return ""
+    items = [*value, *value.values()] if isinstance(value, Mapping) else value
+    return "".join(item if isinstance(item, str) else _all_text(item, depth - 1) for item in items)
+
+
+def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
+    """Each option that the others would leave without its effect, and why."""
+    normalizer, language = options.normalizer, options.primary_language
+    for name, normalizers in _NEEDS_NORMALIZER.items():
+        if getattr(options, name) and normalizer not in normalizers:
+            yield name, f"{name} needs the normalizer {' or '.join(normalizers)}, not {normalizer}"
+    for name in ("delete_hyphens", "keep_ascii_words"):
+        if getattr(options, name) and options.unit == "word" and "cer" not in options.extra_metrics:
+            yield name, f"{name} acts on characters, so it needs the unit character or the extra metric cer"
+    if normalizer in ("english", "whisper-english") and language not in (None, "en"):
+        yield "normalizer", f"The normalizer {normalizer} is for English, but the language is {language}"
+    if options.segmenter == "dictionary":
+        if normalizer != "standard":
+            yield "segmenter", f"The segmenter dictionary needs the normalizer standard, not {normalizer}"
+        if language not in DICTIONARY_EXTRAS:
+            yield "segmenter", f"The segmenter dictionary needs a language: {', '.join(DICTIONARY_EXTRAS)}"
+    if options.drop_fillers and not fillers_of(language):
+        known = ", ".join(FILLERS)
+        yield "drop_fillers", f"drop_fillers knows only {known}; for {language}, list them in replacements"
 
 
 DEFAULT_OPTIONS = Options()
@@ -77,7 +139,7 @@ def parse_options(values: Mapping[str, Any]) -> Options:
         return Options.model_validate(values)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
-        name = str(fault["loc"][0]) if fault["loc"] else ""
+        name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
         field = f"options.{name}" if name else "options"
         if fault["type"] == "extra_forbidden":
             remedy = f"The options are: {', '.join(Options.model_fields)}."

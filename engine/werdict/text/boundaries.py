@@ -29,7 +29,7 @@ def boundary_classes(*, spaces: bool = True, tags: bool = False, scripts: bool =
     classes[ord("\n")] = SPACE
     patterns = {SPACE: r"[\t-\r\x1c-\x20]"} if spaces else {}
     if tags:
-        patterns |= {OPENER: r"[\[<［＜]", CLOSER: r"[\]>］＞]"}
+        patterns |= {OPENER: r"[\[<［＜﹤]", CLOSER: r"[\]>］＞﹥]"}
     if scripts:
         patterns |= {SOLO: UNSPACED_CLASS, MARK: rf"[\p{{M}}ﾞﾟ{INVISIBLE_CLASS}]"}
     code_points = np.arange(0x10000, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")

@@ -1,8 +1,8 @@
 """Differences between single characters that nobody can hear."""
 
+import re
 import unicodedata
-
-import regex
+from functools import cache
 
 # Byte-order mark, soft hyphen, joiners, direction marks and variation selectors.
 INVISIBLE_CLASS = (
@@ -10,26 +10,33 @@ INVISIBLE_CLASS = (
     r"\ufe00-\ufe0f\U000e0100-\U000e01ef]"
 )
 _PLAIN_FORMS = {
-    **dict.fromkeys("‘’‛ʼ´＇", "'"),
+    **dict.fromkeys("‘’‛ʼ´＇׳", "'"),
     **dict.fromkeys("‐‑‒–−", "-"),
-    **dict.fromkeys("\u200b\x85\xa0", " "),
+    "״": '"',
+    "\u200b": " ",
 }
-_VARIANT = regex.compile(rf"[{INVISIBLE_CLASS}{''.join(_PLAIN_FORMS)}\uff01-\uffee]", regex.V1)
-_INVISIBLE = regex.compile(INVISIBLE_CLASS)
+# The small, full-width and half-width forms. All of NFKC would make 10² into 102.
+_WIDTHS = r"\ufe50-\ufe6b\uff01-\uffee"
+_VARIANT = re.compile(rf"[{INVISIBLE_CLASS[1:-1]}{''.join(_PLAIN_FORMS)}{_WIDTHS}]")
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 
+_ARABIC_SHAPES = re.compile(r"[\ufb50-\ufdff\ufe70-\ufefc]+")
+_ARABIC_MARKS_AND_TATWEEL = re.compile(r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4]")
+_ALEF_FORMS = re.compile("[آأإٱٲٳ]")
 
-def _plain_form(match: regex.Match[str]) -> str:
-    character: str = match[0]
-    if _INVISIBLE.match(character):
+
+@cache
+def _plain_form(character: str) -> str:
+    if re.match(INVISIBLE_CLASS, character):
         return ""
-    # Only the block of full-width and half-width forms gets here: all of NFKC would make 10² into 102.
     return _PLAIN_FORMS.get(character) or unicodedata.normalize("NFKC", character)
 
 
 def fold_forms(text: str) -> str:
     """NFC, with one width, one apostrophe, one hyphen and nothing invisible."""
-    return text if text.isascii() else unicodedata.normalize("NFC", _VARIANT.sub(_plain_form, text))
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _VARIANT.sub(lambda variant: _plain_form(variant[0]), text))
 
 
 def fold_case(text: str, language: str | None) -> str:
@@ -39,3 +46,9 @@ def fold_case(text: str, language: str | None) -> str:
         return text.lower()
     # Folding gives İ a combining dot, and can leave other letters decomposed.
     return unicodedata.normalize("NFC", text.casefold().replace("i\u0307", "i"))
+
+
+def fold_arabic(text: str) -> str:
+    """Plain letters, with one alef and no vowel marks or tatweel."""
+    text = _ARABIC_SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), text)
+    return _ALEF_FORMS.sub("ا", _ARABIC_MARKS_AND_TATWEEL.sub("", text))

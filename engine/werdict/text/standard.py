@@ -1,28 +1,40 @@
 """The `standard` normalizer."""
 
-from werdict.options import Options
-from werdict.text.characters import fold_case, fold_forms
+from collections.abc import Callable
+
+from werdict.text.characters import fold_arabic, fold_case, fold_forms
+from werdict.text.languages import primary_language, writes_decimal_comma
 from werdict.text.punctuation import break_at_punctuation
 from werdict.text.scripts import split_scripts
-from werdict.text.tags import TAG, tag_token
+from werdict.text.tags import around_tags, no_token, tag_token
 
-# Part of the signature. Raise it with any change that can alter a count.
+# Part of the signature. Raise it with any change that can alter a count, here or in the rules used here.
 VERSION = 1
 
 
-def normalize_standard(text: str, options: Options) -> str:
-    text = fold_forms(text)
-    if not options.keep_case:
-        text = fold_case(text, options.primary_language)
-    if "[" not in text and "<" not in text:
-        return _normalize_speech(text, options)
-    stretches = TAG.split(text)
-    stretches[::2] = [_normalize_speech(speech, options) for speech in stretches[::2]]
-    stretches[1::2] = ["" if options.drop_tags else tag_token(tag) for tag in stretches[1::2]]
-    return " ".join(stretches)
+def standard_rules(
+    language_tag: str | None,
+    segmenter: str,
+    keep_case: bool,
+    keep_punctuation: bool,
+    drop_tags: bool,
+    respell: Callable[[str], str] | None = None,
+) -> Callable[[str], str]:
+    """`respell` has the last word on all but tags."""
+    language, decimal_comma = primary_language(language_tag), writes_decimal_comma(language_tag)
+    on_tag = no_token if drop_tags else tag_token
 
+    def on_speech(text: str) -> str:
+        if segmenter != "spaces" and not text.isascii():
+            text = split_scripts(text, whole_runs=segmenter == "dictionary")
+        if not keep_punctuation:
+            text = break_at_punctuation(text, decimal_comma)
+        return respell(text) if respell else text
 
-def _normalize_speech(text: str, options: Options) -> str:
-    if options.segmenter == "characters" and not text.isascii():
-        text = split_scripts(text)
-    return text if options.keep_punctuation else break_at_punctuation(text, options.primary_language)
+    def normalize(text: str) -> str:
+        text = fold_forms(text)
+        if language == "ar":
+            text = fold_arabic(text)
+        return around_tags(text if keep_case else fold_case(text, language), on_speech, on_tag)
+
+    return normalize

@@ -1,0 +1,18 @@
+"""Rules that change normalized words in view of their neighbours."""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import NamedTuple
+
+
+class Revision(NamedTuple):
+    """`revise` gets each longest run of involved words, so all other words can be passed over in bulk."""
+
+    involves: Callable[[str], object]
+    revise: Callable[[list[str]], list[str]]
+
+    def apply(self, words: list[str]) -> list[str]:
+        revised: list[str] = []
+        for involved, run in groupby(words, lambda word: bool(self.involves(word))):
+            revised += self.revise(list(run)) if involved else run
+        return revised

@@ -1,0 +1,54 @@
+"""The `sclite` normalizer: text as NIST's scorer compares it."""
+
+import re
+import string
+from functools import cache
+
+# Part of the signature. Raise it with any change that can alter a count.
+VERSION = 1
+
+# sclite folds ASCII, and these capitals where it is told the language.
+_CAPITALS = {
+    "kk": "ЁІАБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯҒҚҢҮҰҺӘӨ",
+    "ku": "ÇÊÎÛŞ",
+    "tr": "ÇÖÜĞŞ",
+    "vi": "ÀÁÂÃÈÉÊÌÍÒÓÔÕÙÚÝĂĐĨŨƠƯ" + "".join(map(chr, range(0x1EA0, 0x1EF9, 2))),
+}
+_TAG = re.compile(r";(?<![^\s\0];)[^\s\0]*|(;(?<!\\;)[^\s\0]*)")
+_LAST_STAR = re.compile(r"\*(?<=[^\s\0]\*)(?![^\s\0])")
+_NO_WORD = re.compile(r"@(?<![^\s\0]@)(?![^\s\0])")
+_HYPHEN_IN_WORD = re.compile(r"-(?:(?<=[^\0]-)|(?!\0))")
+_ASCII_RUN_OR_CHARACTER = re.compile(r"[\x01-\x7f]+|.", re.DOTALL)
+
+
+@cache
+def _lower_case(language: str | None) -> dict[int, int]:
+    capitals = string.ascii_uppercase + _CAPITALS.get(language or "", "")
+    return str.maketrans(capitals, capitals.lower()) | (str.maketrans("Iİ", "ıi") if language == "tr" else {})
+
+
+def fold_case(text: str, language: str | None = None) -> str:
+    """As sclite folds words and ids."""
+    if language in _CAPITALS:
+        return text.translate(_lower_case(language))
+    return text.encode().lower().decode()
+
+
+def normalize_sclite(text: str, language: str | None, keep_case: bool) -> str:
+    if not keep_case:
+        text = fold_case(text, language)
+    if ";" in text:
+        # A word that is all tag still counts, and equals any other such word.
+        text = _TAG.sub(lambda tag: "" if tag[1] else ";", text)
+    text = text.replace("\\", "")
+    if "*" in text:
+        text = _LAST_STAR.sub("", text)
+    return _NO_WORD.sub("", text) if "@" in text else text
+
+
+def separate_characters(words: str, delete_hyphens: bool, keep_ascii_words: bool) -> str:
+    """Words that each end in NUL, to the same with a line feed after each token."""
+    if delete_hyphens:
+        words = _HYPHEN_IN_WORD.sub("", words)
+    tokens = _ASCII_RUN_OR_CHARACTER.findall(words) if keep_ascii_words else words
+    return _NO_WORD.sub("", "\n".join(tokens))

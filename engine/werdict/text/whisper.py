@@ -1,0 +1,44 @@
+"""The `whisper-english` normalizer: exactly what OpenAI's gives, faults included."""
+
+import re
+from functools import cache
+
+from whisper_normalizer.english import EnglishTextNormalizer
+
+from werdict.errors import InputError
+
+# Part of the signature. Raise it with any change that can alter a count.
+VERSION = 1
+_NOT_OPENAIS = ("kinda", "sorta", "dunno", "cause")
+_ASIDES = (("<[", ">]", re.compile(r"[<\[][^>\]]*[>\]]")), ("(", ")", re.compile(r"\([^)]+\)")))
+_LONG_GAP = re.compile(r"\s{3,}")
+
+
+@cache
+def _openais_normalizer() -> EnglishTextNormalizer:
+    normalizer = EnglishTextNormalizer()
+    for word in _NOT_OPENAIS:
+        del normalizer.replacers[rf"\b{word}\b"]
+    return normalizer
+
+
+def _without_slow_input(text: str) -> str:
+    """Take the library's first steps for it: they are quadratic in unclosed brackets and in long gaps."""
+    text = text.lower()
+    for openers, closers, aside in _ASIDES:
+        end = max(map(text.rfind, closers)) + 1
+        # A brace ends as the same space that an unclosed bracket would.
+        text = aside.sub("", text[:end]) + text[end:].translate(dict.fromkeys(map(ord, openers), "{"))
+    return _LONG_GAP.sub("  ", re.sub(_openais_normalizer().ignore_patterns, "", text))
+
+
+def rewrite_as_whisper(text: str) -> str:
+    try:
+        return str(_openais_normalizer()(_without_slow_input(text)))
+    except (AssertionError, ValueError):
+        raise InputError(
+            "unreadable_number",
+            f"OpenAI's normalizer fails on a number in the text that starts {text[:60]!r}.",
+            "Use the english normalizer.",
+            field="options.normalizer",
+        ) from None
