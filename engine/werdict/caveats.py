@@ -23,6 +23,18 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
         )
     if totals["has_tags"]:
         yield "Tags such as <unk> or [noise] are scored like words. Set drop_tags to leave them out."
+    if (places := totals["number_style_places"]) and options.normalizer not in ("english", "whisper-english"):
+        yield (
+            f"In {places:,} {'place' if places == 1 else 'places'}, one side has digits where the other has "
+            "number words, which counts as errors. For English, set normalizer to english to compare numbers "
+            "by their value."
+        )
+    if "keywords" in totals and not totals["keywords"]["reference_count"]:
+        yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
+    if "concepts" in totals and not totals["concepts"]["reference_count"]:
+        yield "No concept's phrase occurs in the references, so the concept error rate is undefined."
+    if "bleu" in totals and not totals["bleu"]["hypothesis_4"]:
+        yield "No hypothesis has four words, so BLEU is 0 however good they are."
     if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
         if options.normalizer in ("standard", "english"):
             yield (

@@ -54,7 +54,8 @@ class Metrics:
     ) -> "Metrics":
         hits, substitutions, deletions, insertions = (int(column.sum(dtype=np.int64)) for column in counts.T)
         wrong = int(np.count_nonzero(counts[:, 1] | counts[:, 2] | counts[:, 3]))
-        return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras or {})
+        extras = {} if extras is None else extras
+        return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras)
 
     @classmethod
     def of_one(cls, counts: list[int], unit: Unit) -> "Metrics":
@@ -103,15 +104,19 @@ class Metrics:
         """The share of utterances with an error."""
         return ratio(self.wrong_utterances, self.utterances)
 
-    def _named_rates(self) -> dict[str, float | None]:
-        return {"wer" if self.unit == "word" else "cer": self.error_rate, **self.extras}
+    @property
+    def _rate_name(self) -> str:
+        return "wer" if self.unit == "word" else "cer"
 
     def __getattr__(self, name: str) -> float | None:
-        # Copying and unpickling probe for attributes before any field is set.
-        rates = self._named_rates() if "extras" in vars(self) else {}
-        if name not in rates:
-            raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
-        return rates[name]
+        # Copying and unpickling probe for private attributes before any field is set.
+        if not name.startswith("_"):
+            if name == self._rate_name:
+                return self.error_rate
+            if name in self.extras:
+                return self.extras[name]
+        raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
 
     def to_dict(self) -> MetricsDict:
-        return cast(MetricsDict, {name: getattr(self, name) for name in _REPORTED} | self._named_rates())
+        figures = {name: getattr(self, name) for name in _REPORTED}
+        return cast(MetricsDict, {**figures, self._rate_name: self.error_rate, **self.extras})

@@ -15,6 +15,7 @@ from werdict.analysis.selection import select
 from werdict.analysis.slices import slices
 from werdict.caveats import warnings_for
 from werdict.corpus import Labels, join_labels
+from werdict.extras.figures import ExtraMetrics, metric_signatures
 from werdict.metrics import Metrics
 from werdict.options import Options
 from werdict.parts import Part
@@ -57,7 +58,7 @@ class Result:
 
     @cached_property
     def metrics(self) -> Metrics:
-        return Metrics.pooled(self.counts, self.options.unit)
+        return Metrics.pooled(self.counts, self.options.unit, ExtraMetrics(self.parts))
 
     @cached_property
     def utterances(self) -> Utterances:
@@ -117,17 +118,21 @@ class Result:
         coverage: Coverage = {"utterances": len(self.utterances), "missing": self.totals["missing"]}
         if self.provenance.ignored_hypotheses:
             coverage["ignored_hypotheses"] = self.provenance.ignored_hypotheses
-        return {
+        shown: ResultDict = {
             "verified": self.verified,
             "signature": self.signature,
             "fingerprint": self.fingerprint,
             "warnings": self.warnings,
             "coverage": coverage,
             "metrics": self.metrics.to_dict(),
-            **self._estimate,
+            "interval": self.interval,
+            "sampling": self.sampling,
             "rating": self.rating,
             "inputs": self.provenance.readings,
         }
+        if signatures := metric_signatures(self.totals):
+            shown["metric_signatures"] = signatures
+        return shown
 
     def __repr__(self) -> str:
         shown = ("error_rate", "errors", "reference_length")

@@ -1,19 +1,39 @@
 """One utterance of a result, built only when someone looks at it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice, repeat
 from typing import overload
 
 import numpy as np
 
 from werdict.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Step
+from werdict.corpus import Transcripts
 from werdict.metrics import Metrics
 from werdict.options import Options
 from werdict.parts import Part
 from werdict.replies import StepDict, StripCell, UtteranceDict
+from werdict.text.spellings import raw_spellings
+
+
+def chosen_text(reference: Transcripts, row: int, chosen: int) -> str:
+    """One of an utterance's references, 0 being the first."""
+    others = reference.alternatives and reference.alternatives[row]
+    return others[chosen - 1] if chosen and others else reference.texts[row]
+
+
+def _spellings(text: str, words: list[str], options: Options) -> Iterable[str | None]:
+    """For each word, its raw spelling if that is known and differs."""
+    if options.unit != "word" or text.split() == words:
+        return repeat(None)
+    pairs, spoken = raw_spellings(text, options), list(filter(None, words))
+    # Today's rules may not give the stored words: those came through alternations, or an older release.
+    if pairs is None or [word for word, _ in pairs] != spoken:
+        return repeat(None)
+    spellings = (raw for _, raw in pairs)
+    return [raw if word and (raw := next(spellings)) != word else None for word in words]
 
 
 def _step_dict(step: Step) -> StepDict:
@@ -37,7 +57,15 @@ class Utterance:
 
     @property
     def reference(self) -> str:
-        return self._part.corpus.reference.texts[self._row]
+        """Of several, the one that counted."""
+        return chosen_text(self._part.corpus.reference, self._row, self.chosen_reference or 0)
+
+    @property
+    def chosen_reference(self) -> int | None:
+        """Where there are several references: the closest, 0 being the first."""
+        others = self._part.corpus.reference.alternatives
+        chosen = self._part.alignments.chosen if others and others[self._row] else None
+        return None if chosen is None else int(chosen[self._row])
 
     @property
     def hypothesis(self) -> str:
@@ -53,15 +81,25 @@ class Utterance:
 
     def steps(self, start: int = 0, limit: int | None = None) -> list[Step]:
         """A window on the alignment."""
-        alignments, vocabulary = self._part.alignments, self._part.alignments.vocabulary
-        ops = alignments.row_ops(self._row)
+        ops = self._part.alignments.row_ops(self._row)
         window = ops[start:][:limit].tolist()
-        sides = []
-        for tokens, absent in ((alignments.reference, INSERTION), (alignments.hypothesis, DELETION)):
+        columns: list[list[str | None]] = []
+        for (words, spellings), absent in zip(self._sides(), (INSERTION, DELETION), strict=True):
             first = start and int(np.count_nonzero(ops[:start] != absent))
-            ids = iter(tokens.row(self._row)[first : first + len(window)].tolist())
-            sides.append([None if op == absent else vocabulary[next(ids)] or None for op in window])
-        return list(map(Step, [OPERATIONS[op] for op in window], *sides))
+            for side in (words, spellings):
+                tokens = islice(side, first, None)
+                columns.append([None if op == absent else next(tokens) or None for op in window])
+        said, raw_said, heard, raw_heard = columns
+        return list(map(Step, [OPERATIONS[op] for op in window], said, heard, raw_said, raw_heard))
+
+    def _sides(self) -> Iterator[tuple[list[str], Iterable[str | None]]]:
+        alignments = self._part.alignments
+        for tokens, text in (
+            (alignments.reference, self.reference),
+            (alignments.hypothesis, self.hypothesis),
+        ):
+            words = list(map(alignments.vocabulary.__getitem__, tokens.row(self._row).tolist()))
+            yield words, _spellings(text, words, self._options)
 
     def error_strip(self, cells: int = 200) -> list[StripCell]:
         """Where the errors lie: the alignment in at most this many stretches of about equal length."""
@@ -102,6 +140,8 @@ class Utterance:
             shown["metadata"] = metadata
         if corpus.missing and corpus.missing[row]:
             shown["missing"] = True
+        if (chosen := self.chosen_reference) is not None:
+            shown["chosen_reference"] = chosen
         return shown
 
     def __repr__(self) -> str:

@@ -83,7 +83,7 @@ def flag_tally(alignments: Alignments, mistakes: Mistakes, ids: list[str], unit:
         "empty_reference": _long_runs(mistakes, silent, 1),
         "deletion_run": _long_runs(mistakes, mistakes.deleted, _LONG_RUN * scale),
     }
-    tally = {}
+    tally: Tally = {}
     for flag, (steps, lengths) in spans.items():
         rows = rows_of(steps, alignments.op_offsets)
         table = np.column_stack([rows, steps - alignments.op_offsets[rows], lengths])
@@ -116,5 +116,6 @@ def flag_summaries(tallies: Sequence[Tally], limit: int | None) -> list[FlagSumm
             "tokens": found["tokens"],
             "examples": sorted(found["examples"], key=lambda one: -one["length"])[:MAX_EXAMPLES][:limit],
         }
-        for flag, found in total.items()
+        for flag in FLAGS
+        if (found := total.get(flag))
     ]

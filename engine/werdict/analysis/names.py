@@ -3,9 +3,9 @@
 import numpy as np
 import regex
 
-from werdict.alignments import Alignments, Tokens
+from werdict.alignments import Alignments
 from werdict.analysis.arrays import Indexes, rows_of, spread
-from werdict.lexicon import Lexicon
+from werdict.analysis.phrases import ABSENT, Phrases
 from werdict.options import Options
 from werdict.symbols import Symbols
 from werdict.text.boundaries import boundary_classes
@@ -54,15 +54,6 @@ def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
     return list(names.values()), places[found[kept]], rows[kept]
 
 
-def _as_tokens(spellings: list[str], vocabulary: list[str], options: Options) -> Tokens:
-    """The ids of each spelling's words, or -1 for a word that the vocabulary lacks."""
-    lexicon = Lexicon(options)
-    words = lexicon.words(spellings)
-    ids = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    translated = np.array([ids.get(word, -1) for word in lexicon.word_vocabulary], np.int32)
-    return Tokens(translated[words.ids], words.offsets)
-
-
 def name_positions(texts: list[str], alignments: Alignments, options: Options) -> Indexes:
     """Places in `alignments.reference.ids`.
 
@@ -76,10 +67,10 @@ def name_positions(texts: list[str], alignments: Alignments, options: Options) -
     if not len(used):
         return none
     size, reference = len(alignments.vocabulary), alignments.reference
-    words = _as_tokens(spellings, alignments.vocabulary, options)
+    words = Phrases(spellings, options).translated(alignments.vocabulary)
     lengths = np.diff(words.offsets)[used]
     tokens, rows = words.ids[spread(words.offsets[used], lengths)], np.repeat(rows, lengths)
-    keys, capitals = np.unique((rows * size + tokens)[tokens >= 0], return_counts=True)
+    keys, capitals = np.unique((rows * size + tokens)[tokens != ABSENT], return_counts=True)
     possible = np.zeros(size, bool)
     possible[keys % size] = True
     positions = np.flatnonzero(possible.take(reference.ids))

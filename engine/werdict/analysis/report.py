@@ -1,15 +1,26 @@
 """A job's error analysis, from its parts' tallies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from werdict.analysis.flags import flag_summaries
+from werdict.analysis.kinds import kind_errors, kinds_note
 from werdict.analysis.replies import ErrorAnalysis
 from werdict.analysis.words import WordTable
+from werdict.extras.concepts import concept_errors
+from werdict.extras.keywords import keyword_scores
+from werdict.extras.vocabulary import unknown_words
 from werdict.options import Options
-from werdict.tally import Tally
+from werdict.tally import Tally, add_tallies
+
+_Entry = TypeVar("_Entry")
 
 
 def error_analysis(tallies: Sequence[Tally], options: Options, limit: int | None) -> ErrorAnalysis:
+    def listed(section: str, entries: Callable[[Tally], list[_Entry]]) -> list[_Entry] | None:
+        found = [tally[section] for tally in tallies if section in tally]
+        return entries(add_tallies(found))[:limit] if found else None
+
     words = WordTable([tally["words"] for tally in tallies])
     return {
         "unit": options.unit,
@@ -18,10 +29,10 @@ def error_analysis(tallies: Sequence[Tally], options: Options, limit: int | None
         "insertions": words.insertions(limit),
         "words": words.accuracies(limit),
         "never_right": words.never_right(limit),
-        "kinds": [],
-        "kinds_note": "",
+        "kinds": kind_errors([tally["kinds"] for tally in tallies]) if "kinds" in tallies[0] else [],
+        "kinds_note": kinds_note(options),
         "flags": flag_summaries([tally["flags"] for tally in tallies], limit),
-        "keywords": None,
-        "out_of_vocabulary": None,
-        "concepts": None,
+        "keywords": listed("keywords", keyword_scores),
+        "out_of_vocabulary": listed("vocabulary", unknown_words),
+        "concepts": listed("concepts", concept_errors),
     }

@@ -1,5 +1,6 @@
 """Counts, rates and intervals for the utterances that share a speaker, a length or a metadata value."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,7 +32,7 @@ def slices(result: "Result", by: str, start: int, limit: int | None) -> Slices:
         {
             "value": values[place],
             "utterances": int(table[place, 4]),
-            "metrics": Metrics(*table[place].tolist(), unit=result.options.unit).to_dict(),
+            "metrics": replace(Metrics(*table[place].tolist()), unit=result.options.unit).to_dict(),
             **estimate,
             "small": bool(small[place]),
         }

@@ -3,9 +3,12 @@
 from typing import TYPE_CHECKING
 
 from werdict.analysis.flags import flag_tally
+from werdict.analysis.kinds import kind_tally
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.words import word_tally
+from werdict.extras.terms import score_terms
 from werdict.tally import Tally
+from werdict.utterances import chosen_text
 
 if TYPE_CHECKING:
     from werdict.scoring import ScoredPart
@@ -13,8 +16,16 @@ if TYPE_CHECKING:
 
 def analysis_tally(part: "ScoredPart") -> Tally:
     """Every list named `rows` holds utterances by their place in this part, for filters."""
-    alignments, mistakes = part.alignments, Mistakes(part.alignments)
-    return {
+    alignments, mistakes, options = part.alignments, Mistakes(part.alignments), part.options
+    tally = {
         "words": word_tally(alignments, mistakes),
-        "flags": flag_tally(alignments, mistakes, part.labels.ids, part.options.unit),
+        "flags": flag_tally(alignments, mistakes, part.labels.ids, options.unit),
     }
+    if options.unit == "word":
+        texts = part.corpus.reference.texts
+        if alignments.chosen is not None:
+            texts = [
+                chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())
+            ]
+        tally["kinds"] = kind_tally(texts, alignments, mistakes, options)
+    return tally | score_terms(part).analysis

@@ -23,7 +23,7 @@ def word_tally(alignments: Alignments, mistakes: Mistakes) -> Tally:
     )
     substituted = mistakes.ops == SUBSTITUTION
     said, heard = mistakes.reference[substituted], mistakes.hypothesis[substituted]
-    used = table.any(axis=0)
+    used = table.sum(axis=0) > 0
     used[heard] = True
     places = np.cumsum(used) - 1
     pairs, counts = np.unique(places[said] * size + places[heard], return_counts=True)

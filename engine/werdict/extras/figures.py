@@ -1,0 +1,89 @@
+"""From a part to the totals of its further metrics, and from a job's totals to those metrics."""
+
+from collections import UserDict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal
+
+from werdict.alignments import Alignments, Tokens
+from werdict.extras.keywords import keyword_metrics
+from werdict.extras.requirements import check_meteor
+from werdict.extras.terms import in_unit
+from werdict.extras.vocabulary import vocabulary_metrics
+from werdict.metrics import Metrics, ratio
+from werdict.parts import Part
+from werdict.tally import Tally, add_tallies
+
+if TYPE_CHECKING:
+    from werdict.scoring import ScoredPart
+
+_NGRAM_METRICS: tuple[Literal["bleu", "chrf"], ...] = ("bleu", "chrf")
+_SIGNED = (*_NGRAM_METRICS, "meteor")
+
+
+def _words(alignments: Alignments, side: Tokens) -> list[list[str]]:
+    words = list(map(alignments.vocabulary.__getitem__, side.ids.tolist()))
+    return [list(filter(None, words[start:end])) for start, end in pairwise(side.offsets.tolist())]
+
+
+def extra_totals(part: "ScoredPart") -> Tally:
+    asked, totals = part.options.extra_metrics, {}
+    if "cer" in asked:
+        characters = Metrics.pooled(in_unit(part, "character").counts, "character")
+        totals["cer"] = {"errors": characters.errors, "reference_length": characters.reference_length}
+    if set(asked).isdisjoint(_SIGNED):
+        return totals
+    alignments = in_unit(part, "word").alignments
+    references, hypotheses = (
+        _words(alignments, alignments.reference),
+        _words(alignments, alignments.hypothesis),
+    )
+    for name in _NGRAM_METRICS:
+        if name in asked:
+            from werdict.extras.ngrams import ngram_tally
+
+            totals[name] = ngram_tally(name, references, hypotheses)
+    if "meteor" in asked:
+        check_meteor()
+        from werdict.extras.meteor import meteor_tally
+
+        totals["meteor"] = meteor_tally(references, hypotheses, part.options.primary_language)
+    return totals
+
+
+def _extra_metrics(totals: Tally) -> Iterator[tuple[str, float | None]]:
+    if found := totals.get("cer"):
+        yield "cer", ratio(found["errors"], found["reference_length"])
+    for name in _NGRAM_METRICS:
+        if found := totals.get(name):
+            from werdict.extras.ngrams import ngram_score
+
+            yield name, ngram_score(name, found)
+    if found := totals.get("meteor"):
+        yield "meteor", ratio(found["sum"], found["scale"])
+    if found := totals.get("keywords"):
+        yield from keyword_metrics(found).items()
+    if found := totals.get("vocabulary"):
+        yield from vocabulary_metrics(found).items()
+    if found := totals.get("concepts"):
+        yield "concept_error_rate", ratio(found["errors"], found["reference_count"])
+
+
+def metric_signatures(totals: Tally) -> dict[str, str]:
+    """There are several for one metric only if its library changed while the job ran."""
+    return {name: " + ".join(sorted(totals[name]["signature"])) for name in _SIGNED if name in totals}
+
+
+class ExtraMetrics(UserDict[str, float | None]):
+    """Computed on first use, so that the plain rates never wait for them."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self._parts = parts
+
+    @cached_property
+    def data(self) -> dict[str, float | None]:  # type: ignore[override]
+        return dict(_extra_metrics(add_tallies(part.totals for part in self._parts)))
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return dict, (self.data,)

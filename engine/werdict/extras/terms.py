@@ -1,0 +1,50 @@
+"""The figures on words that the user named: keywords, the recognizer's vocabulary and concepts."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from werdict.analysis.mistakes import Mistakes
+from werdict.corpus import Corpus
+from werdict.extras.concepts import concept_tallies
+from werdict.extras.keywords import Keywords, keyword_tallies
+from werdict.extras.vocabulary import vocabulary_tallies
+from werdict.tally import Tally
+
+if TYPE_CHECKING:
+    from werdict.scoring import ScoredPart
+
+
+class Terms(NamedTuple):
+    totals: Tally
+    analysis: Tally
+
+
+def _own_keywords(corpus: Corpus) -> list[tuple[int, Keywords]]:
+    sides = (corpus.reference.keywords or (), corpus.hypothesis.keywords or ())
+    return [(row, keywords) for side in sides for row, keywords in enumerate(side) if keywords]
+
+
+def score_terms(part: "ScoredPart") -> Terms:
+    """They are about words, whatever the job's unit."""
+    options, corpus = part.options, part.corpus
+    # A part whose own utterances list nothing still has words that count to the job's U-WER.
+    has_keywords = bool(options.keywords or corpus.reference.keywords or corpus.hypothesis.keywords)
+    if not (has_keywords or options.vocabulary or options.concepts):
+        return Terms({}, {})
+    alignments = in_unit(part, "word").alignments
+    mistakes, found = Mistakes(alignments), {}
+    if has_keywords:
+        found["keywords"] = keyword_tallies(alignments, mistakes, _own_keywords(corpus), options)
+    if options.vocabulary:
+        found["vocabulary"] = vocabulary_tallies(alignments, mistakes, options)
+    if options.concepts:
+        found["concepts"] = concept_tallies(alignments, options)
+    return Terms(*({name: tallies[side] for name, tallies in found.items()} for side in range(2)))
+
+
+def in_unit(part: "ScoredPart", unit: str) -> "ScoredPart":
+    from werdict.scoring import score_part
+
+    if part.options.unit == unit:
+        return part
+    options = part.options.model_copy(update={"unit": unit, "extra_metrics": ()})
+    return score_part(part.corpus, options, part.verified)
