@@ -1,0 +1,51 @@
+"""Small jobs, cut as a test wants them."""
+
+from itertools import pairwise
+from unittest.mock import patch
+
+from hypothesis import strategies as st
+
+from werdict.analysis.query import UtteranceQuery
+from werdict.corpus import Corpus, Transcripts
+from werdict.options import Options
+from werdict.provenance import Provenance
+from werdict.result import Result
+from werdict.scoring import score_corpus, score_part
+
+
+def corpus_of(pairs, **columns):
+    references, hypotheses = map(list, zip(*pairs, strict=True))
+    return Corpus(Transcripts(references, **columns), Transcripts(hypotheses))
+
+
+def scored(corpus, cuts=(), shared=False, **options):
+    """Parts have a vocabulary each, as on workers, or share one, as in the library."""
+    corpus = corpus if isinstance(corpus, Corpus) else corpus_of(corpus)
+    options = Options(**options)
+    parts = [range(*ends) for ends in pairwise(sorted({0, *cuts, len(corpus)}))]
+    if shared:
+        with patch("werdict.scoring.cut", return_value=parts):
+            return score_corpus(corpus, options, Provenance(""))
+    return Result(options, [score_part(corpus.take(rows), options) for rows in parts], Provenance(""))
+
+
+def selected(result, **query):
+    return result.select(UtteranceQuery(**query)).tolist()
+
+
+def pairs_of(words, longest=8, most=8):
+    text = st.lists(st.sampled_from(words), max_size=longest).map(" ".join)
+    return st.lists(st.tuples(text, text), min_size=1, max_size=most)
+
+
+def read_by_id(path):
+    return dict(line.partition(" ")[::2] for line in path.read_text().splitlines())
+
+
+def librispeech(data, system, **columns):
+    """Each further column is given as a mapping from ids."""
+    references, hypotheses = (read_by_id(data / "short" / f"{name}.txt") for name in ("ref", system))
+    columns = {name: [values[key] for key in references] for name, values in columns.items()}
+    return corpus_of(
+        [(text, hypotheses[key]) for key, text in references.items()], ids=list(references), **columns
+    )

@@ -1,0 +1,58 @@
+import pickle
+
+import pytest
+import sacrebleu
+from hypothesis import given, settings
+
+import werdict
+from tests.analysis.builders import pairs_of, scored
+from werdict.errors import MissingExtraError
+from werdict.extras.requirements import check_extras
+
+
+@settings(max_examples=30)
+@given(pairs_of(["a", "bb", "we'll", "1.5"]))
+def test_bleu_and_chrf_are_sacrebleus_corpus_scores(pairs):
+    references, hypotheses = map(list, zip(*pairs, strict=True))
+    metrics = scored(pairs, cuts=[1], extra_metrics=["bleu", "chrf"]).metrics
+    for ours, theirs in ((metrics.bleu, sacrebleu.corpus_bleu), (metrics.chrf, sacrebleu.corpus_chrf)):
+        assert ours == (pytest.approx(theirs(hypotheses, [references]).score) if any(references) else None)
+
+
+def test_they_are_taken_on_the_normalized_text():
+    metrics = werdict.score(
+        "Hello, my dear World!", "hello my dear world", extra_metrics=["bleu", "chrf", "cer"]
+    ).metrics
+    assert (metrics.bleu, metrics.chrf, metrics.cer, metrics.wer) == (100, 100, 0, 0)
+
+
+def test_bleu_on_short_texts_is_warned_of():
+    assert any(
+        "BLEU is 0" in warning for warning in werdict.score("a b", "a b", extra_metrics=["bleu"]).warnings
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "label", "score"),
+    [(None, "matching:exact+stem|stemmer:snowball-en", 1 - 0.5 / 27), ("zh", "matching:exact|", 2 / 3 * 0.5)],
+)
+def test_meteor_says_how_it_matched(language, label, score):
+    pairs = [("the cats sat", "the cat sat"), ("", ""), ("a", "b")]
+    result = scored(pairs, extra_metrics=["meteor"], language=language).to_dict()
+    assert result["metrics"]["meteor"] == pytest.approx(score / 2)
+    assert result["metric_signatures"]["meteor"].startswith(label)
+
+
+def test_meteor_without_its_extra_names_the_install_command(monkeypatch):
+    monkeypatch.setattr("werdict.extras.requirements.find_spec", lambda name: None)
+    with pytest.raises(MissingExtraError, match=r"pip install .*meteor"):
+        check_extras(werdict.Options(extra_metrics=["meteor"]))
+
+
+def test_the_plain_rate_does_not_wait_for_other_figures():
+    result = werdict.score("a b", "a c", extra_metrics=["cer"])
+    assert result.metrics.wer == 0.5
+    assert not {"totals", "analysis"} & vars(result.parts[0]).keys()
+    assert pickle.loads(pickle.dumps(result.metrics)).cer == 1 / 3
+    with pytest.raises(AttributeError, match="extra_metrics"):
+        _ = result.metrics.bleu

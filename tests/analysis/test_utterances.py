@@ -1,0 +1,40 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.analysis.builders import corpus_of, pairs_of, scored
+
+
+@given(pairs_of(["a", "B,", "c-D"], longest=12, most=2), st.integers(0, 20), st.integers(0, 20))
+def test_a_window_is_a_stretch_of_the_whole_alignment(pairs, start, limit):
+    utterance = scored(pairs).utterances[-1]
+    whole, window = utterance.to_dict(), utterance.to_dict(start, limit)
+    assert window["alignment"] == whole["alignment"][start : start + limit]
+    assert window["alignment_length"] == len(whole["alignment"])
+
+
+@given(pairs_of(["a", "b"], longest=12, most=1), st.integers(1, 20))
+def test_the_strip_covers_the_alignment(pairs, cells):
+    utterance = scored(pairs).utterances[0]
+    ops, covered = [step.op for step in utterance.alignment], []
+    strip = utterance.error_strip(cells)
+    for cell in strip:
+        stretch = ops[cell["start"] :][: cell["length"]]
+        assert all(cell[f"{op}s"] == stretch.count(op) for op in ("substitution", "deletion", "insertion"))
+        covered += stretch
+    assert covered == ops
+    assert len(strip) == min(cells, len(ops))
+
+
+def test_a_raw_spelling_is_given_only_where_it_differs():
+    assert scored([("Hello, big world", "hello World!")]).utterances[0].to_dict()["alignment"] == [
+        {"op": "hit", "reference": "hello", "hypothesis": "hello", "raw_reference": "Hello,"},
+        {"op": "deletion", "reference": "big", "hypothesis": None},
+        {"op": "hit", "reference": "world", "hypothesis": "world", "raw_hypothesis": "World!"},
+    ]
+
+
+def test_an_utterance_shows_the_labels_that_it_has():
+    corpus = corpus_of([("a", "a")] * 2, speakers=["ann", None], metadata={"noise": [0, None]})
+    first, second = (utterance.to_dict() for utterance in scored(corpus).utterances)
+    assert (first["speaker"], first["metadata"]) == ("ann", {"noise": 0})
+    assert not {"speaker", "metadata"} & second.keys()
