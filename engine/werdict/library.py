@@ -9,6 +9,7 @@ from werdict.options import DEFAULT_OPTIONS, Options, parse_options
 from werdict.provenance import Provenance, fingerprint
 from werdict.result import Result
 from werdict.scoring import score_corpus
+from werdict.short_pair import score_short_pair
 
 Texts = str | Iterable[str]
 
@@ -20,6 +21,10 @@ def score(
 
     Options go by name, such as `unit="character"`, or as one `Options`.
     """
+    if isinstance(references, str) and isinstance(hypotheses, str) and not named and not options:
+        result = score_short_pair(references, hypotheses, verify)
+        if result:
+            return result
     options = parse_options({**dict(options or ()), **named}) if named else options or DEFAULT_OPTIONS
     sides = {
         "references": _as_list(references, "references"),
@@ -29,7 +34,7 @@ def score(
     _check_counts(len(corpus.reference), len(corpus.hypothesis))
     try:
         return score_corpus(corpus, options, lambda: Provenance(fingerprint(corpus.reference)), verify)
-    except (TypeError, ValueError):
+    except (AttributeError, TypeError, ValueError):
         # Looking at each text first would cost a tenth of the whole time.
         for name, texts in sides.items():
             _refuse_bad_text(name, texts)

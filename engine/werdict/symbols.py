@@ -28,13 +28,16 @@ class Symbols:
 
     def intern(self, rows: list[str]) -> Tokens:
         """Cut each row into pieces and give their ids."""
-        return self.intern_joined("\0".join([*rows, ""]), len(rows))
+        return self._intern("\0".join([*rows, PADDING]), len(rows))
 
     def intern_joined(self, text: str, rows: int) -> Tokens:
         """The same for rows that each end in NUL."""
-        data = np.frombuffer(text.encode() + bytes(PADDING), np.uint8)
+        return self._intern(text + PADDING, rows)
+
+    def _intern(self, text: str, rows: int) -> Tokens:
+        data = np.frombuffer(text.encode(), np.uint8)
         if not len(self._keys):
-            self._grow(1 << min(len(text) // 8 + 1, 1 << 13).bit_length())
+            self._grow(1 << min(len(text) // 2, 1 << 13).bit_length())
         used = self._starts[self._count]
         if len(self._spellings) < used + 2 * len(data):
             spellings = np.empty(2 * used + 3 * len(data), np.uint8)

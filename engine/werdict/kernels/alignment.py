@@ -5,10 +5,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from werdict.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offsets
+from werdict.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
-from werdict.kernels.distance import MARK_COLUMNS, STRIP, Deltas, Marks, Masks, edit_distance, find_cuts
-from werdict.kernels.table import LANES, Ops, table_space, trace
+from werdict.kernels.distance import (
+    MARK_COLUMNS,
+    STRIP,
+    WORDS,
+    Deltas,
+    Marks,
+    Masks,
+    edit_distance,
+    find_cuts,
+)
+from werdict.kernels.table import CELLS, LANES, Ops, table_space, trace
 
 SCLITE_GAP_COST = 3
 # No difference in substitutions can outweigh one more error.
@@ -144,13 +153,13 @@ def align_batch(
     # Sized for the worst case. Pages that are never touched cost nothing.
     moves, checkpoints = table_space(rows, columns, memory_budget)
     space = _Workspace(
-        np.zeros((vocabulary_size, STRIP // 64), uint64),
+        np.zeros((vocabulary_size + 1) * WORDS, uint64),
         np.empty(columns, np.int8),
         np.empty(min(rows // STRIP * columns, memory_budget) + columns + 1, np.int8),
         np.empty((rows // STRIP, MARK_COLUMNS), np.int64),
         np.empty((rows // STRIP, 3), np.int64),
-        np.empty((LANES, max(rows, columns)), np.int32),
-        np.empty(moves, np.uint8),
+        np.empty((LANES, max(rows, columns) + CELLS), np.int32),
+        np.empty(moves + CELLS, np.uint8),
         np.empty(checkpoints, np.int32),
         np.empty(rows + columns, np.uint8),
     )
@@ -161,3 +170,20 @@ def align_batch(
         reference, reference_offsets, hypothesis, hypothesis_offsets, gap_cost, space, ops, op_offsets, counts
     )
     return ops[: op_offsets[pairs]], op_offsets, counts
+
+
+@kernel
+def align_short_pair(ids: bytes, reference_length: int) -> tuple[Ops, int, int, int, int]:
+    """The same for one pair whose ids are bytes, end to end: passing arrays would cost more than the work."""
+    tokens = np.frombuffer(ids, np.uint8).astype(np.int32)
+    offsets = np.array([0, reference_length, len(tokens)])
+    ops, _, counts = align_batch(
+        tokens[:reference_length],
+        offsets[:2],
+        tokens[reference_length:],
+        offsets[1:] - reference_length,
+        len(tokens),
+        MINIMAL_GAP_COST,
+        MEMORY_BUDGET,
+    )
+    return ops, counts[0, HIT], counts[0, SUBSTITUTION], counts[0, DELETION], counts[0, INSERTION]

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import intrinsic
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -40,16 +39,3 @@ def _private_cache_folder() -> str:
     if isinstance(user, int) and (status.st_uid != user or status.st_mode & 0o077):
         return tempfile.mkdtemp(prefix="werdict-kernels-")
     return str(folder)
-
-
-def _eight_bytes(typing_context: Any, data: Any, position: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        pointer_type = context.get_value_type(numba.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), pointer_type), align=1)
-
-    return numba.uint64(data, numba.int64), generate
-
-
-# Eight bytes from any position of a byte array, in one load. The first is the lowest.
-eight_bytes = intrinsic(_eight_bytes)

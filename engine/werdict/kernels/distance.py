@@ -1,9 +1,11 @@
 """The edit distance, and the cells through which every minimal alignment passes.
 
-The table has a row for each reference token. It is swept in strips of 256 rows by Myers's bit-parallel
+The table has a row for each reference token. It is swept in strips of 512 rows by Myers's bit-parallel
 method, which keeps only the differences between neighbouring cells. Cells outside the swept columns count
 as reached by insertions and deletions, so every value is a real path's cost, and exact on minimal paths.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy import uint64
@@ -11,35 +13,64 @@ from numpy.typing import NDArray
 
 from werdict.alignments import Ids
 from werdict.kernels.compiler import subroutine
+from werdict.kernels.vectors import VECTOR_BYTES, lane_numbers, last_lane, load_each, shift_in, where
 
 Masks = NDArray[np.uint64]
 Deltas = NDArray[np.int8]
 Marks = NDArray[np.int64]
 
-STRIP = 256
+# A strip is one vector of 64-bit words.
+WORDS = VECTOR_BYTES // 8
+STRIP = 64 * WORDS
 # The columns of `marks`: one row for each saved table row.
 _ROW, _LEFT, _RIGHT, _RIGHT_COST, _SAVED_END = range(5)
 MARK_COLUMNS = 5
-_ONE, _TOP = uint64(1), uint64(63)
+_ALL, _TOP = ~uint64(0), uint64(63)
 
 
 @subroutine
-def _advance(
-    equal: uint64, rises: uint64, falls: uint64, rise_in: uint64, fall_in: uint64
-) -> tuple[uint64, uint64, uint64, uint64]:
+def _advance(equal: Any, rises: Any, falls: Any, no_rise_in: Any, fall_in: Any) -> tuple[Any, Any, Any, Any]:
     """Move 64 rows on by one column: their new vertical differences, and the horizontal one below them."""
-    vertical = equal | falls
-    equal |= fall_in
-    horizontal = (((equal & rises) + rises) ^ rises) | equal
-    rise, fall = falls | ~(horizontal | rises), rises & horizontal
-    shifted_rise = (rise << _ONE) | rise_in
-    shifted_fall = (fall << _ONE) | fall_in
-    return shifted_fall | ~(vertical | shifted_rise), shifted_rise & vertical, rise >> _TOP, fall >> _TOP
+    level = (((equal & rises) + rises + fall_in) ^ rises) | equal | falls
+    no_rise, fall = (falls ^ _ALL) & (level | rises), rises & level
+    shifted_no_rise, shifted_fall = no_rise + no_rise + no_rise_in, fall + fall + fall_in
+    rises, falls = shifted_fall | ((level ^ _ALL) & shifted_no_rise), (shifted_no_rise ^ _ALL) & level
+    return rises, falls, no_rise >> _TOP, fall >> _TOP
 
 
 @subroutine
 def _rows_from(first: int) -> uint64:
-    return uint64(0) if first >= 64 else ~uint64(0) << uint64(max(first, 0))
+    return uint64(0) if first >= 64 else _ALL << uint64(max(first, 0))
+
+
+@subroutine
+def _sweep_word(hypothesis: Ids, spare: int, deltas: Deltas, masks: Masks) -> None:
+    rises, falls = _rows_from(spare), uint64(0)
+    for column in range(len(deltas)):
+        equal = masks[uint64(hypothesis[column] * WORDS + WORDS - 1)]
+        above = deltas[column]
+        rises, falls, no_rise, fall = _advance(equal, rises, falls, uint64(above < 1), uint64(above < 0))
+        deltas[column] = uint64(1) - no_rise - fall
+
+
+@subroutine
+def _sweep_vector(hypothesis: Ids, first: int, step: int, spare: int, deltas: Deltas, masks: Masks) -> None:
+    """Each word works one column behind the word above it, whose carries it needs."""
+    words = lane_numbers(masks)
+    falls = no_rise = fall = words ^ words
+    rises = initial = falls
+    for word in range(WORDS - 1, -1, -1):
+        rises = initial = shift_in(initial, _rows_from(spare - 64 * word))
+    places = words
+    for column in range(len(deltas) + WORDS - 1):
+        inside = uint64(min(column, len(deltas) - 1))
+        places = shift_in(places + 1, hypothesis[uint64(first + step * np.int64(inside))] * WORDS)
+        no_rise, fall = shift_in(no_rise, deltas[inside] < 1), shift_in(fall, deltas[inside] < 0)
+        rises, falls, no_rise, fall = _advance(load_each(masks, places), rises, falls, no_rise, fall)
+        if column >= WORDS - 1:
+            deltas[uint64(column - WORDS + 1)] = uint64(1) - last_lane(no_rise + fall)
+        else:
+            rises, falls = where(words > column, initial, rises), where(words > column, 0, falls)
 
 
 @subroutine
@@ -50,36 +81,32 @@ def _sweep(
     top: int,
     height: int,
     left: int,
-    right: int,
     deltas: Deltas,
     masks: Masks,
-) -> int:
-    """Carry `deltas[left:right]` down through one strip, and return their sum."""
+) -> None:
+    """Carry the horizontal differences from column `left` on down through one strip."""
     step = -1 if backward else 1
     first_row = len(reference) - 1 - top if backward else top
-    first_column = len(hypothesis) - 1 if backward else 0
     # A short strip is always the first. Its spare rows lie above the table, where they change nothing.
     spare = STRIP - height
     for row in range(height):
-        token = uint64(reference[uint64(first_row + step * row)])
-        masks[token, uint64((spare + row) >> 6)] |= _ONE << uint64((spare + row) & 63)
-    rises0, rises1 = _rows_from(spare), _rows_from(spare - 64)
-    rises2, rises3 = _rows_from(spare - 128), _rows_from(spare - 192)
-    falls0 = falls1 = falls2 = falls3 = uint64(0)
-    total = 0
-    for column in range(left, right):
-        token = uint64(hypothesis[uint64(first_column + step * column)])
-        rise, fall = uint64(deltas[uint64(column)] > 0), uint64(deltas[uint64(column)] < 0)
-        if height > 64:
-            rises0, falls0, rise, fall = _advance(masks[token, 0], rises0, falls0, rise, fall)
-            rises1, falls1, rise, fall = _advance(masks[token, 1], rises1, falls1, rise, fall)
-            rises2, falls2, rise, fall = _advance(masks[token, 2], rises2, falls2, rise, fall)
-        rises3, falls3, rise, fall = _advance(masks[token, 3], rises3, falls3, rise, fall)
-        delta = int(np.int64(rise) - np.int64(fall))
-        deltas[uint64(column)] = delta
-        total += delta
+        token = reference[uint64(first_row + step * row)]
+        masks[uint64(token * WORDS + ((spare + row) >> 6))] |= uint64(1) << uint64((spare + row) & 63)
+    if height <= 64:
+        _sweep_word(hypothesis, 64 - height, deltas, masks)
+    elif len(deltas):
+        _sweep_vector(
+            hypothesis, len(hypothesis) - 1 - left if backward else left, step, spare, deltas, masks
+        )
     for row in range(height):
-        masks[uint64(reference[uint64(first_row + step * row)]), uint64((spare + row) >> 6)] = 0
+        masks[uint64(reference[uint64(first_row + step * row)] * WORDS + ((spare + row) >> 6))] = 0
+
+
+@subroutine
+def _sum(deltas: Deltas) -> int:
+    total = 0
+    for column in range(len(deltas)):
+        total += deltas[column]
     return total
 
 
@@ -103,7 +130,8 @@ def _forward(
         reach = max(reach, min(columns, row + height + furthest))
         left_cost += height
         right = reach
-        right_cost = left_cost + _sweep(reference, hypothesis, False, row, height, left, right, deltas, masks)
+        _sweep(reference, hypothesis, False, row, height, left, deltas[left:right], masks)
+        right_cost = left_cost + _sum(deltas[left:right])
         row += height
         while left_cost + abs(gap - left + row) > bound:
             if left == right:
@@ -130,7 +158,7 @@ def edit_distance(
     """The distance, and how many rows were saved and marked for `find_cuts`."""
     rows, columns = len(reference), len(hypothesis)
     gap, most = abs(columns - rows), max(rows, columns)
-    slack = most if rows <= 4 * STRIP else STRIP
+    slack = most if rows <= 2 * STRIP else STRIP // 2
     while True:
         reached, distance, marked = _forward(
             reference, hypothesis, min(gap + slack, most), masks, deltas, saved, marks
@@ -166,9 +194,8 @@ def find_cuts(
     for mark in range(len(marks) - 1, -1, -1):
         height = row - marks[mark, _ROW]
         base = marks[mark, _SAVED_END] - marks[mark, _RIGHT]
-        start, start_cost = min(last, marks[mark, _RIGHT]), marks[mark, _RIGHT_COST]
-        for column in range(start, marks[mark, _RIGHT]):
-            start_cost -= saved[uint64(base + column)]
+        start = min(last, marks[mark, _RIGHT])
+        start_cost = marks[mark, _RIGHT_COST] - _sum(saved[base + start : marks[mark, _SAVED_END]])
         stop, cost = start, start_cost
         while stop > marks[mark, _LEFT] and cost + first - stop - height <= first_cost:
             stop -= 1
@@ -176,12 +203,12 @@ def find_cuts(
 
         reach = max(reach, columns - stop)
         for top in range(rows - row, rows - row + height, STRIP):
-            _sweep(reference, hypothesis, True, top, STRIP, columns - last, reach, deltas, masks)
+            _sweep(
+                reference, hypothesis, True, top, STRIP, columns - last, deltas[columns - last : reach], masks
+            )
         row -= height
 
-        remainder, cost = last_remainder + height, start_cost
-        for column in range(last, start, -1):
-            remainder += deltas[uint64(columns - column)]
+        remainder, cost = last_remainder + height + _sum(deltas[columns - last : columns - start]), start_cost
         last = -1
         for column in range(start, stop - 1, -1):
             if cost + remainder == distance:

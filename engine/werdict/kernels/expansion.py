@@ -6,9 +6,10 @@ from numpy.typing import NDArray
 
 from werdict.alignments import Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
+from werdict.kernels.vectors import VECTOR_BYTES, load, store
 
 # Runs are copied this many ids at a time whatever their length, to spare an unpredictable branch.
-RUN_PADDING = 8
+RUN_PADDING = VECTOR_BYTES // 4
 # Whether a space may stand before a word, and after it.
 SPACE_BEFORE, SPACE_AFTER = 1, 2
 SPACE_ID = 0
@@ -17,26 +18,43 @@ SPACE_ID = 0
 @subroutine
 def _total_length(ids: Ids, run_offsets: Offsets) -> int:
     total = 0
-    for source in ids:
-        total += run_offsets[uint64(source + 1)] - run_offsets[uint64(source)]
+    for index in range(len(ids)):
+        total += run_offsets[uint64(ids[index]) + uint64(1)] - run_offsets[uint64(ids[index])]
     return total
+
+
+@subroutine
+def _expand_row(ids: Ids, runs: Ids, run_offsets: Offsets, expanded: Ids, count: int) -> int:
+    for index in range(len(ids)):
+        start, end = run_offsets[uint64(ids[index])], run_offsets[uint64(ids[index]) + uint64(1)]
+        expanded[uint64(count)] = runs[uint64(start)]
+        if end - start > 1:
+            _copy_run(runs, start, end, expanded, count)
+        count += end - start
+    return count
+
+
+@subroutine
+def _copy_run(runs: Ids, start: int, end: int, expanded: Ids, count: int) -> None:
+    store(expanded, count, load(runs, start))
+    while start + RUN_PADDING < end:
+        start, count = start + RUN_PADDING, count + RUN_PADDING
+        store(expanded, count, load(runs, start))
 
 
 @kernel
 def expand(ids: Ids, offsets: Offsets, runs: Ids, run_offsets: Offsets) -> tuple[Ids, Offsets]:
     """For runs that are mostly one id long."""
-    expanded = np.empty(_total_length(ids, run_offsets) + 1, np.int32)
+    if np.array_equal(run_offsets, np.arange(len(run_offsets))):
+        expanded = np.empty_like(ids)
+        for index in range(len(ids)):
+            expanded[index] = runs[np.uint32(ids[index])]
+        return expanded, offsets
+    expanded = np.empty(_total_length(ids, run_offsets) + RUN_PADDING, np.int32)
     new_offsets = np.zeros_like(offsets)
     count = 0
     for row in range(len(offsets) - 1):
-        for index in range(offsets[row], offsets[row + 1]):
-            source = uint64(ids[uint64(index)])
-            start = run_offsets[source]
-            length = run_offsets[source + uint64(1)] - start
-            expanded[uint64(count)] = runs[uint64(start)]
-            for done in range(1, length):
-                expanded[uint64(count + done)] = runs[uint64(start + done)]
-            count += length
+        count = _expand_row(ids[offsets[row] : offsets[row + 1]], runs, run_offsets, expanded, count)
         new_offsets[row + 1] = count
     return expanded[:count], new_offsets
 
@@ -57,10 +75,7 @@ def spell_out(
             count += (previous >> 1) & spacing[source]
             previous = spacing[source]
             start, end = run_offsets[source], run_offsets[source + uint64(1)]
-            while start < end:
-                for done in range(RUN_PADDING):
-                    expanded[uint64(count) + uint64(done)] = runs[uint64(start) + uint64(done)]
-                count += min(end - start, RUN_PADDING)
-                start += RUN_PADDING
+            _copy_run(runs, start, end, expanded, count)
+            count += end - start
         new_offsets[row + 1] = count
     return expanded[:count], new_offsets

@@ -8,34 +8,32 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from werdict.alignments import Ids, Offsets
-from werdict.kernels.compiler import eight_bytes, kernel, subroutine
+from werdict.kernels.compiler import kernel, subroutine
+from werdict.kernels.vectors import VECTOR_BYTES, bits, eight_bytes, load
 from werdict.text.boundaries import CLOSER, MARK, OPENER, SOLO, SPACE, TAG_REACH, Classes
 
 Bytes = NDArray[np.uint8]
 Keys = NDArray[np.uint64]
 
-# Text ends in this many spare bytes, so that a load never leaves it.
-PADDING = 24
+# Text ends in this many spare letters, so that a load never leaves it.
+PADDING = "x" * VECTOR_BYTES
 TABLE_FULL = -1
+# Pieces are found and then looked up in stretches of this many bytes, which stay in the nearest cache.
+_STRETCH = 32 * VECTOR_BYTES
 # A piece of up to this many bytes is its own key.
 _KEY_BYTES = 16
-_ONES = uint64(0x0101010101010101)
-_HIGH_BITS = uint64(0x8080808080808080)
-_LOW_BYTES = np.array([(1 << 8 * min(max(count, 0), 8)) - 1 for count in range(-8, 17)], uint64)
+# For each length, the bits of its bytes in the two halves of a key.
+_KEY_MASKS = np.array(
+    [divmod((1 << 8 * length) - 1, 1 << 64)[::-1] for length in range(_KEY_BYTES + 1)], uint64
+)
 
 
 @subroutine
-def _bytes_below(block: uint64, bound: int) -> uint64:
-    return (block - _ONES * uint64(bound)) & ~block
-
-
-@subroutine
-def _plain_run(block: uint64) -> int:
-    """How many of eight bytes come before the first that might end a piece."""
-    opener = _bytes_below(block ^ (_ONES * uint64(ord("["))), 1)
-    opener |= _bytes_below(block ^ (_ONES * uint64(ord("<"))), 1)
-    wide = block & (block << uint64(1)) & (block << uint64(2))
-    return np.int64(trailing_zeros((_bytes_below(block, 0x21) | opener | wide) & _HIGH_BITS)) >> 3  # type: ignore[return-value]
+def _stops(text: Bytes, block: int) -> tuple[uint64, uint64]:
+    """One bit for each byte of the block: the plain spaces, and the rest that might have a class."""
+    data = load(text, block)
+    brackets = bits(data | 2 == ord(">")) | bits(data == ord("[")) | bits(data == ord("]"))
+    return bits(data == 0x20), bits(data < 0x20) | bits(data > 0xDF) | brackets
 
 
 @subroutine
@@ -45,49 +43,79 @@ def _character(text: Bytes, position: int, classes: Classes) -> tuple[Any, int]:
     if first < 0x80:
         return classes[first], 1
     if first >> 4 != 0xE:
-        # Two-byte combining marks, and the bytes of rarer characters, hold on to what precedes them.
+        # Two-byte combining marks, and so all rarer characters, hold on to what precedes them.
         return np.uint8(MARK), 1
     second, third = text[uint64(position + 1)], text[uint64(position + 2)]
     return classes[uint64((first & 0xF) << 12 | (second & 0x3F) << 6 | third & 0x3F)], 3
 
 
 @subroutine
-def _piece_end(text: Bytes, start: int, position: int, classes: Classes) -> int:
-    open_until = 0
-    while text[uint64(position)]:
-        kind, width = _character(text, position, classes)
-        if kind == OPENER:
-            open_until = position + TAG_REACH
-        elif kind == CLOSER:
-            open_until = 0
-        elif position >= open_until:
-            if kind == SPACE or (kind == SOLO and position > start):
-                break
-            if kind == SOLO and _character(text, position + width, classes)[0] != MARK:
-                return position + width
-        position += width
-    return position
+def _add_piece(bounds: Offsets, found: int, start: int, end: int) -> int:
+    bounds[uint64(2 * found)], bounds[uint64(2 * found + 1)] = start, end
+    return found + (end > start)
 
 
 @subroutine
 def _mix(low: uint64, high: uint64, seed: uint64) -> uint64:
-    mixed = low * seed + high * (seed * seed)
-    return (mixed ^ (mixed >> uint64(32))) * seed
+    """A hash whose upper bits depend on every bit given."""
+    return (low + high * (seed >> uint64(1) | uint64(1))) * seed
 
 
 @subroutine
-def _block(text: Bytes, position: int, remaining: int) -> uint64:
-    return eight_bytes(text, position) & _LOW_BYTES[uint64(min(remaining, 8) + 8)]  # type: ignore[no-any-return]
+def _key(text: Bytes, start: int, length: int) -> tuple[uint64, uint64]:
+    masks = _KEY_MASKS[uint64(min(length, _KEY_BYTES))]
+    return eight_bytes(text, start) & masks[0], eight_bytes(text, start + 8) & masks[1]
 
 
 @subroutine
 def _same_bytes(text: Bytes, start: int, length: int, spellings: Bytes, other: int) -> bool:
-    difference = uint64(0)
-    for done in range(0, length, 8):
-        difference |= _block(text, start + done, length - done) ^ _block(
-            spellings, other + done, length - done
-        )
-    return bool(difference == 0)
+    for done in range(0, length, _KEY_BYTES):
+        if _key(text, start + done, length - done) != _key(spellings, other + done, length - done):
+            return False
+    return True
+
+
+@subroutine
+def _look_up(
+    text: Bytes,
+    bounds: Offsets,
+    seed: uint64,
+    slots: Ids,
+    keys: Keys,
+    starts: Offsets,
+    spellings: Bytes,
+    known: int,
+    ids: Ids,
+) -> int:
+    last_slot, shift = uint64(len(slots) - 1), uint64(64 - trailing_zeros(len(slots)))
+    for index in range(len(bounds) // 2):
+        start = bounds[uint64(2 * index)]
+        length = bounds[uint64(2 * index + 1)] - start
+        low, high = _key(text, start, length)
+        if length > _KEY_BYTES:
+            for done in range(_KEY_BYTES, length, _KEY_BYTES):
+                mixed = _mix(low, high, seed)
+                low, high = _key(text, start + done, length - done)
+                low ^= mixed ^ (mixed >> uint64(29))
+            # No piece starts with NUL, so this is no short piece's key.
+            low, high = uint64(length) << uint64(8), _mix(low, high, seed)
+        slot = _mix(low, high, seed) >> shift
+        while slots[slot]:
+            piece = uint64(slots[slot] - 1)
+            if (keys[piece, 0] ^ low) | (keys[piece, 1] ^ high) == 0 and (
+                length <= _KEY_BYTES or _same_bytes(text, start, length, spellings, starts[piece])
+            ):
+                break
+            slot = (slot + uint64(1)) & last_slot
+        else:
+            slots[slot], keys[known, 0], keys[known, 1] = known + 1, low, high
+            for done in range(length):
+                spellings[starts[known] + done] = text[start + done]
+            spellings[starts[known] + length] = 0
+            starts[known + 1] = starts[known] + length + 1
+            known += 1
+        ids[index] = slots[slot] - 1
+    return known
 
 
 @kernel
@@ -107,63 +135,53 @@ def intern_pieces(
 
     `slots` holds ids plus one. New pieces go to `spellings`, each with a NUL after it.
     """
-    size, last_slot = len(text) - PADDING, uint64(len(slots) - 1)
-    position = count = rows = 0
-    offsets[0] = 0
-    while position < size:
-        start = position
-        length = _plain_run(eight_bytes(text, start))
-        length += _plain_run(eight_bytes(text, start + 8)) & -(length >> 3)
-        position += length
-        if length and text[uint64(position)] == 0x20:
-            position += 1
-        elif not length and not text[uint64(position)]:
-            rows += 1
-            offsets[min(rows, len(offsets) - 1)] = count
-            position += 1
-            continue
-        else:
-            position = _piece_end(text, start, position, classes)
-            length = position - start
-            if not length:
-                position += _character(text, position, classes)[1]
-                continue
-
-        low, high = _block(text, start, length), _block(text, start + 8, length - 8)
-        if length > _KEY_BYTES:
-            for done in range(8, length, 8):
-                high = _mix(high, _block(text, start + done, length - done), seed)
-            # No piece starts with NUL, so this is no short piece's key.
-            low, high = uint64(length) << uint64(8), high ^ low
-        slot = (_mix(low, high, seed) >> uint64(32)) & last_slot
-        while True:
-            piece = slots[slot] - 1
-            if piece < 0:
-                if known == len(keys):
-                    return TABLE_FULL, known
-                piece = known
-                known += 1
-                slots[slot], keys[piece, 0], keys[piece, 1] = known, low, high
-                for done in range(length):
-                    spellings[starts[piece] + done] = text[start + done]
-                spellings[starts[piece] + length] = 0
-                starts[known] = starts[piece] + length + 1
-                break
-            if (keys[uint64(piece), 0] == low) & (keys[uint64(piece), 1] == high) and (
-                length <= _KEY_BYTES or _same_bytes(text, start, length, spellings, starts[piece])
-            ):
-                break
-            slot = (slot + uint64(1)) & last_slot
-        ids[uint64(count)] = piece
-        count += 1
+    size = len(text) - VECTOR_BYTES
+    bounds = np.empty(2 * min(size, _STRETCH) + 4, np.int64)
+    start = open_until = count = rows = offsets[0] = 0
+    for stretch in range(0, size, _STRETCH):
+        found = 0
+        for block in range(stretch, min(stretch + _STRETCH, size), VECTOR_BYTES):
+            spaces, others = _stops(text, block)
+            stops = spaces | others
+            while stops:
+                # Most stops are plain spaces, so all before the next other stop take a tighter loop.
+                if open_until <= block and classes[0x20] == SPACE:
+                    ahead = others & stops
+                    plain = stops & (ahead - uint64(1)) & ~ahead
+                    stops ^= plain
+                    while plain:
+                        position = block + np.int64(trailing_zeros(plain))
+                        found, start = _add_piece(bounds, found, start, position), position + 1
+                        plain &= plain - uint64(1)
+                    if not stops:
+                        break
+                position = block + np.int64(trailing_zeros(stops))
+                stops &= stops - uint64(1)
+                kind, width = _character(text, position, classes)
+                if kind == SPACE and position >= open_until:
+                    found, start = _add_piece(bounds, found, start, position), position + width
+                elif not text[uint64(position)]:
+                    found, start = _add_piece(bounds, found, start, position), position + 1
+                    rows, open_until = rows + 1, 0
+                    offsets[min(rows, len(offsets) - 1)] = count + found
+                elif kind == SOLO and position >= open_until:
+                    found = _add_piece(bounds, found, start, position)
+                    start = position + width * (_character(text, position + width, classes)[0] != MARK)
+                    found = _add_piece(bounds, found, position, start)
+                elif kind in (OPENER, CLOSER):
+                    open_until = position + TAG_REACH if kind == OPENER else 0
+        if known + found > len(keys):
+            return TABLE_FULL, known
+        known = _look_up(text, bounds[: 2 * found], seed, slots, keys, starts, spellings, known, ids[count:])
+        count += found
     return rows, known
 
 
 @kernel
 def fill_slots(keys: Keys, seed: uint64, slots: Ids) -> None:
-    last_slot = uint64(len(slots) - 1)
+    last_slot, shift = uint64(len(slots) - 1), uint64(64 - trailing_zeros(len(slots)))
     for piece in range(len(keys)):
-        slot = (_mix(keys[piece, 0], keys[piece, 1], seed) >> uint64(32)) & last_slot
+        slot = _mix(keys[piece, 0], keys[piece, 1], seed) >> shift
         while slots[slot]:
             slot = (slot + uint64(1)) & last_slot
         slots[slot] = piece + 1

@@ -7,20 +7,22 @@ whose cells do not depend on each other and so are computed many at a time.
 """
 
 import numpy as np
-from numpy import int32, uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
 from werdict.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Ids
 from werdict.kernels.compiler import subroutine
+from werdict.kernels.vectors import VECTOR_BYTES, lane_numbers, load, store, where
 
 Ops = NDArray[np.uint8]
 # The lowest and highest value of column - row that a best path can have.
 Band = tuple[int, int]
 
 # The rows of `lanes`. Those by column run backwards, so that an anti-diagonal reads all of them forwards.
-_OVER_ABOVE, _OVER_LEFT, _REVERSED = range(3)
-LANES = 3
-_DIAGONAL = HIT
+_REFERENCE, _HYPOTHESIS, _OVER_ABOVE, _OVER_LEFT = range(4)
+LANES = 4
+# Cells are filled this many at a time, so `lanes` and `moves` need as many spare places.
+CELLS = VECTOR_BYTES // 4
 
 
 @subroutine
@@ -31,24 +33,10 @@ def _window(diagonal: int, rows: int, columns: int, band: Band) -> tuple[int, in
 
 
 @subroutine
-def _fill_diagonal(
-    reference: Ids, reversed_hypothesis: Ids, over_above: Ids, over_left: Ids, moves: Ops, gap_cost: int
-) -> None:
-    hit, substitution = int32(2 * gap_cost), int32(gap_cost - 1)
-    for cell in range(len(reference)):
-        by_diagonal = hit if reference[cell] == reversed_hypothesis[cell] else substitution
-        by_insertion, by_deletion = over_above[cell], over_left[cell]
-        best = max(by_diagonal, by_insertion, by_deletion)
-        over_above[cell], over_left[cell] = best - by_deletion, best - by_insertion
-        # The tie rule: diagonal, then insertion, then deletion.
-        moves[cell] = _DIAGONAL if best == by_diagonal else INSERTION if best == by_insertion else DELETION
-
-
-@subroutine
 def _fill(
-    reference: Ids,
-    all_columns: int,
+    rows: int,
     columns: int,
+    all_columns: int,
     band: Band,
     gap_cost: int,
     start: int,
@@ -57,19 +45,28 @@ def _fill(
     moves: Ops,
     stride: int,
 ) -> None:
-    over_above, over_left, reversed_hypothesis = lanes[_OVER_ABOVE], lanes[_OVER_LEFT], lanes[_REVERSED]
+    """Fill the anti-diagonals from `start` to `stop`, with `stride` places for the moves of each."""
+    over_above, over_left = lanes[_OVER_ABOVE], lanes[_OVER_LEFT]
     for diagonal in range(start, stop):
-        first, end = _window(diagonal, len(reference), columns, band)
-        row, size = uint64(first), uint64(max(end - first, 0))
-        column, move = uint64(all_columns - 1 - diagonal + first), uint64((diagonal - start) * stride)
-        _fill_diagonal(
-            reference[row : row + size],
-            reversed_hypothesis[column : column + size],
-            over_above[row : row + size],
-            over_left[column : column + size],
-            moves[move : move + size],
-            gap_cost,
-        )
+        first, end = _window(diagonal, rows, columns, band)
+        row = first
+        while row < end:
+            column = all_columns - 1 - diagonal + row
+            same = load(lanes[_REFERENCE], row) == load(lanes[_HYPOTHESIS], column)
+            by_diagonal = where(same, 2 * gap_cost, gap_cost - 1)
+            by_insertion, by_deletion = load(over_above, row), load(over_left, column)
+            # The tie rule: diagonal, then insertion, then deletion.
+            deleting = by_deletion > by_insertion
+            by_gap = where(deleting, by_deletion, by_insertion)
+            best = where(by_gap > by_diagonal, by_gap, by_diagonal)
+            move = where(
+                by_gap > by_diagonal, where(deleting, DELETION, INSERTION), where(same, HIT, SUBSTITUTION)
+            )
+            inside = lane_numbers(lanes) < end - row
+            store(over_above, row, where(inside, best - by_deletion, by_insertion))
+            store(over_left, column, where(inside, best - by_insertion, by_deletion))
+            store(moves, (diagonal - start) * stride + row - first, move)
+            row += CELLS
 
 
 @subroutine
@@ -105,17 +102,19 @@ def trace(
     band = (min(0, columns - rows) - detour, max(0, columns - rows) + detour)
     width = min(rows, columns, (band[1] - band[0]) // 2 + 1)
     stretch = rows + columns
-    if stretch * width > len(moves):
-        stretch = max(len(moves) // width, int(len(moves) ** 0.5))
+    room = len(moves) - CELLS
+    if stretch * width > room:
+        stretch = max(room // width, int(room**0.5))
     stride = min(width, stretch)
     for row in range(rows):
         lanes[_OVER_ABOVE, row] = 0
+        lanes[_REFERENCE, row] = reference[row]
     for column in range(columns):
         lanes[_OVER_LEFT, column] = 0
-        lanes[_REVERSED, column] = hypothesis[uint64(columns - 1 - column)]
+        lanes[_HYPOTHESIS, column] = hypothesis[uint64(columns - 1 - column)]
 
     for start in range(stretch, rows + columns - 1, max(stretch, 1)):
-        _fill(reference, columns, columns, band, gap_cost, start - stretch, start, lanes, moves, 0)
+        _fill(rows, columns, columns, band, gap_cost, start - stretch, start, lanes, moves, 0)
         first, stop = _window(start, rows, columns, band)
         place = (start // stretch - 1) * 2 * width
         for cell in range(stop - first):
@@ -136,18 +135,17 @@ def trace(
                 lanes[_OVER_LEFT, columns - 1 - start + first + cell] = checkpoints[place + width + cell]
         # Only the cells above and to the left of the walk can still matter.
         last_row, last_column = row, column
-        _fill(reference[:row], columns, column, band, gap_cost, start, row + column - 1, lanes, moves, stride)
+        _fill(row, column, columns, band, gap_cost, start, row + column - 1, lanes, moves, stride)
         while row and column and row + column - 2 >= start:
             diagonal = row + column - 2
             first = _window(diagonal, last_row, last_column, band)[0]
             op = moves[uint64((diagonal - start) * stride + row - 1 - first)]
-            if op == _DIAGONAL:
-                row, column = row - 1, column - 1
-                op = HIT if reference[uint64(row)] == hypothesis[uint64(column)] else SUBSTITUTION
-            elif op == INSERTION:
+            if op == INSERTION:
                 column -= 1
-            else:
+            elif op == DELETION:
                 row -= 1
+            else:
+                row, column = row - 1, column - 1
             end -= 1
             ops[uint64(end)] = op
     ops[end - row - column : end] = DELETION if row else INSERTION

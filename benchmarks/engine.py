@@ -1,0 +1,151 @@
+"""The engine beside its peers, on one core: python -m benchmarks.engine [SECTION ...]
+
+We get the raw text and normalize it on the clock. The peers get it already normalized, so that all
+error totals can be checked against each other.
+"""
+
+import ctypes
+import gc
+import os
+import random
+import re
+import sys
+import time
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import jiwer
+
+import werdict
+from benchmarks import corpora
+from benchmarks.peers import scorers
+from werdict.options import DEFAULT_OPTIONS
+from werdict.text.normalizer import normalizer_for
+
+
+def best_time(work: Callable[[], object], seconds: float = 1.5) -> float:
+    """The least CPU time of as many runs as fit, and at least two of anything under five seconds."""
+    times: list[float] = []
+    while sum(times) < seconds or (len(times) < 2 and times[0] < 5):
+        gc.collect()
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def _status_megabytes(name: str) -> float:
+    return int(re.findall(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def outcome_and_memory(work: Callable[[], int]) -> tuple[int, float]:
+    """The result, and the peak memory above the idle process."""
+    if sys.platform != "linux":
+        return work(), float("nan")
+    # Memory that an earlier run freed would otherwise be used again unseen.
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    idle = _status_megabytes("VmRSS")
+    return work(), _status_megabytes("VmHWM") - idle
+
+
+def normalized(texts: list[str]) -> list[str]:
+    words = normalizer_for(DEFAULT_OPTIONS).words
+    return [" ".join(words(text)) for text in texts]
+
+
+def race(title: str, raw: corpora.Pairs, unit: str) -> None:
+    plain = normalized(raw[0]), normalized(raw[1])
+    lengths = [len(text.split() if unit == "word" else text) for text in plain[0]]
+    print(f"\n{title}, by {unit}\n{'':20}{'ms':>10}{'times ours':>12}{'peak MB':>9}{'errors':>10}")
+    ours = expected = None
+    for name, scorer in scorers(unit, sum(lengths), max(lengths) ** 2).items():
+        work = partial(scorer, *(raw if name.startswith("werdict") else plain))
+        errors, memory = outcome_and_memory(work)
+        seconds = best_time(work)
+        ours, expected = ours or seconds, expected or errors
+        print(f"{name:20}{seconds * 1e3:10.1f}{seconds / ours:12.1f}{memory:9.0f}{errors:10}", flush=True)
+        # fastwer gives only a rate, rounded to six decimals.
+        if abs(errors - expected) > (sum(lengths) * 1e-6 if name == "fastwer" else 0):
+            sys.exit(f"{name} counts {errors} errors, and werdict {expected}.")
+
+
+def _score(references: list[str], hypotheses: list[str], unit: str = "word") -> int:
+    return werdict.score(references, hypotheses, unit=unit, verify=False).metrics.errors
+
+
+def short() -> None:
+    for unit in ("word", "character"):
+        race("100,000 short utterances", corpora.short_utterances(100_000), unit)
+
+
+def calls() -> None:
+    for unit in ("word", "character"):
+        race("11 hour-long calls", corpora.calls(), unit)
+
+
+def long() -> None:
+    reference, hypothesis = corpora.one_long_pair(120_000)
+    race("One pair of 120,000 words", ([reference], [hypothesis]), "word")
+
+
+def tiny() -> None:
+    pair = "please move the launch to the second week of march", "please move a launch to the second of march"
+    print("\nOne ten-word pair, microseconds a call")
+    for name, work in {
+        "werdict": lambda: werdict.score(*pair, verify=False).metrics.error_rate,
+        "werdict, verified": lambda: werdict.score(*pair).metrics.error_rate,
+        "jiwer": lambda: jiwer.process_words(*pair).wer,
+    }.items():
+        print(f"{name:20}{min(timeit.repeat(work, number=2000, repeat=9)) * 500:10.1f}")
+
+
+def scripts() -> None:
+    def cost(pairs: corpora.Pairs) -> float:
+        return best_time(partial(_score, *pairs)) / len("".join(pairs[0] + pairs[1]).encode()) * 1e9
+
+    plain = cost(corpora.short_utterances(25_000))
+    print(f"\n25,000 utterances, nanoseconds a byte\n{'plain ASCII':20}{plain:10.2f}")
+    for language in ("en", "de", "es", "ru", "ko", "zh", "ja", "th") if corpora.DATA.is_dir() else ():
+        nanoseconds = cost(corpora.multilingual(language, 25_000))
+        print(f"{language:20}{nanoseconds:10.2f}{nanoseconds / plain:11.1f}x", flush=True)
+
+
+def cliffs() -> None:
+    for size in (10_000, 120_000, *[480_000] * ("limit" in sys.argv)):
+        reference, hypothesis = normalized(list(corpora.one_long_pair(size)))
+        words, rng = reference.split(), random.Random(3)
+        ordinary = best_time(partial(jiwer.process_words, reference, hypothesis))
+        print(f"\n{size:,} words; jiwer takes {ordinary * 1e3:.0f} ms on an ordinary pair")
+        print(f"{'':20}{'ms':>10}{'times that':>12}{'peak MB':>9}")
+        for name, pair in {
+            "ordinary": (reference, hypothesis),
+            "looping": (reference, "thank you " * (size // 2)),
+            "different texts": (reference, " ".join(reversed(hypothesis.split()))),
+            "no word in common": (reference, " ".join(f"{word}x" for word in words[: size * 9 // 10])),
+            "one repeated word": ("yes " + "no " * size + "yes", "no " * (size * 3 // 4)),
+            "50% errors": (reference, " ".join(corpora.misheard(words, 0.5, rng))),
+        }.items():
+            work = partial(_score, [pair[0]], [pair[1]])
+            memory, seconds = outcome_and_memory(work)[1], best_time(work, 0.5)
+            print(f"{name:20}{seconds * 1e3:10.1f}{seconds / ordinary:12.2f}{memory:9.0f}", flush=True)
+
+
+def scaling() -> None:
+    small, large = (
+        best_time(partial(_score, *corpora.short_utterances(count)), 3) for count in (10**5, 10**6)
+    )
+    print(f"\n100,000 utterances {small * 1e3:.0f} ms; a million {large * 1e3:.0f} ms: {large / small:.1f}x")
+
+
+if __name__ == "__main__":
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    print(f"Input: {corpora.SOURCE}")
+    for warm_unit in ("word", "character"):
+        werdict.score(["Warm up, café."] * 2, ["warm"] * 2, unit=warm_unit)
+    for section in (short, calls, long, tiny, scripts, cliffs, scaling):
+        if section.__name__ in sys.argv or len(sys.argv) == 1:
+            section()

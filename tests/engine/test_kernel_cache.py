@@ -1,0 +1,29 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+PROGRAM = """
+from werdict.kernels.compiler import kernel
+
+@kernel
+def double(number):
+    return 2 * number
+
+print(double(4), sum(double.stats.cache_hits.values()), double.targetoptions["nogil"])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the home folder is found differently")
+def test_kernels_are_cached_where_neither_install_nor_home_can_be_written(tmp_path):
+    # A file in the way stops even root from making these folders.
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "home").touch()
+    (tmp_path / "program.py").write_text(PROGRAM)
+    environment = {"HOME": str(tmp_path / "home"), "TMPDIR": str(tmp_path), "PATH": os.environ["PATH"]}
+    runs = [
+        subprocess.check_output([sys.executable, "program.py"], cwd=tmp_path, env=environment, text=True)
+        for _ in range(2)
+    ]
+    assert runs == ["8 0 True\n", "8 1 True\n"]
