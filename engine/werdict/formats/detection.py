@@ -1,0 +1,137 @@
+"""Whether the lines of a plain text file start with ids. An id must never be scored, nor a word dropped."""
+
+import os.path
+import re
+from collections.abc import Collection
+from itertools import islice, pairwise
+
+from werdict.errors import InputError
+from werdict.formats.source import Source, quoted
+
+_SAMPLE = 200
+_CODE = re.compile(r"[\d_]|[a-z][A-Z]|\.(?:wav|flac|mp3|m4a|ogg|opus|sph)$")
+# Amounts, times, ordinals and their like, which a sentence may start with.
+_SPOKEN_NUMBER = re.compile(
+    r"[\W]{0,2}\d+(?:[.,:/]\d+)*(?:-?[^\W\d_]{1,2}|-[^\W\d_]+(?:-[^\W\d_]+)*|'s)?\W{0,2}"
+)
+# What nobody says, even once.
+_SURE_ID = re.compile(
+    r"\w_\w*\d|\d_\w|\d-\d+-\d{3}|^(?:utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call|u)[-_]?\d|\.(?:wav|flac|mp3)$|[-.]0\d",
+    re.I,
+)
+# In fewer lines than this, first words that count upwards or never repeat may be chance.
+_COUNTING_RUN = 5
+_UNREPEATED_RUN = 50
+
+
+def is_coded(word: str) -> bool:
+    """Whether a word has what ids have and words lack: a digit, an underscore, or a capital inside."""
+    return bool(_CODE.search(word))
+
+
+def _shape(word: str) -> str:
+    return re.sub(r"\d+", "0", word)
+
+
+class Heads:
+    """The first word of each of a file's first lines."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._lines = [(number, line[:300]) for number, line in islice(source.filled_lines(), _SAMPLE)]
+        split = [line.split(None, 4) for _, line in self._lines]
+        self.words = [words[0] for words in split]
+        self._later = [word for words in split for word in words[1:4]]
+        self._unique = len(set(self.words)) == len(self.words)
+
+    def are_ids(self) -> bool | None:
+        """True if they surely are, False if nothing suggests it, and None if the file alone cannot tell."""
+        words = self.words
+        if not self._later:
+            return bool(words) and all(_SURE_ID.search(word) for word in words)
+        if self._are_set_off_by_tabs():
+            return True
+        if all(word.isdecimal() for word in words):
+            return self._are_serial_numbers()
+        coded = [word for word in words if is_coded(word) and not _SPOKEN_NUMBER.fullmatch(word)]
+        if 2 * len(coded) <= len(words):
+            if all(map(is_coded, words)) and len(words) >= _COUNTING_RUN and self._unique:
+                return None
+            return self._are_labels() or (
+                None if 2 * sum(map(bool, map(_SURE_ID.search, words))) >= len(words) else False
+            )
+        shapes = set(map(_shape, coded))
+        if 2 * sum(_shape(word) in shapes for word in self._later) > len(self._later):
+            # The other words look the same, as in a text of symbols.
+            return None if self._unique and len(words) >= _COUNTING_RUN else False
+        is_systematic = len(shapes) < len(coded) or len(coded) >= _COUNTING_RUN or self._share_a_prefix()
+        if is_systematic or all(_SURE_ID.search(word) for word in coded):
+            return True
+        return None if any(character.isdigit() or character == "_" for character in "".join(coded)) else False
+
+    def _are_set_off_by_tabs(self) -> bool:
+        tabbed = [line.partition("\t") for _, line in self._lines]
+        return self._unique and all(" " not in head and "\t" not in rest for head, _, rest in tabbed)
+
+    def _are_serial_numbers(self) -> bool | None:
+        words = self.words
+        is_padded = any(len(word) > 2 and word[0] == "0" for word in words) or min(map(len, words)) > 4
+        if 2 * sum(word.isdecimal() for word in self._later) > len(self._later):
+            return None if self._unique and len(words) >= _COUNTING_RUN else False
+        if len(words) == 1 or 2 * len(set(words)) <= len(words):
+            return None if is_padded else False
+        numbers = sorted(int(word[-18:]) for word in words)
+        counts_up = numbers[-1] - numbers[0] < 2 * len(words) and len(words) >= _COUNTING_RUN
+        return True if self._unique and (is_padded or counts_up or len(words) >= _UNREPEATED_RUN) else None
+
+    def _share_a_prefix(self) -> bool:
+        return len(self.words) > 1 and self._unique and len(os.path.commonprefix(self.words)) >= 3
+
+    def _are_labels(self) -> bool:
+        """Ids of letters alone: a, b, c, or clip-a and clip-b."""
+        words = self.words
+        if len(words) > 2 and all(len(a) == len(b) == 1 and ord(b) == ord(a) + 1 for a, b in pairwise(words)):
+            return words[0] in "aA"
+        return (
+            len(words) > 2
+            and self._share_a_prefix()
+            and bool(re.search(r"[-./]", os.path.commonprefix(words)))
+        )
+
+    def are_among(self, ids: Collection[str]) -> bool:
+        return self._unique and 2 * sum(word in ids for word in self.words) > len(self.words)
+
+    def could_pair_with(self, other: "Heads") -> bool:
+        """Whether two files of plain words behave as if their first words were ids."""
+        if not (self._unique and other._unique and self._later and other._later):
+            return False
+        ours, theirs = set(self.words), set(other.words)
+        if len(theirs) > 1 and theirs == ours and self.words != other.words:
+            return True
+        return len(ours & theirs) >= _UNREPEATED_RUN and len(ours & theirs) >= 0.98 * min(
+            len(ours), len(theirs)
+        )
+
+    def ambiguity(self) -> InputError:
+        number, _ = self._lines[0]
+        return ambiguous(self._source, f"The lines start with {quoted(self.words[0])} and the like", number)
+
+
+def ambiguous(source: Source, cause: str, line: int | None) -> InputError:
+    return source.fault(
+        "ambiguous_format",
+        f"{cause}, which could be ids or spoken words.",
+        "Set `format` to `kaldi` if every line starts with an id, or to `lines` or `document` if none does.",
+        line,
+    )
+
+
+def check_ids(source: Source, ids: list[str]) -> None:
+    """In a file that was taken for `id text`, a line that starts with a plain word has lost its id."""
+    plain = [name for name in ids if not name[-1].isdigit() and not is_coded(name)]
+    if 0 < 2 * len(plain) <= len(ids):
+        # Random ids of one length, as YouTube's are, may hold no digit.
+        if len(plain[0]) >= 8 and len(set(map(len, ids))) == 1:
+            return
+        cause = f"Most lines start with an id, but some with the likes of {quoted(plain[0])}"
+        raise ambiguous(source, cause, source.line_of(ids.index(plain[0])))

@@ -1,0 +1,151 @@
+"""One file: which format it is in, and what the reader for that format makes of it."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import PurePosixPath
+
+from werdict.corpus import Transcripts
+from werdict.formats import delimited, documents, json_files, nist, plain, subtitles
+from werdict.formats.cells import Table
+from werdict.formats.decoding import decode
+from werdict.formats.settings import Format, ReadSettings, Role
+from werdict.formats.source import Source
+from werdict.formats.uploads import Upload, is_zip
+from werdict.formats.workbook import read_workbook
+from werdict.limits import Limits
+from werdict.pairing.timelines import Timeline
+
+Content = Table | Timeline | Transcripts
+
+_READERS: dict[Format, Callable[[Source], Content]] = {
+    "document": plain.read_document,
+    "lines": plain.read_lines,
+    "kaldi": plain.read_kaldi,
+    "trn": nist.read_trn,
+    "stm": nist.read_stm,
+    "ctm": nist.read_ctm,
+    "nlp": documents.read_nlp,
+    "csv": partial(delimited.read_delimited, usual=","),
+    "tsv": partial(delimited.read_delimited, usual="\t"),
+    "json": json_files.read_json,
+    "jsonl": json_files.read_json_lines,
+    "srt": partial(subtitles.read_subtitles, is_vtt=False),
+    "vtt": partial(subtitles.read_subtitles, is_vtt=True),
+}
+_BY_ENDING: dict[str, Format] = {
+    ".trn": "trn",
+    ".stm": "stm",
+    ".ctm": "ctm",
+    ".nlp": "nlp",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".xlsx": "xlsx",
+    ".json": "json",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".srt": "srt",
+    ".vtt": "vtt",
+}
+_NUMBER = r"-?\d+(?:[.,]\d*)?"
+_CTM_LINE = re.compile(
+    rf"\S+\s+\S+\s+(?:{_NUMBER}|\*)\s+(?:{_NUMBER}|\*)\s+\S+(?:\s+(?:{_NUMBER}|NA)(?:\s+\S+){{0,2}})?"
+)
+_STM_LINE = re.compile(rf"\S+\s+\S{{1,4}}\s+\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s.*)?")
+_TRN_END = re.compile(r"\(\s?([^\s()]+)(?: -\d+)?\s?\)$")
+_JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|"))')
+# Formats that would otherwise pass for plain text, with their markup scored as words.
+_UNSUPPORTED = {
+    re.compile(r"\s*(?:<\?xml|<!doctype|<html|<tt[\s>])", re.I): "XML or HTML",
+    re.compile(r"\{\\rtf"): "RTF",
+    re.compile(r"%PDF-"): "PDF",
+    re.compile(r"\[Script Info\]"): "SubStation subtitles",
+    re.compile(r'File type = "ooTextFile'): "a Praat TextGrid",
+    re.compile(r"(?:SPEAKER|SPKR-INFO) \S+ \d+ \S+ \S+ <NA>"): "RTTM, which holds no words",
+    re.compile(r"\d+:\d\d:\d\d\.\d{3},\d+:\d\d:\d\d\.\d{3}\n"): "SBV subtitles",
+    re.compile(r"\[[\d:.]+ ?--?> ?[\d:.]+\]"): "a log with times in brackets",
+}
+
+
+@dataclass
+class File:
+    source: Source
+    # None for plain text, until the other side shows whether it is `document`, `lines` or `kaldi`.
+    format: Format | None
+    workbook: bytes = b""
+
+    def read(self) -> Content:
+        if self.format == "xlsx":
+            return read_workbook(self.source, self.workbook)
+        if not self.source.text.strip() and self.format not in ("document", "lines", "srt", "vtt"):
+            return Transcripts([], [])
+        return _READERS[self.format or "lines"](self.source)
+
+
+def open_file(upload: Upload, role: Role, settings: ReadSettings, limits: Limits) -> File:
+    source = Source(upload.name, role, settings, limits)
+    stated = settings.format_of(role)
+    named = _BY_ENDING.get(PurePosixPath(upload.name).suffix.lower())
+    if is_zip(upload.data) or (stated or named) == "xlsx":
+        return File(source, "xlsx", upload.data)
+    source.text, source.encoding = decode(upload, settings.encoding)
+    found = stated or named or _by_content(source)
+    if found in ("json", "jsonl"):
+        is_list = source.text[:100].lstrip().startswith("[")
+        found = "jsonl" if json_files.is_json_lines(source) or (found == "jsonl" and not is_list) else "json"
+    elif found == "srt" and source.text.startswith("WEBVTT"):
+        found = "vtt"
+    return File(source, found)
+
+
+def _by_content(source: Source) -> Format | None:
+    start = source.text[:2000].lstrip()
+    for pattern, kind in _UNSUPPORTED.items():
+        if pattern.match(start):
+            remedy = (
+                "Export it as plain text, SRT or a table, or set `format` to `document` to score it as it is."
+            )
+            raise source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)
+    if start.startswith("WEBVTT"):
+        return "vtt"
+    if _JSON_START.match(start):
+        return "json"
+    if start.lower().startswith("token|"):
+        return "nlp"
+    lines = [line for _, line in islice(source.filled_lines(nist.COMMENT), 100)]
+    if any(subtitles.TIMING.fullmatch(line) for line in lines[:5]):
+        return "srt"
+    if lines and all(_CTM_LINE.fullmatch(line) for line in lines) and _has_times(lines, 2):
+        return "ctm"
+    if lines and all(_STM_LINE.fullmatch(line) for line in lines) and _has_times(lines, 3):
+        return "stm"
+    strength, delimiter, _ = delimited.find_layout(source, ",")
+    if strength > 1 or source.role == "pairs":
+        return "tsv" if delimiter == "\t" else "csv"
+    return "trn" if _is_trn(source, lines) else None
+
+
+def _has_times(lines: list[str], column: int) -> bool:
+    """A text of spoken digits fits the same patterns, but lacks fractions and a repeated recording."""
+    rows = [line.split(None, 6) for line in lines]
+    if any("." in row[column] + row[column + 1] for row in rows):
+        return True
+    return len({row[0] for row in rows}) < len(rows) and not any(row[0].isdecimal() for row in rows)
+
+
+def _is_trn(source: Source, lines: list[str]) -> bool:
+    names = [found[1] for line in lines if (found := _TRN_END.search(line[-200:]))]
+    if 2 * len(names) <= len(lines):
+        return False
+    coded = [name for name in names if re.search(r"[\d_]", name)]
+    is_year = len(lines) == 1 and names[0].isdecimal()
+    if 2 * len(coded) > len(names) and not is_year:
+        return True
+    if len(set(names)) == len(lines) > 1:
+        detail = (
+            f"Every line ends in parentheses, such as ({names[0][:60]}), which could be ids or spoken words."
+        )
+        raise source.fault("ambiguous_format", detail, "Set `format` to `trn` or to `lines`.", 1)
+    return False

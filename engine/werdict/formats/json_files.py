@@ -1,0 +1,154 @@
+"""JSON and JSON Lines files: tables of records, SegLST, and the way to the vendors' documents."""
+
+import json
+from typing import Any
+
+import orjson
+
+from werdict.corpus import Segment, Transcripts
+from werdict.errors import InputError, first_few
+from werdict.formats import cells, vendors
+from werdict.formats.cells import Table
+from werdict.formats.columns import header_strength
+from werdict.formats.documents import seconds
+from werdict.formats.source import Source
+from werdict.formats.strict_json import is_too_deep, parse_json
+from werdict.pairing.ids import repeated_ids
+from werdict.pairing.timelines import Timeline, Turn
+
+_SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
+
+
+def is_json_lines(source: Source) -> bool:
+    """NeMo's manifests are JSON Lines under the name .json."""
+    lines = source.filled_lines()
+    first, second = next(lines, (0, ""))[1], next(lines, None)
+    return second is not None and first.startswith("{") and first.endswith("}")
+
+
+def read_json_lines(source: Source) -> Table | Timeline:
+    columns: dict[str, list[Any]] = {}
+    size, first = 0, 1
+    numbers: list[int] = []
+    for chunk in source.chunks():
+        lines = chunk.removesuffix("\n").split("\n")
+        rows: Any = range(first, first + len(lines))
+        first += len(lines)
+        records = _plain_records(chunk, lines, source)
+        if records is None:
+            filled = [(number, line) for number, line in zip(rows, lines, strict=True) if line.strip()]
+            rows, records = [number for number, _ in filled], [_record(source, *line) for line in filled]
+        for name, values in cells.columns_of(records, source.name).items():
+            column = columns.setdefault(name, [])
+            column += [None] * (size - len(column))
+            column += values
+        numbers += rows
+        size += len(records)
+        source.check_count(size)
+        cells.check_width(len(columns), source.name)
+    for column in columns.values():
+        column += [None] * (size - len(column))
+    return _table_or_seglst(Table(columns, size, source.name, numbers))
+
+
+def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[str, Any]] | None:
+    """The records at full speed, or None if any line needs a closer look."""
+    try:
+        records = list(map(orjson.loads, lines))
+    except orjson.JSONDecodeError:
+        return None
+    if set(map(type, records)) != {dict} or "\\u0000" in chunk:
+        return None
+    is_flat = "[" not in chunk and chunk.count("{") == len(lines)
+    return records if is_flat or not is_too_deep(chunk.encode(), source.limits) else None
+
+
+def _record(source: Source, number: int, line: str) -> dict[str, Any]:
+    try:
+        record = parse_json(line, source.limits, file=source.name)
+    except InputError as fault:
+        fault.line = number
+        raise
+    if not isinstance(record, dict):
+        remedy = 'Give one object a line, such as {"id": "1", "text": "…"}.'
+        raise source.fault("malformed_file", "This line is not a JSON object.", remedy, number)
+    return record
+
+
+def read_json(source: Source) -> Table | Timeline | Transcripts:
+    value = parse_json(source.text, source.limits, file=source.name)
+    if isinstance(value, dict):
+        if source.role != "pairs" and (document := vendors.read_response(source, value)) is not None:
+            return document
+        return _from_object(source, value)
+    if not isinstance(value, list):
+        raise source.fault("malformed_file", "The JSON is neither a list nor an object.", _SHAPES)
+    return _from_list(source, value, "")
+
+
+def _from_list(source: Source, items: list[Any], path: str) -> Table | Timeline | Transcripts:
+    source.check_count(len(items))
+    kinds = set(map(type, items))
+    if kinds <= {str}:
+        return Table({"text": items}, len(items), source.name, path=path)
+    if kinds != {dict}:
+        row = next(row for row, item in enumerate(items) if type(item) is not dict)
+        raise source.fault("malformed_file", f"Item {row + 1} of the list is not an object.", _SHAPES)
+    return _table_or_seglst(Table(cells.columns_of(items, source.name), len(items), source.name, path=path))
+
+
+def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Transcripts:
+    kinds = set(map(type, value.values()))
+    if header_strength(list(value)[: cells.MAX_COLUMNS], source):
+        is_columns = kinds == {list} and len(set(map(len, value.values()))) == 1
+        columns = value if is_columns else cells.columns_of([value], source.name)
+        return Table(columns, len(next(iter(columns.values()))), source.name)
+    lists = [
+        name for name, items in value.items() if isinstance(items, list) and items and type(items[0]) is dict
+    ]
+    if len(lists) == 1:
+        return _from_list(source, value[lists[0]], lists[0])
+    if (
+        not value
+        or not (kinds == {dict} or (str in kinds and kinds <= {str, type(None)}))
+        or "error" in value
+    ):
+        detail = f"The JSON holds no transcript that is known. Its keys are {first_few(value, len(value)) or 'none'}."
+        raise source.fault("malformed_file", detail, _SHAPES)
+    source.check_count(len(value))
+    # A parser keeps the last of two equal keys, and here keys are ids.
+    ids = json.loads(source.text, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+    if len(ids) > len(value):
+        raise repeated_ids(ids, file=source.name)
+    columns = (
+        cells.columns_of([*value.values()], source.name) if kinds == {dict} else {"text": [*value.values()]}
+    )
+    return Table(columns | {"id": ids}, len(ids), source.name)
+
+
+def _table_or_seglst(table: Table) -> Table | Timeline:
+    if not {"session_id", "words"} <= table.columns.keys() or "id" in table.columns:
+        return table
+
+    def times(name: str) -> list[float | None]:
+        return (
+            table.converted(name, _time, "a time in seconds")
+            if name in table.columns
+            else [None] * table.size
+        )
+
+    speakers = ("speaker" in table.columns and cells.labels(table, "speaker")) or [None] * table.size
+    texts = cells.texts(table, "words", cells.text)
+    segments = map(Segment, texts, speakers, times("start_time"), times("end_time"))
+    return Timeline(
+        [
+            Turn(name, None, segment)
+            for name, segment in zip(cells.ids(table, "session_id"), segments, strict=True)
+        ]
+    )
+
+
+def _time(value: Any) -> float | None:
+    if value is not None and type(value) not in (str, int, float):
+        raise ValueError(value)
+    return None if value is None else seconds(value)

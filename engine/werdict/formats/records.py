@@ -1,0 +1,99 @@
+"""The `utterances` of a JSON body, whose field names are fixed."""
+
+from typing import Any
+
+from werdict.corpus import Scalar, Transcripts
+from werdict.errors import InputError
+from werdict.formats import cells
+from werdict.formats.cells import Table
+from werdict.formats.columns import references_of
+from werdict.formats.source import check_count, quoted
+from werdict.limits import Limits
+from werdict.pairing import no_utterances
+from werdict.pairing.ids import first_repeat, repeated_ids
+
+_FIELDS = ("id", "reference", "references", "hypothesis", "speaker", "recording", "keywords", "metadata")
+
+
+def table_of(records: Any, limits: Limits) -> Table:
+    remedy = 'Give a list such as [{"id": "1", "reference": "…", "hypothesis": "…"}].'
+    if not isinstance(records, list):
+        raise InputError("invalid_value", "The utterances are not a list.", remedy, field="utterances")
+    if not records:
+        raise no_utterances("utterances")
+    check_count(len(records), limits)
+    if set(map(type, records)) != {dict}:
+        row = next(row for row, record in enumerate(records) if type(record) is not dict)
+        raise InputError(
+            "invalid_value", "This utterance is not an object.", remedy, field=f"utterances[{row}]"
+        )
+    names = set().union(*records)
+    if not names.issubset(_FIELDS):
+        row, name = next(
+            (row, name) for row, record in enumerate(records) for name in record if name not in _FIELDS
+        )
+        remedy = f"The fields are: {', '.join(_FIELDS)}. Put other values into `metadata`."
+        detail = f"An utterance has no field {quoted(name)}."
+        raise InputError("unknown_field", detail, remedy, field=f"utterances[{row}].{str(name)[:80]}")
+    columns = {name: [record.get(name) for record in records] for name in names}
+    given = {name: values for name, values in columns.items() if any(value is not None for value in values)}
+    return Table(given, len(records), path="utterances")
+
+
+def has_references(table: Table) -> bool:
+    return "reference" in table.columns or "references" in table.columns
+
+
+def reference_side(table: Table) -> Transcripts:
+    if not has_references(table):
+        raise table.fault(
+            0, "reference", "is missing", "Give each utterance a reference, or name a `dataset`."
+        )
+    texts, alternatives = references_of(
+        table, ["reference"] if "reference" in table.columns else [], "references", cells.text
+    )
+    return Transcripts(texts, alternatives=alternatives, **_labels(table))
+
+
+def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
+    """The hypotheses, and which of them are missing."""
+    if "hypothesis" not in table.columns:
+        raise table.fault(
+            0, "hypothesis", "is missing", 'Give each utterance a hypothesis, or "" for silence.'
+        )
+    texts = cells.texts(table, "hypothesis", cells.text_or_nothing)
+    given = table.columns["hypothesis"]
+    return texts, None if texts is given else [value is None for value in given]
+
+
+def hypothesis_side(table: Table) -> Transcripts:
+    """For a job whose references come from a dataset."""
+    texts, missing = hypothesis_texts(table)
+    side = Transcripts(texts, **_labels(table))
+    return side.take([row for row, absent in enumerate(missing) if not absent]) if missing else side
+
+
+def _labels(table: Table) -> dict[str, Any]:
+    labels: dict[str, Any] = {}
+    if "id" in table.columns:
+        labels["ids"] = ids = cells.ids(table, "id")
+        if (row := first_repeat(ids)) is not None:
+            raise repeated_ids(ids, **table.place(row, "id"))
+    for name in ("speaker", "recording"):
+        if name in table.columns:
+            labels[f"{name}s"] = cells.labels(table, name)
+    if "keywords" in table.columns:
+        labels["keywords"] = cells.keywords(table, "keywords")
+    if "metadata" in table.columns:
+        labels["metadata"] = _metadata(table)
+    return labels
+
+
+def _metadata(table: Table) -> dict[str, list[Scalar]]:
+    columns = cells.spread(table, "metadata")
+    for name, values in columns.items():
+        if not cells.is_scalar(values):
+            row = next(row for row, value in enumerate(values) if not cells.is_scalar([value]))
+            remedy = "Give a text, a number, true, false or null."
+            raise table.fault(row, f"metadata.{name[:80]}", "is a list or an object", remedy)
+    return columns

@@ -1,0 +1,86 @@
+"""How files are read: one frozen model for the API, the pages and the command line."""
+
+import codecs
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
+
+from werdict.errors import InputError
+
+Format = Literal[
+    "document",
+    "lines",
+    "kaldi",
+    "trn",
+    "stm",
+    "ctm",
+    "nlp",
+    "csv",
+    "tsv",
+    "xlsx",
+    "json",
+    "jsonl",
+    "srt",
+    "vtt",
+]
+Role = Literal["reference", "hypothesis", "pairs", "speakers"]
+Name = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+# Python lists these as encodings, but no transcript is saved in them, and they can yield lone surrogates.
+_ESCAPE_SCHEMES = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
+
+
+class ReadSettings(BaseModel):
+    """How to read and pair the input."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format: Format | None = Field(
+        None, description="The files' format, in place of the one that they suggest."
+    )
+    reference_format: Format | None = Field(None, description="The format of the reference files alone.")
+    hypothesis_format: Format | None = Field(None, description="The format of the hypothesis files alone.")
+    encoding: Name | None = Field(
+        None, description="The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252."
+    )
+    ignore_extra_hypotheses: bool = Field(False, description="Leave out hypotheses that have no reference.")
+    pair_by_position: bool = Field(False, description="Pair the two sides in order, whatever their ids.")
+    id_column: Name | None = Field(None, description="The name or number of the column of ids.")
+    reference_column: Name | None = Field(
+        None, description="The name or number of the reference column; several are parted by commas."
+    )
+    hypothesis_column: Name | None = Field(None, description="The name or number of the hypothesis column.")
+    speaker_column: Name | None = Field(None, description="The name or number of the column of speakers.")
+    sheet: Name | None = Field(None, description="The sheet to read from a workbook.")
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_text_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            "a".encode(name)
+            known = codecs.lookup(name).name not in _ESCAPE_SCHEMES
+        except (LookupError, ValueError):
+            known = False
+        if not known:
+            raise ValueError("this is not the name of an encoding, such as utf-8 or cp1251")
+        return name
+
+    def format_of(self, role: Role) -> Format | None:
+        own = {"reference": self.reference_format, "hypothesis": self.hypothesis_format}
+        return own.get(role) or self.format
+
+
+DEFAULT_SETTINGS = ReadSettings()
+
+
+def parse_settings(values: Mapping[str, Any]) -> ReadSettings:
+    """Build settings, or raise an InputError that names the one at fault. An empty string means unset."""
+    try:
+        return ReadSettings.model_validate({name: value for name, value in values.items() if value != ""})
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        remedy = "Correct the value, or leave it out for the default."
+        raise InputError("invalid_setting", f"{fault['msg']}.", remedy, field=str(fault["loc"][0])) from None

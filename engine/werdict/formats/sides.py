@@ -1,0 +1,244 @@
+"""All the files of one side, read into one Transcripts."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+from werdict.corpus import Corpus, Transcripts
+from werdict.formats import detection
+from werdict.formats.cells import Table, check_width
+from werdict.formats.columns import Columns
+from werdict.formats.files import open_file
+from werdict.formats.settings import Format, ReadSettings, Role
+from werdict.formats.source import Source, check_count
+from werdict.formats.uploads import Upload
+from werdict.limits import Limits
+from werdict.pairing import timelines
+from werdict.pairing.ids import first_repeat, is_positional, repeated_ids
+from werdict.pairing.timelines import Timeline
+from werdict.provenance import Reading
+
+_NAMES_SHOWN = 5
+
+
+class Side:
+    """Files whose format is clear are read at once. Plain text waits until the other side is known."""
+
+    def __init__(self, uploads: Sequence[Upload], role: Role, settings: ReadSettings, limits: Limits) -> None:
+        check_count(len(uploads), limits, uploads[0].name)
+        self._role, self._limits = role, limits
+        self._files = [open_file(upload, role, settings, limits) for upload in uploads]
+        for file, stem in zip(self._files, _stems([upload.name for upload in uploads]), strict=True):
+            file.source.stem = stem
+        self._parts: dict[int, Transcripts | Timeline] = {}
+        # For a table of pairs, each file's hypotheses.
+        self._pairs: list[Corpus] = []
+        self._heads: dict[int, detection.Heads] = {}
+        self._count = 0
+        for index, file in enumerate(self._files):
+            if file.format:
+                self._read(index, file.format)
+            else:
+                self._heads[index] = detection.Heads(file.source)
+        verdicts = {index: heads.are_ids() for index, heads in self._heads.items()}
+        # Among many documents, one may start like an id by chance.
+        if 2 * sum(verdict is True for verdict in verdicts.values()) >= len(verdicts):
+            for index in [index for index, verdict in verdicts.items() if verdict]:
+                self._read(index, "kaldi", detected=True)
+
+    def _read(self, index: int, chosen: Format, *, detected: bool = False) -> None:
+        file = self._files[index]
+        file.format, source = chosen, file.source
+        self._heads.pop(index, None)
+        content = file.read()
+        if isinstance(content, Table) and not content.size:
+            content = Transcripts([], [])
+        if self._role == "pairs":
+            self._pairs.append(_pairs_of(content, source, chosen))
+            content = self._pairs[-1].reference
+        elif isinstance(content, Table):
+            content = Columns(content, source).side()
+        if detected and isinstance(content, Transcripts):
+            detection.check_ids(source, content.ids or [])
+        self._parts[index] = content
+        self._count += _size(content)
+        source.check_count(self._count)
+        source.text, file.workbook = "", b""
+
+    def known(self) -> list[Transcripts | Timeline]:
+        return list(self._parts.values())
+
+    def find_ids(self, other: Sequence[Transcripts | Timeline]) -> None:
+        """Lines that start with the other side's ids are `id text`, whatever the ids look like."""
+        if not self._heads:
+            return
+        parts = [part for part in other if isinstance(part, Transcripts) and part.ids]
+        ids = {name for part in parts for name in part.ids or []}
+        # Sentences may start with 1 or 2 as well, and a dataset's positions come back as such ids.
+        is_counted = all(map(is_positional, parts))
+        for index, heads in list(self._heads.items()):
+            if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
+                self._read(index, "kaldi")
+
+    def refuse_ambiguity(self, other: "Side | None") -> None:
+        theirs = list(other._heads.values()) if other else []
+        alone = len(self._files) == 1
+        for heads in self._heads.values():
+            paired = alone and len(theirs) == 1
+            if paired and heads.could_pair_with(theirs[0]):
+                raise heads.ambiguity()
+            # One line that starts with a name such as B12 is in doubt only if the other side starts with it too.
+            in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
+            if in_doubt and heads.are_ids() is not False:
+                raise heads.ambiguity()
+
+    def has_documents(self) -> bool:
+        return len(self._files) > 1 if self._heads else any(map(is_recordings, self._parts.values()))
+
+    def finish(self, other_has_documents: bool) -> Transcripts:
+        """Read the plain text that is left, and join the files."""
+        plain: Format = "document" if len(self._files) > 1 or other_has_documents else "lines"
+        for index in list(self._heads):
+            self._read(index, plain)
+        parts = [self._parts[index] for index in range(len(self._files))]
+        if not self._count:
+            remedy = (
+                "Add the transcripts. For a recording in which nothing was said, set `format` to `document`."
+            )
+            raise self._files[0].source.fault("empty_input", "The file holds no utterances.", remedy)
+        return self._joined(parts)
+
+    def _joined(self, parts: list[Transcripts | Timeline]) -> Transcripts:
+        named = [(file.source, part) for file, part in zip(self._files, parts, strict=True) if _size(part)]
+        turns = [part for _, part in named if isinstance(part, Timeline)]
+        rows = [(source, part) for source, part in named if isinstance(part, Transcripts)]
+        words = [(source, part) for source, part in rows if timelines.has_words(part)]
+        timed = []
+        if turns:
+            everyone = [turn for timeline in turns for turn in timeline.turns]
+            timed.append(timelines.from_turns(everyone, any(timeline.markup for timeline in turns)))
+        if words:
+            timed.append(_joined_words(words))
+        rows = [(source, part) for source, part in rows if not timelines.has_words(part)]
+        if len(timed) + len(rows) == 1:
+            return (timed or [rows[0][1]])[0]
+        rows += [(named[0][0], timelines.by_recording(part)) for part in timed]
+        return _joined_rows(rows)
+
+    def pairs(self) -> Corpus:
+        reference = self.finish(False)
+        if len(self._pairs) == 1:
+            return self._pairs[0]
+        texts = [text for corpus in self._pairs for text in corpus.hypothesis.texts]
+        missing = [absent for corpus in self._pairs for absent in corpus.missing or [False] * len(corpus)]
+        return Corpus(reference, Transcripts(texts, reference.ids), missing if any(missing) else None)
+
+    def is_read_as(self, *formats: Format) -> bool:
+        return all(file.format in formats for file in self._files)
+
+    def is_numbered_by_file(self) -> bool:
+        parts = self._parts.values()
+        return len(parts) > 1 and any(isinstance(part, Transcripts) and part.ids is None for part in parts)
+
+    def is_named_by_its_file(self, whole: Transcripts) -> bool:
+        return (
+            len(self._files) == 1
+            and self._files[0].format not in ("stm", "ctm")
+            and (whole.ids == whole.recordings == [self._files[0].source.stem])
+        )
+
+    def readings(self) -> list[Reading]:
+        readings: dict[tuple[str, str | None], Reading] = {}
+        for index, file in enumerate(self._files):
+            found, encoding = str(file.format), file.source.encoding
+            blank = Reading(role=self._role, files=[], format=found, encoding=encoding, utterances=0)
+            reading = readings.setdefault((found, encoding), blank)
+            reading["files"] = [*reading["files"], file.source.name][:_NAMES_SHOWN]
+            reading["utterances"] += _size(self._parts[index])
+        return list(readings.values())
+
+    def warnings(self) -> list[str]:
+        return [warning for file in self._files for warning in file.source.warnings]
+
+
+def is_recordings(part: Transcripts | Timeline) -> bool:
+    """Whether a side holds whole recordings, so that plain text on the other side is a document."""
+    if isinstance(part, Timeline) or timelines.has_turns(part) or part.segments is not None:
+        return True
+    return part.recordings is not None and (len(part) == 1 or part.recordings == part.ids)
+
+
+def _size(part: Transcripts | Timeline) -> int:
+    return len(part.turns if isinstance(part, Timeline) else part)
+
+
+def _stems(names: list[str]) -> list[str]:
+    """Each file's name without its ending; with its folders too, if that alone tells two files apart."""
+    paths = [PurePosixPath(name.lstrip("/") or "_") for name in names]
+    stems = [path.stem for path in paths]
+    if len(set(stems)) == len(stems):
+        return stems
+    shared = len(posixpath.commonprefix([path.parent.parts for path in paths]))
+    return ["/".join([*path.parent.parts[shared:], path.stem]) for path in paths]
+
+
+def _pairs_of(content: Table | Timeline | Transcripts, source: Source, found: Format) -> Corpus:
+    if isinstance(content, Table):
+        return Columns(content, source).pairs()
+    if isinstance(content, Transcripts) and not len(content):
+        return Corpus(content, content)
+    detail = f"The file was read as {found}, which holds only one side."
+    raise source.fault(
+        "malformed_file", detail, "Give `pairs` a table, or give a `reference` and a `hypothesis`."
+    )
+
+
+def _joined_words(files: list[tuple[Source, Transcripts]]) -> Transcripts:
+    if len(files) == 1:
+        return files[0][1]
+    each = [(source, timelines.words_of(part)) for source, part in files]
+    # A system that tells speakers apart writes one CTM for each, all on the same channel.
+    shared = sum(len(words) for _, words in each) > len({place for _, words in each for place in words})
+    if shared:
+        files[0][0].warnings.append(
+            "Several CTM files cover the same channel, so each was read as one speaker."
+        )
+    channels: timelines.Channels = {}
+    for source, words in each:
+        for place, spoken in words.items():
+            named = [word._replace(speaker=source.stem) for word in spoken] if shared else spoken
+            channels.setdefault(place, []).extend(named)
+    return timelines.from_words(channels, any(part.markup for _, part in files))
+
+
+def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
+    parts = [
+        part
+        if part.ids is not None
+        else replace(part, ids=[f"{source.stem}:{row + 1}" for row in range(len(part))])
+        for source, part in files
+    ]
+
+    def joined(columns: list[list[Any] | None]) -> list[Any]:
+        return [
+            value
+            for part, column in zip(parts, columns, strict=True)
+            for value in column or [None] * len(part)
+        ]
+
+    columns: dict[str, Any] = {}
+    for column in fields(Transcripts):
+        values = [getattr(part, column.name) for part in parts]
+        if any(isinstance(value, list) for value in values):
+            columns[column.name] = joined(values)
+    keys = dict.fromkeys(key for part in parts for key in part.metadata)
+    check_width(len(keys), files[0][0].name)
+    metadata = {key: joined([part.metadata.get(key) for part in parts]) for key in keys}
+    if (row := first_repeat(columns["ids"])) is not None:
+        owners = [source.name for source, part in files for _ in range(len(part))]
+        raise repeated_ids(
+            columns["ids"], " A document's id is its file's name without the ending.", file=owners[row]
+        )
+    return Transcripts(metadata=metadata, markup=any(part.markup for part in parts), **columns)

@@ -1,0 +1,70 @@
+"""One file, as a reader sees it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from werdict.errors import InputError, LimitError
+from werdict.formats.settings import ReadSettings, Role
+from werdict.limits import Limits
+
+_CHUNK = 1 << 18
+
+
+@dataclass
+class Source:
+    name: str
+    role: Role
+    settings: ReadSettings
+    limits: Limits
+    text: str = field(default="", repr=False)
+    encoding: str | None = None
+    # The id of the recording, if the file turns out to be one document.
+    stem: str = ""
+    # What the result should say about how the file was read.
+    warnings: list[str] = field(default_factory=list)
+
+    def fault(self, code: str, detail: str, remedy: str, line: int | None = None) -> InputError:
+        return InputError(code, detail, remedy, file=self.name, line=line)
+
+    def check_count(self, utterances: int) -> None:
+        check_count(utterances, self.limits, self.name)
+
+    def chunks(self, start: int = 0) -> Iterator[str]:
+        """Runs of whole lines, so that a large file is never held a second time as a list of them."""
+        text = self.text
+        while start < len(text):
+            end = text.find("\n", start + _CHUNK) + 1 or len(text)
+            yield text[start:end]
+            start = end
+
+    def lines(self, start: int = 0) -> Iterator[str]:
+        for chunk in self.chunks(start):
+            yield from chunk.removesuffix("\n").split("\n")
+
+    def filled_lines(self, comment: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
+        """Each line that is neither blank nor a comment, stripped, with its number."""
+        for number, line in enumerate(map(str.strip, self.lines()), 1):
+            if line and not line.startswith(comment):
+                yield number, line
+
+    def line_of(self, row: int, comment: tuple[str, ...] = ()) -> int | None:
+        """The number of the filled line that gave a row."""
+        return next(
+            (number for seen, (number, _) in enumerate(self.filled_lines(comment)) if seen == row), None
+        )
+
+
+def check_count(utterances: int, limits: Limits, file: str | None = None) -> None:
+    if utterances > limits.max_utterances:
+        raise LimitError(
+            "too_many_utterances",
+            f"The input holds more than the limit of {limits.max_utterances:,} utterances.",
+            "Split it into several jobs, or raise WERDICT_MAX_UTTERANCES.",
+            file=file,
+            field=None if file else "utterances",
+        )
+
+
+def quoted(text: object) -> str:
+    """The start of a value, for a message."""
+    return repr(text[:60] if isinstance(text, str) else text)[:100]
