@@ -1,10 +1,11 @@
 """Raw texts to token ids. The text rules run once for each distinct piece, not for each token."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from werdict.alignments import Tokens
 from werdict.kernels.expansion import RUN_PADDING, SPACE_AFTER, SPACE_BEFORE, expand, spell_out
-from werdict.options import Options
+from werdict.options import Options, Unit
 from werdict.symbols import Symbols
 from werdict.text.boundaries import boundary_classes
 from werdict.text.normalizer import normalizer_for
@@ -15,6 +16,8 @@ from werdict.text.revisions import Revision
 _RARE_SPACES = [chr(code) for code in (0x85, 0xA0, 0x1680, *range(0x2000, 0x200B))] + list(
     "\u2028\u2029\u202f\u205f\u3000"
 )
+# No word holds it, since it is replaced by a space, so it can stand for the empty token in a table.
+_EMPTY = "\u2028"
 
 
 class _Runs:
@@ -80,17 +83,36 @@ class Lexicon:
         # In this table each word stands for itself; then comes an empty run, and then the revised ones.
         table, known = _Runs(), len(vocabulary)
         table.extend(Tokens(np.arange(known, dtype=np.int32), np.arange(known + 1)))
-        table.extend(self._words.intern(["", *(" ".join(revision.revise(run)) for run in spelled)]))
-        vocabulary += self._words.strings(known)
+        table.extend(self.literal(["", *(" ".join(revision.revise(run)) for run in spelled)]))
         ids = np.where(chosen, np.int32(known), words.ids)
         ids[starts] = np.array(run_ids, np.int32) + (known + 1)
         return Tokens(*expand(ids, words.offsets, table.ids, table.offsets))
 
+    def literal(self, texts: list[str]) -> Tokens:
+        """The ids of words that are normalized already."""
+        words = self._words.intern(texts)
+        self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
+        return words
+
     def characters(self, words: Tokens) -> Tokens:
-        runs = self._word_characters
-        if len(self._words) > len(runs):
+        spellings, spacing = self.spellings()
+        return Tokens(*spell_out(*words, *spellings, spacing))
+
+    def spellings(self) -> tuple[Tokens, NDArray[np.uint8]]:
+        """For each word, its characters and where a space may stand beside it."""
+        if len(self._words) > len(self._word_characters):
             self._learn_characters()
-        return Tokens(*spell_out(*words, runs.ids, runs.offsets, self._spacing))
+        return Tokens(self._word_characters.ids, self._word_characters.offsets), self._spacing
+
+    def empty_token(self, unit: Unit) -> int:
+        """The id of "", which an optional word that was left out is matched with."""
+        words = self.literal([_EMPTY])
+        self.word_vocabulary[words.ids[0]] = ""
+        if unit == "word":
+            return int(words.ids[0])
+        token = int(self.characters(words).ids[0])
+        self.character_vocabulary[token] = ""
+        return token
 
     def _learn_characters(self) -> None:
         runs = self._word_characters

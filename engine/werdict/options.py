@@ -1,6 +1,6 @@
 """The scoring options: one frozen model for Python, JSON and the command line."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -85,12 +85,12 @@ class Options(BaseModel):
         """The tag's first part in lower case: `pt` for `pt-BR`."""
         return primary_language(self.language)
 
-    @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts", mode="before")
+    @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts")
     @classmethod
-    def _refuse_bad_text(cls, value: object) -> object:
-        text = _all_text(value)
-        if "\0" in text or text != text.encode(errors="replace").decode():
-            raise PydanticCustomError("invalid_text", "The text holds a NUL or a lone surrogate")
+    def _refuse_nul(cls, value: object) -> object:
+        # Pydantic itself refuses a lone surrogate in any string that has a length limit.
+        if _holds_nul(value):
+            raise PydanticCustomError("invalid_text", "The text holds a NUL character")
         return value
 
     @model_validator(mode="after")
@@ -100,13 +100,11 @@ class Options(BaseModel):
         return self
 
 
-def _all_text(value: object, depth: int = 2) -> str:
-    if isinstance(value, str | bytes):
-        return value if isinstance(value, str) else value.decode("latin-1")
-    if not depth or not isinstance(value, Collection):
-        return ""
-    items = [*value, *value.values()] if isinstance(value, Mapping) else value
-    return "".join(item if isinstance(item, str) else _all_text(item, depth - 1) for item in items)
+def _holds_nul(value: object) -> bool:
+    if isinstance(value, dict):
+        return _holds_nul(tuple(value)) or any(map(_holds_nul, value.values()))
+    text = "".join(value) if isinstance(value, tuple) else value
+    return isinstance(text, str) and "\0" in text
 
 
 def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
@@ -140,9 +138,11 @@ def parse_options(values: Mapping[str, Any]) -> Options:
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
-        field = f"options.{name}" if name else "options"
+        field = f"options.{name}" if name and name.isprintable() else "options"
         if fault["type"] == "extra_forbidden":
             remedy = f"The options are: {', '.join(Options.model_fields)}."
             raise InputError("unknown_option", f"There is no option {name!r}.", remedy, field=field) from None
+        if fault["type"] == "string_unicode":
+            fault["msg"] = "The text holds a lone surrogate"
         remedy = "Correct the value, or leave it out for the default."
         raise InputError("invalid_option", f"{fault['msg']}.", remedy, field=field) from None

@@ -28,7 +28,8 @@ SUFFIXED = {
 }
 CURRENCIES: dict[str, str] = _LIBRARY.following_prefixers
 
-# The grammar below reads one letter for each token.
+# The grammar below reads one letter for each token: u, t and y for units, teens and tens, h to T for scales,
+# c for a currency's name and S for its symbol, C for cents.
 _KINDS = {
     **{word: "u" if value < 10 else "t" if value < 20 else "y" for word, value in VALUES.items()},
     **_SCALES,
@@ -39,15 +40,19 @@ _KINDS = {
 }
 # Figures are d (one or two digits), n (more) or f (with a fraction). Suffixes are ! (ordinal) or s (plural).
 _SUFFIX_KINDS = {"st": "!", "nd": "!", "rd": "!", "th": "!", "s": "s"}
+_NOT_AFTER_NUMBER = "(?<![uztyhKMBTdnf])"
 _BELOW_100 = "(?:yu?|[tu])"
 _BELOW_1000 = f"(?:[ua]?h(?:&?{_BELOW_100})?|{_BELOW_100})"
-_GROUPS = "".join(f"(?:(?:{_BELOW_1000}|a){scale})?" for scale in "TBMK")
+_GROUPS = [f"(?:(?:{_BELOW_1000}|{_NOT_AFTER_NUMBER}a){scale})" for scale in "TBMK"]
+# At least one group, and each smaller than the last.
+_FALLING_GROUPS = "|".join(
+    group + "".join(f"{rest}?" for rest in _GROUPS[index + 1 :]) for index, group in enumerate(_GROUPS)
+)
 _FRACTION = rf"p(?:[uzo]+|{_BELOW_100}|[dn])(?![!s])"
-_NOT_AFTER_NUMBER = "(?<![uztyhKMBTdnf])"
 _DIGIT_STRING = "[uz][uzo]{2,40}|z[uz]|o[uzo]{1,40}[uz]|(?=[uzo]{0,8}r[uzo])(?:r?[uzo]){2,40}"
 _DECIMAL = f"(?:[dnz]|{_BELOW_1000})(?:{_FRACTION}|&aH)|{_NOT_AFTER_NUMBER}o?{_FRACTION}"
 _HUNDREDS = f"(?:yu?|t)h(?:&?{_BELOW_100})?"
-_CARDINAL = f"(?=[uty]|a?h|a[KMBT]){_GROUPS}(?:(?<=[KMBT])&{_BELOW_100}|{_BELOW_1000})?"
+_CARDINAL = f"(?:{_FALLING_GROUPS})(?:&{_BELOW_100}|{_BELOW_1000})?|{_BELOW_1000}"
 _GRAMMAR = rf"""
     (?P<sign>{_NOT_AFTER_NUMBER}m)? (?P<symbol>S)?
     (?P<number>
@@ -55,11 +60,11 @@ _GRAMMAR = rf"""
       | (?P<year>[ty](?:yu?|t|ou)) (?![hKMBT!pcC%])
       | (?P<scaled>(?:{_DECIMAL}|[dnf])(?P<scale>h?[KMBT]?))
       | (?P<half>Ha[KMBT])
-      | (?:{_HUNDREDS}|{_CARDINAL}) (?<=[utyhKMBT]) (?:{_FRACTION})? (?![hKMBT])
+      | (?:{_HUNDREDS}|{_CARDINAL}) (?:{_FRACTION})? (?![hKMBT])
       | {_BELOW_100} | [zhKMBT]
     )
     (?: (?P<suffix>[!s]) | (?P<percent>%|PC) | (?P<cent>C)
-      | (?P<currency>c | S(?![dnf]) | (?(symbol)|(?!))) (?P<cents>&?(?:{_BELOW_100}|d)C)? )?
+      | (?P<currency>c | S(?![dnfuty]) | (?(symbol)|(?!))) (?P<cents>&?(?:{_BELOW_100}|d)C)? )?
 """
 AMOUNT = re.compile(_GRAMMAR, re.VERBOSE)
 AMOUNT_BUT_YEAR = re.compile(_GRAMMAR.replace("<year>", "<year>(?!)"), re.VERBOSE)
@@ -76,15 +81,18 @@ _FIGURES = (
     r"(?<![0-9][.,/:*·'])(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,9}|[0-9]{1,30})(?:\.[0-9]{1,30})?"
     r"|(?<![.%)\]])\.[0-9]{1,30})(?![.,/:*·][0-9])"
 )
-_WORD_END = r"(?![\w\u0300-\u036f]|'\w)"
+# The "a" of "a.m." and of "U.S.A" is no word.
+_WORD_START = r"(?<![\w\u0300-\u036f])(?<!\w')(?!(?<=[a-z]\.)[ao]\b)"
+_WORD_END = r"(?![\w\u0300-\u036f]|'\w|(?<=\b[ao])\.[a-z]\b)"
 _NUMBER = rf"(?:{_any_of([*VALUES, *SUFFIXED])}|{_FIGURES}){_WORD_END}"
 _OTHER = rf"(?:{_any_of(word for word in _KINDS if word.isalpha() and word not in VALUES)}){_WORD_END}"
 # Other punctuation ends a number: "twenty, five" is not 25.
 _GAP = r"(?:,?\s+u[hm],?\s+|\s+|-)"
-_NOUN_POINT = "".join(f"(?<!{word} )" for word in ["this", "that", "the", "some", "any", "which", "what", "good", "no", "my", "your"])
+_BEFORE_NOUN = ["this", "that", "the", "some", "any", "which", "what", "good", "no", "my", "your"]
+_NOUN_POINT = "".join(f"(?<!{word} )" for word in _BEFORE_NOUN)
 _LEAD = rf"(?:(?:a|half|oh?|double|triple|minus|negative|{_NOUN_POINT}point){_GAP}|[$€£] ?)"
 PHRASE = re.compile(
-    rf"(?<![\w\u0300-\u036f])(?<!\w'){_LEAD}{{0,4}}{_NUMBER}"
+    rf"{_WORD_START}{_LEAD}{{0,4}}{_NUMBER}"
     rf"(?:{_GAP}(?:[$€£]?{_NUMBER}|{_OTHER})| ?[%¢$€£](?!\w|-?\.?[0-9])){{0,200}}"
 )
 TOKEN = re.compile(r"(?!u[hm])\b[a-z]+|[0-9.][0-9.,]*(?<!,)|[%¢$€£]")

@@ -48,6 +48,8 @@ def _write_amount(amount: re.Match[str], tokens: list[str]) -> str:
 
     number, sign = _write_number(amount, part("number")), "-" if amount["sign"] else ""
     symbol = "".join(part("symbol"))
+    if amount["percent"] and "." in number:
+        number = number.rstrip("0").rstrip(".")
     if amount["currency"] is None:
         if amount["cent"] and not symbol:
             return f"{sign}¢{number}"

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 from functools import cache
+from typing import Literal
+
+import regex
 
 # Byte-order mark, soft hyphen, joiners, direction marks and variation selectors.
 INVISIBLE_CLASS = (
@@ -18,11 +21,19 @@ _PLAIN_FORMS = {
 # The small, full-width and half-width forms. All of NFKC would make 10² into 102.
 _WIDTHS = r"\ufe50-\ufe6b\uff01-\uffee"
 _VARIANT = re.compile(rf"[{INVISIBLE_CLASS[1:-1]}{''.join(_PLAIN_FORMS)}{_WIDTHS}]")
+# Sorting a run of marks takes quadratic time, so one longer than any language needs is sorted in parts.
+_MANY_MARKS = regex.compile(r"(\p{M}{64})")
 _DOTLESS_I_LANGUAGES = ("tr", "az")
 
 _ARABIC_SHAPES = re.compile(r"[\ufb50-\ufdff\ufe70-\ufefc]+")
 _ARABIC_MARKS_AND_TATWEEL = re.compile(r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4]")
 _ALEF_FORMS = re.compile("[آأإٱٲٳ]")
+
+
+def in_form(form: Literal["NFC", "NFD"], text: str) -> str:
+    if unicodedata.is_normalized(form, text):
+        return text
+    return "".join(unicodedata.normalize(form, stretch) for stretch in _MANY_MARKS.split(text))
 
 
 @cache
@@ -36,7 +47,7 @@ def fold_forms(text: str) -> str:
     """NFC, with one width, one apostrophe, one hyphen and nothing invisible."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", _VARIANT.sub(lambda variant: _plain_form(variant[0]), text))
+    return in_form("NFC", _VARIANT.sub(lambda variant: _plain_form(variant[0]), text))
 
 
 def fold_case(text: str, language: str | None) -> str:
@@ -45,7 +56,7 @@ def fold_case(text: str, language: str | None) -> str:
     if text.isascii():
         return text.lower()
     # Folding gives İ a combining dot, and can leave other letters decomposed.
-    return unicodedata.normalize("NFC", text.casefold().replace("i\u0307", "i"))
+    return in_form("NFC", text.casefold().replace("i\u0307", "i"))
 
 
 def fold_arabic(text: str) -> str:

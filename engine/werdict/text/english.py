@@ -1,12 +1,11 @@
 """The `english` normalizer: `standard`, and the ways to write the same English speech made one."""
 
 import re
-import unicodedata
 
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from werdict.text.amounts import write_amounts
-from werdict.text.characters import fold_case, fold_forms
+from werdict.text.characters import fold_case, fold_forms, in_form
 from werdict.text.tags import around_tags
 
 # Part of the signature. Raise it with any change that can alter a count, here or in the rules for amounts.
@@ -47,6 +46,9 @@ _PERFECT = re.compile(r"'(?<=[a-z]')(?:s(?=\s+(?:been|gone|got)\b)|d(?=\s+(?:bee
 _DECADE = re.compile(r"'s(?<=[0-9]0's)\b")
 # Figures and letters part, but for an ending such as "th" and an exponent.
 _FIGURES = re.compile(r"[0-9][0-9]*(?:e[-+]?[0-9]+|(?:st|nd|rd|th|s)\b)?")
+# Straight after short figures, "um" is a unit and no hesitation.
+_MICROMETRES = re.compile(r"um(?<=[0-9] um)(?<![0-9]{4} um)\b")
+_CLOCK = re.compile(r"([0-9](?<![\w.,:$€£][0-9])[0-2]?)[ :]([0-5][0-9])(?= +[ap]\.?m\b)")
 
 
 def _part_from_letters(figures: re.Match[str]) -> str:
@@ -58,7 +60,8 @@ def _rewrite_speech(text: str) -> str:
     if "'" in text:
         text = _DECADE.sub("s", _STRAY_ENDING.sub("'", text))
         text = _PERFECT.sub(lambda ending: " has" if ending[0] == "'s" else " had", text)
-    return write_amounts(_FIGURES.sub(_part_from_letters, text))
+    text = write_amounts(_MICROMETRES.sub("μm", _FIGURES.sub(_part_from_letters, text)))
+    return _CLOCK.sub(lambda time: time[1] if time[2] == "00" else f"{time[1]}:{time[2]}", text)
 
 
 def rewrite(text: str) -> str:
@@ -81,6 +84,6 @@ def _respell_word(word: str) -> str:
 def respell(text: str) -> str:
     """The rules for single words, once punctuation is gone."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+        text = in_form("NFC", _ACCENTS.sub("", in_form("NFD", text)))
     text = text.replace("&", " and ").replace("+", " plus ")
     return _WORD.sub(lambda word: _respell_word(word[0]), text)

@@ -35,9 +35,7 @@ def _bare(word: str) -> str:
     return word.lower().rstrip(",.;:?!…")
 
 
-def dropping_fillers(language: str | None) -> Revision:
-    fillers = fillers_of(language)
-
+def dropping_fillers(fillers: frozenset[str]) -> Revision:
     def is_filler(previous: str, word: str) -> bool:
         if word in _UNITS and (previous[-1:].isnumeric() or previous in _AMOUNTS):
             return False

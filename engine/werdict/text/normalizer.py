@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from werdict.options import Options
 from werdict.text import sclite, standard
-from werdict.text.fillers import dropping_fillers
+from werdict.text.fillers import dropping_fillers, fillers_of
 from werdict.text.languages import primary_language
 from werdict.text.revisions import Revision
 from werdict.text.scripts import UNSPACED
@@ -110,7 +110,9 @@ def _build(values: tuple[object, ...]) -> Normalizer:
 
         normalizer = _revised(normalizer, *segmenting(language))
     if choices.drop_fillers or choices.normalizer == "english":
-        normalizer = _revised(normalizer, f"fillers.{EDITING_VERSION}", dropping_fillers(language))
+        # Unasked, "er" stays: it is also the ER of "metformin ER".
+        fillers = fillers_of(language) if choices.drop_fillers else fillers_of("en") - {"er"}
+        normalizer = _revised(normalizer, f"fillers.{EDITING_VERSION}", dropping_fillers(fillers))
     return normalizer
 
 

@@ -1,6 +1,7 @@
 """Find phrases in sequences of tokens, in time that does not depend on how the phrases overlap."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -96,7 +97,7 @@ def find_phrases(tokens: Tokens, phrases: Tokens, overlapping: bool = False) -> 
     positions = np.flatnonzero(chosen)
     gaps = np.searchsorted(positions, runs_of(chosen, tokens)[1])
     read = np.insert(tokens.ids[positions], gaps, _NONE).tolist()
-    found = np.fromiter(matcher.find(read, overlapping), np.dtype((np.int64, 2)))
+    found = np.fromiter(chain.from_iterable(matcher.find(read, overlapping)), np.int64).reshape(-1, 2)
     starts, indexes = np.insert(positions, gaps, 0)[found[:, 0]], found[:, 1]
     rows = np.searchsorted(tokens.offsets, starts, "right") - 1
     return Matches(rows, starts, starts + np.diff(phrases.offsets)[indexes], indexes)

@@ -13,6 +13,7 @@ class Revision(NamedTuple):
 
     def apply(self, words: list[str]) -> list[str]:
         revised: list[str] = []
-        for involved, run in groupby(words, lambda word: bool(self.involves(word))):
-            revised += self.revise(list(run)) if involved else run
+        for involved, group in groupby(words, lambda word: bool(self.involves(word))):
+            run = list(group)
+            revised += self.revise(run) if involved else run
         return revised

@@ -22,8 +22,8 @@ _ASCII_RUN_OR_CHARACTER = re.compile(r"[\x01-\x7f]+|.", re.DOTALL)
 
 
 @cache
-def _lower_case(language: str | None) -> dict[int, int]:
-    capitals = string.ascii_uppercase + _CAPITALS.get(language or "", "")
+def _lower_case(language: str) -> dict[int, int]:
+    capitals = string.ascii_uppercase + _CAPITALS[language]
     return str.maketrans(capitals, capitals.lower()) | (str.maketrans("Iİ", "ıi") if language == "tr" else {})
 
 

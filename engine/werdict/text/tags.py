@@ -5,8 +5,8 @@ from collections.abc import Callable
 import regex
 
 MAX_TAG_WORD = 24
-# A combining stroke turns a bracket into ≮ or ≯.
-_WORD = rf"[^\s\x1c-\x1f\0\[\]<>≮≯]{{1,{MAX_TAG_WORD}}}+"
+# Nothing inside may look like a closing bracket to `boundaries`; a combining stroke turns > into ≯.
+_WORD = rf"[^\s\x1c-\x1f\0\[\]<>≯］＞﹥]{{1,{MAX_TAG_WORD}}}+"
 _GAP = r"[\s\x1c-\x1f]{1,8}+"
 # Up to three words: anything longer in brackets is speech.
 _WORDS = rf"{_WORD}(?:{_GAP}{_WORD}){{0,2}}"

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+import regex
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from werdict.errors import InputError
@@ -11,6 +12,7 @@ from werdict.errors import InputError
 VERSION = 1
 _NOT_OPENAIS = ("kinda", "sorta", "dunno", "cause")
 _ASIDES = (("<[", ">]", re.compile(r"[<\[][^>\]]*[>\]]")), ("(", ")", re.compile(r"\([^)]+\)")))
+_ENDLESS_MARKS = regex.compile(r"(?<![\p{M}ﾞﾟ])[\p{M}ﾞﾟ]{1000}")
 _LONG_GAP = re.compile(r"\s{3,}")
 
 
@@ -33,12 +35,15 @@ def _without_slow_input(text: str) -> str:
 
 
 def rewrite_as_whisper(text: str) -> str:
+    prepared = _without_slow_input(text)
+    if not prepared.isascii() and _ENDLESS_MARKS.search(prepared):
+        raise _failure("a run of 1,000 combining marks", text)
     try:
-        return str(_openais_normalizer()(_without_slow_input(text)))
+        return str(_openais_normalizer()(prepared))
     except (AssertionError, ValueError):
-        raise InputError(
-            "unreadable_number",
-            f"OpenAI's normalizer fails on a number in the text that starts {text[:60]!r}.",
-            "Use the english normalizer.",
-            field="options.normalizer",
-        ) from None
+        raise _failure("a number", text) from None
+
+
+def _failure(cause: str, text: str) -> InputError:
+    detail = f"OpenAI's normalizer fails on {cause} in the text that starts {text[:60]!r}."
+    return InputError("invalid_text", detail, "Use the english normalizer.", field="options.normalizer")
