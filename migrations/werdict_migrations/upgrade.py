@@ -14,7 +14,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
 from werdict_store.database import Database, reporting_outages
-from werdict_store.errors import NewerDataError
+from werdict_store.errors import NewerDataError, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ def _prepare_file(file: Path) -> None:
             with closing(sqlite3.connect(file)) as connection:
                 connection.execute("PRAGMA journal_mode=WAL")
             return
-        except sqlite3.OperationalError as fault:
+        except sqlite3.DatabaseError as fault:
             if fault.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
-                raise
+                raise StoreError(f"Cannot open the database {file}: {fault}.") from fault
             time.sleep(0.05)

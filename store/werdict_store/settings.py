@@ -7,10 +7,32 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import make_url
+from sqlalchemy.exc import ArgumentError
 
 from werdict.limits import DEFAULT_LIMITS, Limits
 from werdict_store.data_folder import data_folder
+
+
+def _check_database_url(url: str) -> str:
+    if not _is_url(url, "sqlite", "postgres", "postgresql", "postgresql+psycopg"):
+        raise PydanticCustomError("url", "Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE")
+    return url
+
+
+def _check_broker_url(url: str) -> str:
+    if not _is_url(url, "redis", "rediss"):
+        raise PydanticCustomError("url", "Write it as redis://HOST:6379/0")
+    return url
+
+
+def _is_url(url: str, *schemes: str) -> bool:
+    try:
+        return make_url(url).drivername in schemes
+    except (ArgumentError, ValueError):
+        return False
 
 
 class Settings(BaseSettings):
@@ -19,16 +41,14 @@ class Settings(BaseSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
         default_factory=data_folder, description="Holds the SQLite database and the first admin key."
     )
-    database_url: str | None = Field(
+    database_url: Annotated[str, AfterValidator(_check_database_url)] | None = Field(
         default=None,
         repr=False,
-        pattern=r"^(postgres(ql)?(\+psycopg)?://|sqlite:///.)",
         description="A `postgresql://` URL. Unset means SQLite in the data folder.",
     )
-    broker_url: str | None = Field(
+    broker_url: Annotated[str, AfterValidator(_check_broker_url)] | None = Field(
         default=None,
         repr=False,
-        pattern=r"^rediss?://",
         description="A `redis://` URL. Unset means that `werdict serve` scores in its own child processes.",
     )
     workers: int = Field(

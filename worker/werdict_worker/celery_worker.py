@@ -3,8 +3,10 @@
 import gc
 import logging
 from functools import cache
+from pathlib import Path
+from typing import Any
 
-from celery import signals
+from celery import bootsteps, signals
 
 from werdict.scoring import warm_up
 from werdict_store.database import Database
@@ -15,7 +17,25 @@ from werdict_worker.runner import Runner
 log = logging.getLogger(__name__)
 
 
-def run_worker(settings: Settings, broker_url: str) -> int:
+_HEARTBEAT_SECONDS = 10
+
+
+class _HeartbeatFile(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Touches a file from the consumer's own loop, so only while it is connected to Redis and turning."""
+
+    _repeat: Any = None
+
+    def start(self, consumer: Any) -> None:
+        touch = consumer.app.conf.heartbeat_file.touch
+        touch()
+        self._repeat = consumer.timer.call_repeatedly(_HEARTBEAT_SECONDS, touch)
+
+    def stop(self, consumer: Any) -> None:
+        if self._repeat:
+            self._repeat.cancel()
+
+
+def run_worker(settings: Settings, broker_url: str, heartbeat_file: Path | None) -> int:
     """Score parts until SIGTERM or Ctrl-C, finish those in hand, and return the exit status."""
     app = celery_app(
         broker_url,
@@ -32,7 +52,10 @@ def run_worker(settings: Settings, broker_url: str) -> int:
         # A hung part would go on renewing its lease.
         task_time_limit=settings.part_seconds,
         worker_redirect_stdouts=False,
+        heartbeat_file=heartbeat_file,
     )
+    if heartbeat_file:
+        app.steps["consumer"].add(_HeartbeatFile)
 
     @cache
     def runner() -> Runner:

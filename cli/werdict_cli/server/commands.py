@@ -1,5 +1,7 @@
 """`werdict serve`, `worker` and `migrate`. Each imports what it needs, so that `--help` stays quick."""
 
+from pathlib import Path
+
 import click
 
 
@@ -28,7 +30,12 @@ def serve(host: str, port: int, workers: int | None) -> None:
 @click.option(
     "--concurrency", type=click.IntRange(1), help="Scoring processes. [default: the cores, up to 4]"
 )
-def worker(concurrency: int | None) -> None:
+@click.option(
+    "--heartbeat-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Touched every 10 seconds while the worker is connected, for a health check.",
+)
+def worker(concurrency: int | None, heartbeat_file: Path | None) -> None:
     """Score the jobs of a cluster.
 
     Give it the server's WERDICT_DATABASE_URL and WERDICT_BROKER_URL.
@@ -46,7 +53,7 @@ def worker(concurrency: int | None) -> None:
     # Fail now, rather than on every part, if the database is out of reach or too new.
     with opened(settings):
         from werdict_worker.celery_worker import run_worker
-    raise SystemExit(run_worker(settings, settings.broker_url))
+    raise SystemExit(run_worker(settings, settings.broker_url, heartbeat_file))
 
 
 @click.command()

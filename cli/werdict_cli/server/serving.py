@@ -33,8 +33,11 @@ def run_server(settings: Settings, database: Database, host: str, port: int) -> 
         # Only now, so that embedded workers warm up meanwhile.
         from werdict_service.app import create_app
 
+        from werdict_service.api.early_refusal import ProblemChannel
+
         connections: dict[int, Any] = {}
         server = create_server(create_app(backend), connections, sockets=[listener], **_adjustments(settings))
+        server.channel_class = ProblemChannel
         gc.freeze()
         write_local(ADDRESS_FILE, settings.data_dir, address)
         welcome(settings, database, address)

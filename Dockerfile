@@ -1,0 +1,21 @@
+FROM python:3.11-slim
+
+ENV PYTHONUNBUFFERED=1 \
+    NUMBA_CACHE_DIR=/var/cache/werdict \
+    WERDICT_DATA_DIR=/data
+
+# For example: --build-arg EXTRAS=[japanese,meteor]
+ARG EXTRAS=""
+RUN --mount=type=bind,target=/source \
+    pip install --no-cache-dir --constraint /source/constraints.txt "/source${EXTRAS}"
+
+RUN useradd --uid 10001 --create-home werdict \
+    && install --directory --owner werdict --mode 700 /data /var/cache/werdict
+USER 10001
+WORKDIR /home/werdict
+
+# Compile the kernels now, so that a new container starts warm.
+RUN python -c "from werdict.scoring import warm_up; warm_up()"
+
+EXPOSE 8000
+CMD ["werdict", "serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -1,0 +1,130 @@
+"""Speed, scaling, fairness and memory through the service: python -m benchmarks.service"""
+
+import argparse
+import re
+import statistics
+import time
+from pathlib import Path
+
+import httpx2
+import jiwer
+
+from tests.harness.measuring import PAIR, SETUPS, Connection, fresh, percentiles
+from tests.harness.workloads import as_files, utterances
+
+VIEWS = [
+    "",
+    "/utterances",
+    "/utterances?sort=-errors",
+    "/utterances?word=missing",
+    "/errors",
+    "/slices?by=length",
+]
+
+
+class Upload:
+    """A multipart body, built before any clock starts."""
+
+    def __init__(self, count):
+        self.records, self.errors = utterances(count)
+        request = httpx2.Request("POST", "/", files=as_files(self.records))
+        self.body, self.content_type = request.read(), request.headers["Content-Type"]
+
+    def run(self, connection, meanwhile=None):
+        """The job's id, the seconds until the 202, and the seconds from then until the result."""
+        status, job, accepting = connection.call("/v1/jobs", self.body, self.content_type)
+        assert status == 202, job
+        accepted = time.perf_counter()
+        while job["status"] in ("queued", "running"):
+            if meanwhile:
+                meanwhile()
+            _, job, _ = connection.call(f"/v1/jobs/{job['id']}" + ("" if meanwhile else "?wait=60"))
+        scoring = time.perf_counter() - accepted
+        assert job["result"]["verified"] and job["result"]["metrics"]["errors"] == self.errors, job
+        return job["id"], accepting, scoring
+
+
+def timed(connection, path, body=None):
+    status, reply, seconds = connection.call(path, body)
+    assert status == 200, reply
+    return seconds
+
+
+def jiwer_seconds(upload):
+    sides = [[record[side] for record in upload.records] for side in ("reference", "hypothesis")]
+    started = time.perf_counter()
+    output = jiwer.process_words(*sides)
+    seconds = time.perf_counter() - started
+    assert output.substitutions + output.deletions + output.insertions == upload.errors
+    return seconds
+
+
+def peak_megabytes(process):
+    """The most resident memory that it has ever had. Linux only."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]) / 1024
+
+
+def one_pair(connection):
+    health = statistics.median(timed(connection, "/healthz") for _ in range(300))
+    job = statistics.median(timed(connection, "/v1/jobs?wait=60", PAIR) for _ in range(100))
+    print(f"  one pair: {job * 1000:.1f} ms, {job / health:.1f} times /healthz ({health * 1000:.2f} ms)")
+
+
+def corpus(connection, upload, peer):
+    job_id, accepting, scoring = sorted(
+        (upload.run(connection) for _ in range(3)), key=lambda run: sum(run[1:])
+    )[1]
+    total = accepting + scoring
+    print(
+        f"  {len(upload.records):,} utterances: {total:.2f} s ({accepting:.2f} s to the 202), "
+        f"{total / peer:.2f} of jiwer's {peer:.2f} s"
+    )
+    for view in VIEWS:
+        seconds = statistics.median(timed(connection, f"/v1/jobs/{job_id}{view}") for _ in range(3))
+        print(f"    GET job{view}: {seconds * 1000:.0f} ms, {seconds / total:.2f} of the job")
+    return total
+
+
+def large_corpus(deployment, connection, upload, smaller_total):
+    _, accepting, scoring = upload.run(connection)
+    total = accepting + scoring
+    print(
+        f"  {len(upload.records):,} utterances: {total:.2f} s ({accepting:.2f} s to the 202), "
+        f"{total / smaller_total:.1f} times the time of a tenth"
+    )
+    api, *scorers = (
+        member for process in (deployment.api, *deployment.workers) for member in process.family()
+    )
+    print(
+        f"  peak memory: API {peak_megabytes(api):.0f} MB, worker {max(map(peak_megabytes, scorers)):.0f} MB"
+    )
+    other, waits = Connection(deployment, deployment.create_key("other")), []
+    upload.run(connection, lambda: waits.append(timed(other, "/v1/jobs?wait=60", PAIR)))
+    print(f"  another team's pair meanwhile: {percentiles(waits)}")
+    return scoring
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--setup", choices=SETUPS, help="default: both")
+    parser.add_argument("--utterances", type=int, default=100_000, help="the large job has ten times as many")
+    parser.add_argument("--skip-large", action="store_true")
+    given = parser.parse_args()
+    upload = Upload(given.utterances)
+    peer = jiwer_seconds(upload)
+    large = None if given.skip_large else Upload(10 * given.utterances)
+    for setup in (setup for setup in SETUPS if given.setup in (None, setup)):
+        print(setup)
+        with fresh(setup, workers=2) as deployment:
+            connection = Connection(deployment)
+            one_pair(connection)
+            total = corpus(connection, upload, peer)
+            two = large and large_corpus(deployment, connection, large, total)
+        if large:
+            with fresh(setup, workers=1) as deployment:
+                *_, one = large.run(Connection(deployment))
+            print(f"  from the 202: one worker {one:.2f} s, two {two:.2f} s, {one / two:.2f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

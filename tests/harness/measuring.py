@@ -1,0 +1,50 @@
+"""What the service's benchmarks share."""
+
+import json
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+
+import numpy as np
+
+from tests.harness.deployments import deployed
+from tests.harness.processes import DEADLINE
+from tests.harness.servers import Postgres, Redis
+
+SETUPS = ("embedded", "cluster")
+PAIR = json.dumps({"reference": "the cat sat on the mat", "hypothesis": "the cat sat on a mat"}).encode()
+
+
+@contextmanager
+def fresh(setup, **settings):
+    """A new deployment, with the servers under it as `.servers`."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        servers = [stack.enter_context(server()) for server in (Postgres, Redis) if setup == "cluster"]
+        deployment = stack.enter_context(deployed(folder, *servers, **settings))
+        deployment.servers = servers
+        yield deployment
+
+
+class Connection:
+    """The standard library's client, which takes little of the CPU that it shares with the service."""
+
+    def __init__(self, deployment, key=None):
+        self._http = HTTPConnection(deployment.url.removeprefix("http://"), timeout=DEADLINE)
+        self._authorization = f"Bearer {key or deployment.admin_key}"
+
+    def call(self, path, body=None, content_type="application/json"):
+        """The status, the decoded reply and the seconds that it took."""
+        headers = {"Authorization": self._authorization, "Content-Type": content_type}
+        started = time.perf_counter()
+        self._http.request("POST" if body else "GET", path, body, headers)
+        reply = self._http.getresponse()
+        text = reply.read()
+        return reply.status, json.loads(text), time.perf_counter() - started
+
+
+def percentiles(seconds):
+    p50, p90, p99, most = np.percentile(seconds, [50, 90, 99, 100]) * 1000
+    return f"p50 {p50:.1f} ms, p90 {p90:.1f} ms, p99 {p99:.1f} ms, most {most:.1f} ms"
