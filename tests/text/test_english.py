@@ -33,9 +33,10 @@ GROUPS = [
     21st|twenty-first
     105|a hundred and five|one hundred five|one oh five
     100 and 200|one hundred and two hundred
-    2000 5000|two thousand five thousand
+    2000 5000|two thousand five thousand|two thousand, five thousand
+    2000 5|two thousand, five
     2 1000000 1000000000|two million billion
-    2,500|twenty five hundred|two thousand five hundred|2.5 thousand
+    2,500|twenty five hundred|two thousand five hundred|two thousand, five hundred|2.5 thousand
     1,200,000|1.2 million|one million two hundred thousand|one point two million
     500,000|half a million
     2.5|two and a half|2 and a half
@@ -71,7 +72,10 @@ GROUPS = [
     10:30
     1030
     Q3|Q three|q-3
-    5 mm|5mm|five mm|uh, 5 mm, mm
+    5 mm|5mm|five mm|uh, 5 mm, mm|five, uh, mm
+    size in mm
+    size in
+    1/2 10 am|1/2, 10 am
     5|five, um|mm, five|five um
     5 um|5 µm|5um
     5 Ah

@@ -86,8 +86,10 @@ _WORD_START = r"(?<![\w\u0300-\u036f])(?<!\w')(?!(?<=[a-z]\.)[ao]\b)"
 _WORD_END = r"(?![\w\u0300-\u036f]|'\w|(?<=\b[ao])\.[a-z]\b)"
 _NUMBER = rf"(?:{_any_of([*VALUES, *SUFFIXED])}|{_FIGURES}){_WORD_END}"
 _OTHER = rf"(?:{_any_of(word for word in _KINDS if word.isalpha() and word not in VALUES)}){_WORD_END}"
+# As in "two thousand, three hundred".
+_GROUP_COMMA = r"(?:(?<=thousand)|(?<=illion)),\s+(?=(?:[a-z]+[ -]){1,2}(?:hundred|thousand|[mb]illion))"
 # Other punctuation ends a number: "twenty, five" is not 25.
-_GAP = r"(?:,?\s+u[hm],?\s+|\s+|-)"
+_GAP = rf"(?:,?\s+u[hm],?\s+|\s+|-|{_GROUP_COMMA})"
 _BEFORE_NOUN = ["this", "that", "the", "some", "any", "which", "what", "good", "no", "my", "your"]
 _NOUN_POINT = "".join(f"(?<!{word} )" for word in _BEFORE_NOUN)
 _LEAD = rf"(?:(?:a|half|oh?|double|triple|minus|negative|{_NOUN_POINT}point){_GAP}|[$€£] ?)"

@@ -48,7 +48,7 @@ _DECADE = re.compile(r"'s(?<=[0-9]0's)\b")
 _FIGURES = re.compile(r"[0-9][0-9]*(?:e[-+]?[0-9]+|(?:st|nd|rd|th|s)\b)?")
 # Straight after short figures, "um" is a unit and no hesitation.
 _MICROMETRES = re.compile(r"um(?<=[0-9] um)(?<![0-9]{4} um)\b")
-_CLOCK = re.compile(r"([0-9](?<![\w.,:$€£][0-9])[0-2]?)[ :]([0-5][0-9])(?= +[ap]\.?m\b)")
+_CLOCK = re.compile(r"([0-9](?<![\w.,:/$€£][0-9])[0-2]?)[ :]([0-5][0-9])(?= +[ap]\.?m\b)")
 
 
 def _part_from_letters(figures: re.Match[str]) -> str:

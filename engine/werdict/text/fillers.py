@@ -18,11 +18,13 @@ FILLERS = {
         "zh": "呃 嗯",
     }.items()
 }
-# After an amount these are millimetres and ampere-hours.
-_UNITS = frozenset(["mm", "ah"])
-_AMOUNTS = NUMBER_WORDS | {"few", "several", "many", "half", "per", "square", "cubic"}
-# After these, "er" is the emergency room.
-_BEFORE_ER = frozenset(["the", "an"])
+_AMOUNTS = NUMBER_WORDS | {"few", "several", "many", "half", "per"}
+# After these, a filler is a word: ampere-hours, millimetres, the emergency room. "0" stands for any figures.
+_MEANT_AFTER = {
+    "ah": _AMOUNTS | {"0"},
+    "mm": _AMOUNTS | {"0", "square", "cubic", "in", "of"},
+    "er": frozenset(["the", "an"]),
+}
 
 
 def fillers_of(language: str | None) -> frozenset[str]:
@@ -32,18 +34,19 @@ def fillers_of(language: str | None) -> frozenset[str]:
 
 def _bare(word: str) -> str:
     # Case and punctuation may have been kept.
-    return word.lower().rstrip(",.;:?!…")
+    bare = word.lower().rstrip(",.;:?!…")
+    return "0" if bare[-1:].isnumeric() else bare
 
 
 def dropping_fillers(fillers: frozenset[str]) -> Revision:
-    def is_filler(previous: str, word: str) -> bool:
-        if word in _UNITS and (previous[-1:].isnumeric() or previous in _AMOUNTS):
-            return False
-        return word in fillers and not (word == "er" and previous in _BEFORE_ER)
-
     def drop(words: list[str]) -> list[str]:
-        bare = ["", *map(_bare, words)]
-        return [word for index, word in enumerate(words) if not is_filler(*bare[index : index + 2])]
+        kept, previous = [], ""
+        for word in words:
+            bare = _bare(word)
+            if bare not in fillers or previous in _MEANT_AFTER.get(bare, ()):
+                kept.append(word)
+                previous = bare
+        return kept
 
-    involved = fillers | _AMOUNTS | _BEFORE_ER
-    return Revision(lambda word: (bare := _bare(word)) in involved or bare[-1:].isnumeric(), drop)
+    involved = fillers.union(*(_MEANT_AFTER.get(filler, ()) for filler in fillers))
+    return Revision(lambda word: _bare(word) in involved, drop)
