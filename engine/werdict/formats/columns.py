@@ -9,6 +9,7 @@ from werdict.corpus import Corpus, Scalar, Transcripts
 from werdict.errors import InputError, first_few
 from werdict.formats import cells
 from werdict.formats.cells import Table
+from werdict.formats.detection import is_coded
 from werdict.formats.source import Source, quoted
 from werdict.pairing.ids import first_repeat, repeated_ids
 
@@ -22,10 +23,10 @@ def _with_suffixes(listed: str) -> set[str]:
     return {name + suffix for name in listed.split() for suffix in suffixes}
 
 
-# Names are compared in lower case, without spaces or punctuation. Ids and speakers are in order of preference.
+# Names are compared in lower case, without spaces or punctuation. Lists are in order of preference.
 _IDS = _names(
-    "id uttid utteranceid uid segmentid sampleid clipid audioid key utt fileid audiofilepath audiopath audiofile "
-    "audiofilename wavfilename wavpath filename filepath path file audio wav clip"
+    "id uttid utteranceid uid segmentid sampleid clipid audioid key utt fileid audiofilepath audiopath "
+    "audiofile audiofilename wavfilename wavpath filename filepath path file audio wav clip"
 )
 _SPEAKERS = _names("speaker speakerid spk spkid spkr speakername clientid")
 _RECORDINGS = _names("recording recordingid sessionid")
@@ -159,8 +160,8 @@ class Columns:
             names = self._usual_references(bool(listed))
         if len(names) > 1:
             self._source.warnings.append(
-                f"The columns {first_few(names, len(names))} were all read as references, and the closest counts. "
-                "Set `reference_column` to score against one."
+                f"The columns {first_few(names, len(names))} were all read as references, and the "
+                "closest counts. Set `reference_column` to score against one."
             )
         return references_of(table, names, listed, _cell_reference)
 
@@ -193,7 +194,7 @@ class Columns:
 
     def _labelled(self, texts: list[str], alternatives: list[list[str] | None] | None = None) -> Transcripts:
         table, settings = self._table, self._source.settings
-        side = Transcripts(texts, self._ids(), alternatives=alternatives)
+        side = Transcripts(texts, self._ids(texts), alternatives=alternatives)
         if name := self._preferred(_SPEAKERS, settings.speaker_column, "speaker_column"):
             side = replace(side, speakers=cells.labels(table, name))
         if name := self._preferred(_RECORDINGS, None, ""):
@@ -203,12 +204,20 @@ class Columns:
             side = replace(side, keywords=cells.keywords(table, name))
         return replace(side, metadata=self._metadata())
 
-    def _ids(self) -> list[str] | None:
+    def _ids(self, texts: list[str]) -> list[str] | None:
         table = self._table
         name = self._preferred(_IDS, self._source.settings.id_column, "id_column") or self._unusual_id()
         if not name:
             return None
         ids = cells.ids(table, name)
+        if (
+            not texts[-1].strip()
+            and is_coded(ids[0])
+            and " " not in ids[0]
+            and (" " in ids[-1] or ids[-1].isalpha())
+        ):
+            problem = f"is {quoted(ids[-1])} in the last row, which has no text and looks like a note"
+            raise table.fault(table.size - 1, name, problem, "Remove notes and totals below the table.")
         # A NeMo manifest tells the stretches of one audio file apart by their offset.
         if self._keys[name] == "audiofilepath" and "offset" in table.columns:
             offsets = table.columns["offset"]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError, first_few
@@ -156,11 +157,14 @@ def pair_stored(
 
 
 def _rules(settings: ReadSettings, options: Options) -> Rules:
-    return Rules(
-        fold_case=options.normalizer == "sclite" and not options.keep_case,
-        ignore_extra_hypotheses=settings.ignore_extra_hypotheses,
-        by_position=settings.pair_by_position,
-    )
+    fold = None
+    if options.normalizer == "sclite" and not options.keep_case:
+        from werdict.text.sclite import fold_case
+
+        fold = partial(fold_case, language=options.primary_language)
+    # Whoever states that a side is `lines` has said that it is in the other side's order.
+    in_order = "lines" in (settings.format_of("reference"), settings.format_of("hypothesis"))
+    return Rules(fold, settings.ignore_extra_hypotheses, settings.pair_by_position, in_order)
 
 
 def _missing(field: str) -> InputError:
@@ -196,6 +200,7 @@ def _as_file(text: object, field: str) -> Upload:
 
 
 def _pair_sides(references: Side, hypotheses: Side, rules: Rules) -> Paired:
+    references.find_shuffled_ids(hypotheses)
     references.find_ids(hypotheses.known())
     hypotheses.find_ids(references.known())
     references.refuse_ambiguity(hypotheses)

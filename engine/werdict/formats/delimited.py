@@ -146,7 +146,7 @@ class _Body:
             if len(alone) > 2 or self._delimiter == "\t":
                 raise self._source.fault(
                     "malformed_file",
-                    f"A quote opens a cell here that closes {spanned - 1} lines later, yet each line looks like a row.",
+                    f"A quoted cell spans {spanned} lines from here, yet each of them looks like a row.",
                     'Put a cell that holds a quote in quotes, and double the quote: "she said ""no""".',
                     self._first + index,
                 )

@@ -1,9 +1,9 @@
 """Whether the lines of a plain text file start with ids. An id must never be scored, nor a word dropped."""
 
-import os.path
 import re
 from collections.abc import Collection
-from itertools import islice, pairwise
+from itertools import islice, takewhile
+from string import ascii_lowercase
 
 from werdict.errors import InputError
 from werdict.formats.source import Source, quoted
@@ -16,9 +16,10 @@ _SPOKEN_NUMBER = re.compile(
 )
 # What nobody says, even once.
 _SURE_ID = re.compile(
-    r"\w_\w*\d|\d_\w|\d-\d+-\d{3}|^(?:utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call|u)[-_]?\d|\.(?:wav|flac|mp3)$|[-.]0\d",
+    r"\w_\w|\d-\d+-\d{3}|^(?:utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call|u)[-_]?\d|\.(?:wav|flac|mp3)$|[-.]0\d",
     re.I,
 )
+_NAME = re.compile(r"(?:[A-Z][A-Za-z]*-?\d+[A-Z]?\d*|\d+[A-Z]+|covid-?19|mp[34])\W?")
 # In fewer lines than this, first words that count upwards or never repeat may be chance.
 _COUNTING_RUN = 5
 _UNREPEATED_RUN = 50
@@ -64,14 +65,16 @@ class Heads:
         if 2 * sum(_shape(word) in shapes for word in self._later) > len(self._later):
             # The other words look the same, as in a text of symbols.
             return None if self._unique and len(words) >= _COUNTING_RUN else False
-        is_systematic = len(shapes) < len(coded) or len(coded) >= _COUNTING_RUN or self._share_a_prefix()
-        if is_systematic or all(_SURE_ID.search(word) for word in coded):
+        if all(_SURE_ID.search(word) for word in coded) or len(coded) >= _COUNTING_RUN:
             return True
-        return None if any(character.isdigit() or character == "_" for character in "".join(coded)) else False
+        # A few lines may well start with Q1, H1N1 or iPhone.
+        if any(_NAME.fullmatch(word) for word in coded) or len(words) == 1:
+            return None if re.search(r"\d", "".join(coded)) else False
+        return bool(re.search(r"\d", "".join(coded))) or (self._unique and len(self._prefix()) >= 3)
 
     def _are_set_off_by_tabs(self) -> bool:
         tabbed = [line.partition("\t") for _, line in self._lines]
-        return self._unique and all(" " not in head and "\t" not in rest for head, _, rest in tabbed)
+        return self._unique and all(len(head.split()) == 1 and "\t" not in rest for head, _, rest in tabbed)
 
     def _are_serial_numbers(self) -> bool | None:
         words = self.words
@@ -84,19 +87,21 @@ class Heads:
         counts_up = numbers[-1] - numbers[0] < 2 * len(words) and len(words) >= _COUNTING_RUN
         return True if self._unique and (is_padded or counts_up or len(words) >= _UNREPEATED_RUN) else None
 
-    def _share_a_prefix(self) -> bool:
-        return len(self.words) > 1 and self._unique and len(os.path.commonprefix(self.words)) >= 3
+    def _prefix(self) -> str:
+        columns = takewhile(lambda column: len(set(column)) == 1, zip(*self.words, strict=False))
+        return "".join(column[0] for column in columns)
 
     def _are_labels(self) -> bool:
-        """Ids of letters alone: a, b, c, or clip-a and clip-b."""
+        """Ids of letters alone: a, b, c and so on, or clip-a and clip-b."""
         words = self.words
-        if len(words) > 2 and all(len(a) == len(b) == 1 and ord(b) == ord(a) + 1 for a, b in pairwise(words)):
-            return words[0] in "aA"
-        return (
-            len(words) > 2
-            and self._share_a_prefix()
-            and bool(re.search(r"[-./]", os.path.commonprefix(words)))
-        )
+        if len(words) >= _COUNTING_RUN and words == list(ascii_lowercase[: len(words)]):
+            return any(len(word) > 1 for word in self._later)
+        return len(words) > 1 and self._unique and bool(re.search(r"\w{3}[-./]", self._prefix()))
+
+    def are_shuffled_codes(self, other: "Heads") -> bool:
+        """Codes or numbers that two files list in different orders are ids, however few."""
+        is_shuffled = self.words != other.words and sorted(self.words) == sorted(other.words)
+        return is_shuffled and self._unique and self.are_ids() is None and all(map(is_coded, self.words))
 
     def are_among(self, ids: Collection[str]) -> bool:
         return self._unique and 2 * sum(word in ids for word in self.words) > len(self.words)

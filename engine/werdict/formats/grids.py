@@ -1,4 +1,4 @@
-"""Rows of cells, from a CSV file or a sheet, to a table: finding the header and checking each row against it."""
+"""The rows of a CSV file or a sheet: finding the header, and checking each row against it."""
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -15,11 +15,11 @@ Row = tuple[int, list[str]]
 
 
 def find_header(rows: Sequence[list[str]], source: Source) -> tuple[int, int]:
-    """The strength and index of the first row that best names columns. A strength of 0 means that none does."""
+    """The strength and index of the first row that best names columns; strength 0 if none does."""
     best, index = 0, 0
     for number, row in enumerate(rows):
         strength = header_strength(row, source)
-        # Below the first row, a lone `text` or `truth` may be something that was said: only a wider row counts.
+        # Below the first row, a lone `text` or `truth` may have been said, so only a wider row counts.
         above = max((sum(map(bool, earlier)) for earlier in rows[:number]), default=0)
         if strength > best and (strength > 1 or sum(map(bool, row)) > above):
             best, index = strength, number
@@ -46,6 +46,7 @@ def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) ->
     stated = settings.hypothesis_column if source.role == "hypothesis" else settings.reference_column
     if stated and stated.replace(",", "").isdecimal():
         return [str(number + 1) for number in range(width)]
+    first = first_rows[0]
     heads = [row[0].strip() for row in first_rows]
     if source.role != "pairs" and width == 2 and all(is_coded(head) and " " not in head for head in heads):
         return ["id", "text"]
@@ -54,8 +55,8 @@ def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) ->
     )
     raise source.fault(
         "unknown_column",
-        f"No header names a column of text. The first row is {first_few(first_rows[0], len(first_rows[0]), 12)}.",
-        f"Add a header such as id,reference,hypothesis, or set {columns}: to a name, or without a header a number.",
+        f"No header names a column of text. The first row is {first_few(first, len(first), 12)}.",
+        f"Add a header such as id,reference,hypothesis, or give names or numbers in {columns}.",
         line,
     )
 

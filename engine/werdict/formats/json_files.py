@@ -113,7 +113,7 @@ def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Tr
         or not (kinds == {dict} or (str in kinds and kinds <= {str, type(None)}))
         or "error" in value
     ):
-        detail = f"The JSON holds no transcript that is known. Its keys are {first_few(value, len(value)) or 'none'}."
+        detail = f"No transcript was found. The keys are {first_few(value, len(value)) or 'none'}."
         raise source.fault("malformed_file", detail, _SHAPES)
     source.check_count(len(value))
     # A parser keeps the last of two equal keys, and here keys are ids.

@@ -82,6 +82,12 @@ class Side:
             if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
                 self._read(index, "kaldi")
 
+    def find_shuffled_ids(self, other: "Side") -> None:
+        if len(self._files) == len(other._files) == len(self._heads) == len(
+            other._heads
+        ) == 1 and self._heads[0].are_shuffled_codes(other._heads[0]):
+            self._read(0, "kaldi")
+
     def refuse_ambiguity(self, other: "Side | None") -> None:
         theirs = list(other._heads.values()) if other else []
         alone = len(self._files) == 1
@@ -89,7 +95,7 @@ class Side:
             paired = alone and len(theirs) == 1
             if paired and heads.could_pair_with(theirs[0]):
                 raise heads.ambiguity()
-            # One line that starts with a name such as B12 is in doubt only if the other side starts with it too.
+            # A single line that starts with the likes of B12 is in doubt only if the other side's does too.
             in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
             if in_doubt and heads.are_ids() is not False:
                 raise heads.ambiguity()

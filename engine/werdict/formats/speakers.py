@@ -35,7 +35,7 @@ def with_speakers(
         raise repeated_ids(ids, field="speakers")
 
     wanted = reference.ids_or_positions()
-    rows, _ = match(wanted, ids, fold_case=True)
+    rows, _ = match(wanted, ids, fold_case=str.lower)
     unnamed = [name for name, row in zip(wanted, rows, strict=True) if row is None]
     if len(unnamed) == len(wanted):
         detail = f"The file names none of the utterances, which are {first_few(wanted, len(wanted), 3)}."

@@ -89,7 +89,7 @@ def _is_cue_name(lines: list[str], index: int, is_vtt: bool) -> bool:
     line, following = lines[index], lines[index + 1]
     starts_block = not index or not lines[index - 1]
     if "-->" in following or _BROKEN_TIMING.match(following):
-        # Where the blank line between cues is missing, a number is still a counter unless it is the only text.
+        # With no blank line before it, a number is still a counter, unless it is a cue's only text.
         is_only_text = bool(index) and bool(TIMING.fullmatch(lines[index - 1]))
         return (starts_block and (is_vtt or line.isdigit())) or (
             line.isdigit() and not is_vtt and not is_only_text

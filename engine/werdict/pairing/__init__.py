@@ -6,14 +6,16 @@ from typing import Any
 from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError, first_few
 from werdict.pairing import by_time, timelines
-from werdict.pairing.ids import is_positional, match
+from werdict.pairing.ids import Fold, is_positional, match
 
 
 @dataclass(frozen=True)
 class Rules:
-    fold_case: bool = False
+    fold_case: Fold | None = None
     ignore_extra_hypotheses: bool = False
     by_position: bool = False
+    # Whether a side without ids is known to be in the order of a side with them.
+    in_order: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,10 +103,10 @@ def _by_position(reference: Transcripts, hypothesis: Transcripts) -> Paired:
     if len(reference) != len(hypothesis):
         raise InputError(
             "unequal_counts",
-            f"The reference has {len(reference):,} lines or utterances and the hypothesis has {len(hypothesis):,}, "
-            "so they cannot be paired by position.",
-            "Keep a blank line for each empty utterance. If each file is one text, set `format` to `document`; "
-            "if the lines start with ids, set it to `kaldi`.",
+            f"The reference has {len(reference):,} lines or utterances and the hypothesis has "
+            f"{len(hypothesis):,}, so they cannot be paired by position.",
+            "Keep a blank line for each empty utterance. If each file is one text, set `format` to "
+            "`document`; if the lines start with ids, set it to `kaldi`.",
             field="hypothesis",
         )
     return Paired(Corpus(reference, replace(hypothesis, ids=reference.ids)))
@@ -118,6 +120,8 @@ def _without_ids(reference: Transcripts, hypothesis: Transcripts, rules: Rules) 
     if set(ids) == set(map(str, range(1, len(reference if reference.ids is None else hypothesis) + 1))):
         positions = hypothesis.ids_or_positions()
         return _by_id(reference, replace(hypothesis, ids=positions), rules)
+    if rules.in_order:
+        return _by_position(reference, hypothesis)
     raise InputError(
         "ids_on_one_side",
         f"The {named} has ids ({first_few(ids, len(ids), 3)}), but the {bare} has none.",

@@ -1,6 +1,7 @@
 """Giving timed words to a reference's segments, and leaving out what its ignored segments cover."""
 
 import math
+from array import array
 from bisect import bisect_right
 from dataclasses import replace
 from itertools import accumulate
@@ -8,18 +9,21 @@ from itertools import accumulate
 from werdict.corpus import Corpus, Segment, Transcripts
 from werdict.errors import InputError
 from werdict.pairing import timelines
+from werdict.pairing.ids import Fold
 from werdict.pairing.timelines import Turn
 
 # NIST's data numbers the channels in some files and letters them in others.
 _CHANNEL_LETTERS = {"1": "a", "2": "b"}
 
 
-def share_words(reference: Transcripts, hypothesis: Transcripts, fold_case: bool) -> tuple[Corpus, list[str]]:
+def share_words(
+    reference: Transcripts, hypothesis: Transcripts, fold_case: Fold | None
+) -> tuple[Corpus, list[str]]:
     """sclite's rule for an STM against a CTM. Also returns the hypothesis's channels that the STM lacks."""
 
     def key(recording: str, channel: str | None) -> tuple[str, str]:
         name = str(channel).lower()
-        return recording.lower() if fold_case else recording, _CHANNEL_LETTERS.get(name, name)
+        return fold_case(recording) if fold_case else recording, _CHANNEL_LETTERS.get(name, name)
 
     spoken: timelines.Channels = {}
     names = {}
@@ -63,6 +67,8 @@ def share_words(reference: Transcripts, hypothesis: Transcripts, fold_case: bool
 def _cut(words: list[Segment], ends: list[float]) -> list[list[Segment]]:
     """Each segment takes the next words whose midpoints come before its end; the last takes the rest."""
     shares: list[list[Segment]] = [[] for _ in ends]
+    # sclite holds the ends in single precision, which decides a midpoint that is written to fall on one.
+    ends = array("f", ends).tolist()
     current, last = 0, len(ends) - 1
     for word in words:
         middle = timelines.midpoint(word)

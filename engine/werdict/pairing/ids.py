@@ -7,6 +7,8 @@ from collections.abc import Callable
 from werdict.corpus import Transcripts
 from werdict.errors import InputError, first_few
 
+Fold = Callable[[str], str]
+
 _EXTENSIONS = "wav|flac|mp3|mp4|m4a|ogg|opus|sph|webm|aac|wma|mkv|mov|txt|json|srt|vtt|nlp"
 _FILE_ENDING = re.compile(
     rf"(?:\.(?:{_EXTENSIONS})|[._-](?:ref|hyp|reference|hypothesis)|\.[a-z]{{2}}(?:-[a-z]{{2}})?)+$", re.I
@@ -48,13 +50,15 @@ def is_positional(side: Transcripts) -> bool:
     return side.ids is None or all(name == str(row) for row, name in enumerate(side.ids, 1))
 
 
-def match(reference: list[str], hypothesis: list[str], fold_case: bool) -> tuple[list[int | None], list[str]]:
+def match(
+    reference: list[str], hypothesis: list[str], fold_case: Fold | None
+) -> tuple[list[int | None], list[str]]:
     """Each reference's row among the hypotheses, and what the result should say about the matching."""
     rows = _rows(reference, hypothesis)
     found = len(rows) - rows.count(None)
     if found == len(hypothesis):
         return rows, []
-    if fold_case and (folded := _rows_by(str.lower, reference, hypothesis)):
+    if fold_case and (folded := _rows_by(fold_case, reference, hypothesis)):
         rows, found = folded, len(folded) - folded.count(None)
     # Spreadsheets drop an id's leading zeros, and manifests name audio files where transcripts name ids.
     if (loose := _rows_by(_as_number, reference, hypothesis)) and loose.count(None) < rows.count(None):
@@ -72,9 +76,7 @@ def _rows(reference: list[str], hypothesis: list[str]) -> list[int | None]:
     return list(map(dict(zip(hypothesis, range(len(hypothesis)), strict=True)).get, reference))
 
 
-def _rows_by(
-    key: Callable[[str], str], reference: list[str], hypothesis: list[str]
-) -> list[int | None] | None:
+def _rows_by(key: Fold, reference: list[str], hypothesis: list[str]) -> list[int | None] | None:
     """None if the key would make two ids of one side equal."""
     sides = list(map(key, reference)), list(map(key, hypothesis))
     return None if any(len(set(side)) < len(side) for side in sides) else _rows(*sides)

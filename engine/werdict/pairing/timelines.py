@@ -22,7 +22,8 @@ class Turn(NamedTuple):
 
     @property
     def ignored(self) -> bool:
-        return IGNORE in self.segment.text.upper()
+        # NIST's own files also have it without the underscores.
+        return IGNORE.replace("_", "") in self.segment.text.upper().replace("_", "")
 
 
 class Timeline(NamedTuple):
@@ -41,8 +42,7 @@ def has_words(side: Transcripts) -> bool:
 
 
 def midpoint(segment: Segment) -> float:
-    # Rounded, so that a midpoint that is written to fall on a boundary does.
-    return round(((segment.start or 0.0) + (segment.end or 0.0)) / 2, 9)
+    return ((segment.start or 0.0) + (segment.end or 0.0)) / 2
 
 
 def in_time_order(segments: list[Segment]) -> list[Segment]:
@@ -128,7 +128,7 @@ def words_of(side: Transcripts) -> Channels:
 
 
 def set_aside(turns: list[Turn], rows: int) -> list[list[Segment] | None] | None:
-    """The `unscored` column. Its turns belong to no row, so the first holds them all, each naming its place."""
+    """The `unscored` column. Its turns belong to no row, so the first holds all, each naming its place."""
     if not turns or not rows:
         return None
     kept = [

@@ -1,0 +1,172 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.formats.reading import read, read_rows, refusal, side
+from werdict.errors import InputError
+from werdict.formats import ReadSettings, parse_settings
+
+SENTENCES = ["the cat sat", "hello there world", "good morning", "we left early", "it rains", "call me back"]
+WORDS = st.text(
+    st.characters(exclude_categories=["Cs", "Cc", "Z"], exclude_characters="\ufeff"), min_size=1, max_size=6
+)
+TEXTS = st.lists(WORDS, max_size=5).map(" ".join)
+ENDINGS = st.sampled_from(["\n", "\r\n", "\r"])
+UNICODE = st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])
+
+
+@given(st.lists(TEXTS, min_size=1), ENDINGS, UNICODE)
+def test_lines_come_back(texts, ending, encoding):
+    assert side("".join(text + ending for text in texts).encode(encoding), format="lines").texts == texts
+
+
+@given(st.dictionaries(WORDS, TEXTS, min_size=1), ENDINGS, UNICODE, st.sampled_from([" ", "\t", "  "]))
+def test_kaldi_comes_back(utterances, ending, encoding, gap):
+    found = side(ending.join(map(gap.join, utterances.items())).encode(encoding), format="kaldi")
+    assert dict(zip(found.ids, found.texts, strict=True)) == utterances
+
+
+@given(
+    st.dictionaries(
+        st.from_regex(r"[a-z]{1,3}-[0-9]{1,3}", fullmatch=True),
+        st.lists(st.sampled_from(["a", "(uh)", "é", "b)"])).map(" ".join),
+        min_size=1,
+    ),
+    ENDINGS,
+)
+def test_trn_comes_back(utterances, ending):
+    found = side(ending.join(f"{text} ({name})" for name, text in utterances.items()))
+    assert dict(zip(found.ids, found.texts, strict=True)) == utterances
+
+
+@pytest.mark.parametrize("text", ["café", "“hi” – £5", "señor, ¿qué?", "Größe über"])
+def test_windows_1252(text):
+    corpus, provenance = read(text.encode("cp1252"), text)
+    assert corpus.reference.texts == corpus.hypothesis.texts == [text]
+    assert [reading["encoding"] for reading in provenance.readings] == ["windows-1252", "utf-8"]
+
+
+def test_utf8_that_looks_disorderly_is_still_utf8():
+    assert side("scooterb403路", format="lines").texts == ["scooterb403路"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("привет мир как дела", "cp1251"), ("こんにちは世界", "shift_jis"), ("hello", "utf-16-le")],
+)
+def test_other_encodings_must_be_named(text, encoding):
+    assert "`encoding`" in refusal(text.encode(encoding), "a").remedy
+    assert side(text.encode(encoding), encoding=encoding).texts == [text]
+
+
+@pytest.mark.parametrize("encoding", ["no-such", "base64", "utf-7", "unicode_escape", "a\0"])
+def test_only_text_encodings_are_accepted(encoding):
+    with pytest.raises(InputError) as refused:
+        parse_settings({"encoding": encoding})
+    assert refused.value.field == "encoding"
+
+
+def test_blank_form_fields_are_unset():
+    assert parse_settings({"format": "", "pair_by_position": "true"}) == ReadSettings(pair_by_position=True)
+
+
+def test_nul_is_refused_with_its_line():
+    fault = refusal("a\nb\0c\n", "a\nb\n")
+    assert (fault.code, fault.line) == ("invalid_text", 2)
+
+
+def test_only_line_ends_part_utterances():
+    assert side("a\u2028b\x0cc\x85d\ne\n").texts == ["a\u2028b\x0cc\x85d", "e"]
+
+
+def test_a_blank_line_is_an_empty_utterance():
+    assert read_rows("a\n\nc\n", "a\nb\n\n") == [("1", "a", "a"), ("2", "", "b"), ("3", "c", "")]
+    assert read_rows("a\nb\n\n\n", "a\nb") == [("1", "a", "a"), ("2", "b", "b")]
+
+
+def test_unequal_line_counts_name_the_format_that_settles_it():
+    fault = refusal("one line\nand another\n", "one line and another\n")
+    assert fault.code == "unequal_counts"
+    assert "`document`" in fault.remedy
+    assert read_rows("one\ntwo\n", "one two\n", format="document") == [("1", "one two", "one two")]
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        "u1", "utt_a", "1089-134686-0000", "a.wav", "u1 u2", "a1 b2", "001 002", "utt_a utt_b", "uttA uttB", "a b c d e",
+        "clip-a clip-b clip-c", "1 2 3 4 5", "1-1 1-2 2-1", "spk1-a spk2-b", "9f86d081 60303ae2 fd61a03a a4e624d6",
+        "dQw4w9WgXcQ jNQXACxIVRw kJQP7kiw5Fk", "/data/a.wav /data/b.wav", "1000123 2000456", "SA1 SX127 SI943",
+    ],
+)  # fmt: skip
+def test_ids_are_never_scored(ids):
+    lines = [f"{name} {text}" for name, text in zip(ids.split(), SENTENCES, strict=False)]
+    found = read_rows("\n".join(lines), "\n".join(reversed(lines)))
+    assert found == [(name, text, text) for name, text in zip(ids.split(), SENTENCES, strict=False)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        SENTENCES,
+        ["2020 was a long year"],
+        ["5 mg twice a day", "take it with food"],
+        ["$5 is enough", "10:30 works for me", "21st of May"],
+        ["COVID-19 spread fast", "we stayed home", "schools closed"],
+        ["iPhone sales rose", "YouTube grew too"],
+        ["1 2 3", "4 5 6"],
+        ["5 5 5 1 2 1 2", "5 5 5 0 0 0 0"],
+        ["w1 w2 w3", "w2 w1", "w1 w3 w3"],
+        ["a b c", "d e f"],
+        ["a b", "b c", "c d"],
+        ["yes", "no", "stop"],
+        ["你好世界", "今天是2024年"],
+        ["he left (laughs)", "she stayed (laughs)"],
+        ["it came out in (1999)"],
+        ["[noise] hello", "{laugh} yes"],
+        ["text, reference and so on", "more"],
+    ],
+)
+def test_words_are_never_dropped(lines):
+    text = "\n".join(lines)
+    assert [reference for _, reference, _ in read_rows(text, text)] == lines
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis"),
+    [
+        ("1 tablet daily\n2 tablets daily\n", "1 tablet daily\n2 tablet daily\n"),
+        ("alpha the cat\nbravo a dog\n", "bravo a dog\nalpha the cat\n"),
+        ("Q1 sales rose\nQ2 sales fell\n", "Q1 sales rose\nQ2 sails fell\n"),
+        ("B12 is low\n", "B12 is slow\n"),
+        ("u1 the cat\nu2 a dog that\nran away\nu3 yes\n", "u1 the cat\nu2 a dog\nu3 yes\n"),
+        ("the cat (one)\na dog (two)\n", "the cat (one)\na dog (two)\n"),
+    ],
+)
+def test_doubt_is_refused_with_the_formats_that_settle_it(reference, hypothesis):
+    fault = refusal(reference, hypothesis)
+    assert fault.code == "ambiguous_format"
+    assert "`lines`" in fault.remedy
+    assert fault.line
+
+
+def test_many_first_words_that_never_repeat_are_in_doubt():
+    chance = random.Random(1)
+    text = "".join(f"{''.join(chance.choices('abcdefgh', k=9))} the cat\n" for _ in range(80))
+    assert refusal(text, text).code == "ambiguous_format"
+
+
+def test_the_other_sides_ids_settle_it():
+    assert read_rows({"r.csv": "id,text\nalpha,a cat\nbravo,a dog\n"}, "bravo a dog\nalpha a hat\n") == [
+        ("alpha", "a cat", "a hat"),
+        ("bravo", "a dog", "a dog"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["<?xml version='1.0'?><tt/>", "{\\rtf1 hello}", "[00:00.000 --> 00:02.000] hello"]
+)
+def test_markup_that_has_no_reader_is_not_scored_as_words(text):
+    assert refusal(text, "hello").code == "unsupported_format"
