@@ -108,6 +108,7 @@ class UtteranceDict(TypedDict):
     recording: NotRequired[str]
     metadata: NotRequired[dict[str, Scalar]]
     missing: NotRequired[bool]
+    references: NotRequired[list[str]]
     chosen_reference: NotRequired[int]
 
 

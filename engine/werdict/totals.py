@@ -1,11 +1,12 @@
 """The few figures of a part, beyond its counts, that a job's report needs."""
 
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from werdict.alignments import Alignments
-from werdict.analysis.arrays import runs
+from werdict.analysis.arrays import distinct, runs
 from werdict.analysis.mistakes import NO_TOKEN, Mistakes
 from werdict.extras.figures import extra_totals
 from werdict.extras.terms import score_terms
@@ -20,31 +21,35 @@ if TYPE_CHECKING:
 
 def _number_style_places(alignments: Alignments) -> int:
     """The runs of errors that have digits on one side and number words on the other."""
-    mistakes = Mistakes(alignments)
+    vocabulary, mistakes = alignments.vocabulary, Mistakes(alignments)
     sides = np.stack([mistakes.reference, mistakes.hypothesis])
     # The last entry is for NO_TOKEN.
-    digits, spelled = np.zeros((2, len(alignments.vocabulary) + 1), bool)
-    tokens = np.flatnonzero(np.bincount(sides[sides != NO_TOKEN]))
-    words = [alignments.vocabulary[token] for token in tokens.tolist()]
-    digits[tokens] = [not word.isalpha() and has_digit(word) for word in words]
+    digits, spelled = np.zeros((2, len(vocabulary) + 1), bool)
+    candidates = np.flatnonzero(~np.fromiter(map(str.isalpha, vocabulary), bool, len(vocabulary))).tolist()
+    digits[candidates] = [has_digit(vocabulary[token]) for token in candidates]
     if not digits.any():
         return 0
-    spelled[tokens] = list(map(is_number_part, words))
-    firsts = np.searchsorted(mistakes.steps, runs(mistakes.steps, mistakes.rows)[0])
-    in_digits, in_words = (
-        np.logical_or.reduceat(marks[sides], firsts, axis=1) for marks in (digits, spelled)
-    )
-    return int(np.count_nonzero((in_digits & in_words[::-1]).any(axis=0)))
+    lengths = runs(mistakes.steps, mistakes.rows)[1]
+    run_of = np.repeat(np.arange(len(lengths)), lengths)
+    with_digits = np.zeros((2, len(lengths)), bool)
+    for side, tokens in enumerate(sides):
+        with_digits[side, run_of[digits[tokens]]] = True
+    facing = with_digits[::-1].take(run_of, axis=1) & (sides != NO_TOKEN)
+    candidates = distinct(sides[facing])
+    spelled[candidates] = [is_number_part(vocabulary[token]) for token in candidates]
+    return len(distinct(run_of[(facing & spelled.take(sides)).any(axis=0)]))
 
 
 def part_totals(part: "ScoredPart") -> Tally:
     # Parts may share a vocabulary, so the two `has_` figures say only whether the job has any.
-    words, normalizer = "\0".join(part.lexicon.word_vocabulary), part.lexicon.normalizer
+    vocabulary, normalizer = part.lexicon.word_vocabulary, part.lexicon.normalizer
+    with_marks = "\0".join(filterfalse(str.isalnum, vocabulary))
+    beyond_ascii = "".join(filterfalse(str.isascii, vocabulary))
     return {
         "verified": part.size if part.verified else 0,
         "missing": sum(part.corpus.missing or ()),
-        "has_tags": int(normalizer.reads_tags and TAG.search(words) is not None),
-        "has_unspaced_script": int(not words.isascii() and UNSPACED.search(words) is not None),
+        "has_tags": int(normalizer.reads_tags and TAG.search(with_marks) is not None),
+        "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
         "number_style_places": _number_style_places(part.alignments) if part.options.unit == "word" else 0,
         **extra_totals(part),
         **score_terms(part).totals,

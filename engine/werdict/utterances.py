@@ -79,12 +79,12 @@ class Utterance:
     def alignment(self) -> list[Step]:
         return self.steps()
 
-    def steps(self, start: int = 0, limit: int | None = None) -> list[Step]:
-        """A window on the alignment."""
+    def steps(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> list[Step]:
+        """A window on the alignment. Finding the raw spellings takes most of the time."""
         ops = self._part.alignments.row_ops(self._row)
         window = ops[start:][:limit].tolist()
         columns: list[list[str | None]] = []
-        for (words, spellings), absent in zip(self._sides(), (INSERTION, DELETION), strict=True):
+        for (words, spellings), absent in zip(self._sides(raw), (INSERTION, DELETION), strict=True):
             first = start and int(np.count_nonzero(ops[:start] != absent))
             for side in (words, spellings):
                 tokens = islice(side, first, None)
@@ -92,14 +92,14 @@ class Utterance:
         said, raw_said, heard, raw_heard = columns
         return list(map(Step, [OPERATIONS[op] for op in window], said, heard, raw_said, raw_heard))
 
-    def _sides(self) -> Iterator[tuple[list[str], Iterable[str | None]]]:
+    def _sides(self, raw: bool) -> Iterator[tuple[list[str], Iterable[str | None]]]:
         alignments = self._part.alignments
         for tokens, text in (
             (alignments.reference, self.reference),
             (alignments.hypothesis, self.hypothesis),
         ):
             words = list(map(alignments.vocabulary.__getitem__, tokens.row(self._row).tolist()))
-            yield words, _spellings(text, words, self._options)
+            yield words, _spellings(text, words, self._options) if raw else repeat(None)
 
     def error_strip(self, cells: int = 200) -> list[StripCell]:
         """Where the errors lie: the alignment in at most this many stretches of about equal length."""
@@ -120,9 +120,11 @@ class Utterance:
 
     def to_dict(self, start: int = 0, limit: int | None = None) -> UtteranceDict:
         """With at most `limit` steps of the alignment, from `start` on."""
-        row, labels, corpus = self._row, self._part.labels, self._part.corpus
+        row, corpus = self._row, self._part.corpus
+        # Not the part's labels, which a stored part would decode a second time.
+        labels = corpus.labels()
         shown: UtteranceDict = {
-            "id": self.id,
+            "id": labels.ids[row],
             "reference": self.reference,
             "hypothesis": self.hypothesis,
             "metrics": self.metrics.to_dict(),
@@ -141,6 +143,8 @@ class Utterance:
         if corpus.missing and corpus.missing[row]:
             shown["missing"] = True
         if (chosen := self.chosen_reference) is not None:
+            others = corpus.reference.alternatives and corpus.reference.alternatives[row]
+            shown["references"] = [corpus.reference.texts[row], *(others or ())]
             shown["chosen_reference"] = chosen
         return shown
 

@@ -17,6 +17,8 @@ def flags_of(result):
         ("a z", "a b c d e z", {}),
         ("a z", "a b c d e f z", {"insertion_run": [("1", 1, 5)]}),
         ("a b c d e f z", "a z", {"deletion_run": [("1", 1, 5)]}),
+        ("up 329.5 now", "up three hundred and twenty nine point five now", {}),
+        ("", "one", {"empty_reference": [("1", 0, 1)]}),
         ("", "thanks", {"empty_reference": [("1", 0, 1)]}),
         ("a b c d e f g", "a thank you thank you thank you", {"loop": [("1", 1, 6)]}),
         ("a b c d e f g h", "so so so so so so so so", {"loop": [("1", 0, 8)]}),

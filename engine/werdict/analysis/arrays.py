@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.alignments import Offsets
+from werdict.alignments import Ids, Offsets
 
 Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -14,8 +14,8 @@ _Value = TypeVar("_Value", bound=Hashable)
 
 
 def rows_of(positions: Indexes, offsets: Offsets) -> Indexes:
-    """The sequence that each position lies in."""
-    return np.searchsorted(offsets, positions, "right") - 1
+    """The sequence that each position lies in. The positions must be sorted."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(np.searchsorted(positions, offsets)))
 
 
 def spread(starts: NDArray[Any], lengths: NDArray[Any]) -> Indexes:
@@ -33,9 +33,9 @@ def runs(positions: Indexes, rows: Indexes) -> tuple[Indexes, Indexes]:
     return positions[firsts], np.diff(firsts, append=len(positions))
 
 
-def distinct(rows: Indexes) -> list[int]:
-    """Each row once, in order."""
-    found: list[int] = np.flatnonzero(np.bincount(rows)).tolist()
+def distinct(places: Indexes | Ids) -> list[int]:
+    """Each once, in order."""
+    found: list[int] = np.flatnonzero(np.bincount(places)).tolist()
     return found
 
 

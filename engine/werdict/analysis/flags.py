@@ -11,6 +11,7 @@ from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.replies import Flag, FlagSummary
 from werdict.options import Unit
 from werdict.tally import Tally, add_tallies
+from werdict.text.numerals import is_number_part
 
 FLAGS: tuple[Flag, ...] = get_args(Flag)
 MAX_EXAMPLES = 100
@@ -33,9 +34,16 @@ _DESCRIPTIONS: dict[Flag, str] = {
 _Spans = tuple[Indexes, Indexes]
 
 
-def _long_runs(mistakes: Mistakes, chosen: Mask, shortest: int) -> _Spans:
+def _long_runs(vocabulary: list[str], mistakes: Mistakes, chosen: Mask, shortest: int) -> _Spans:
+    """Number words do not count towards the length, since one figure may be spelled out in many."""
     starts, lengths = runs(mistakes.steps[chosen], mistakes.rows[chosen])
-    return starts[lengths >= shortest], lengths[lengths >= shortest]
+    long = lengths >= shortest
+    tokens = mistakes.tokens[chosen][np.repeat(long, lengths)]
+    starts, lengths = starts[long], lengths[long]
+    counted = np.ones(len(vocabulary), int)
+    counted[[token for token in distinct(tokens) if is_number_part(vocabulary[token])]] = 0
+    long = np.add.reduceat(counted[tokens], np.cumsum(lengths) - lengths) >= shortest
+    return starts[long], lengths[long]
 
 
 def _loops(alignments: Alignments, scale: int) -> _Spans:
@@ -54,6 +62,8 @@ def _loops(alignments: Alignments, scale: int) -> _Spans:
         echoed = tokens[:-period] == tokens[period:]
         # A loop has two echoes in a row, and chance seldom has.
         places = np.flatnonzero(echoed[:-1] & echoed[1:])
+        if not len(places):
+            continue
         places = places[(rows[places] == rows[places + period + 1]) & ~taken[places]]
         starts, lengths = runs(places, rows[places])
         lengths += period + 1
@@ -61,7 +71,8 @@ def _loops(alignments: Alignments, scale: int) -> _Spans:
         loops = (lengths >= _REPEATS * period) & (wrong >= shortest) & (2 * wrong >= lengths)
         taken[spread(starts[loops], lengths[loops])] = True
         found.append(np.array([steps[starts[loops]], lengths[loops]]))
-    starts, lengths = np.hstack(found)
+    spans = np.hstack(found)
+    starts, lengths = spans[:, np.argsort(spans[0], kind="stable")]
     return starts, lengths
 
 
@@ -75,13 +86,13 @@ def _excerpt(alignments: Alignments, flag: Flag, row: int, start: int, length: i
 
 
 def flag_tally(alignments: Alignments, mistakes: Mistakes, ids: list[str], unit: Unit) -> Tally:
-    scale = _TOKENS_A_WORD[unit]
+    vocabulary, scale = alignments.vocabulary, _TOKENS_A_WORD[unit]
     silent = (np.diff(alignments.reference.offsets) == 0)[mistakes.rows]
     spans: dict[Flag, _Spans] = {
-        "insertion_run": _long_runs(mistakes, mistakes.inserted & ~silent, _LONG_RUN * scale),
+        "insertion_run": _long_runs(vocabulary, mistakes, mistakes.inserted & ~silent, _LONG_RUN * scale),
         "loop": _loops(alignments, scale),
-        "empty_reference": _long_runs(mistakes, silent, 1),
-        "deletion_run": _long_runs(mistakes, mistakes.deleted, _LONG_RUN * scale),
+        "empty_reference": runs(mistakes.steps[silent], mistakes.rows[silent]),
+        "deletion_run": _long_runs(vocabulary, mistakes, mistakes.deleted, _LONG_RUN * scale),
     }
     tally: Tally = {}
     for flag, (steps, lengths) in spans.items():
@@ -94,7 +105,7 @@ def flag_tally(alignments: Alignments, mistakes: Mistakes, ids: list[str], unit:
                 "length": length,
                 "text": _excerpt(alignments, flag, row, start, length, unit),
             }
-            for row, start, length in table[np.lexsort((steps, -lengths))[:MAX_EXAMPLES]].tolist()
+            for row, start, length in table[np.argsort(-lengths, kind="stable")[:MAX_EXAMPLES]].tolist()
         ]
         tally[flag] = {
             "count": len(steps),

@@ -1,10 +1,14 @@
 """Which reference words are names, going by the raw text's capitals."""
 
+import re
+from collections.abc import Callable
+from itertools import compress
+
 import numpy as np
 import regex
 
 from werdict.alignments import Alignments
-from werdict.analysis.arrays import Indexes, rows_of, spread
+from werdict.analysis.arrays import Indexes, Mask, rows_of, spread
 from werdict.analysis.phrases import ABSENT, Phrases
 from werdict.options import Options
 from werdict.symbols import Symbols
@@ -13,18 +17,29 @@ from werdict.text.boundaries import boundary_classes
 # They give every noun a capital.
 CAPITALIZING_LANGUAGES = ("de", "lb", "gsw")
 
-_TITLES = "Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Mme"
+# Read from the end. A title or an initial ends no sentence; a change of speaker and a tag do.
 _ENDS_SENTENCE = regex.compile(
-    rf"(?<!^(?:{_TITLES}|\p{{Lu}}))[\p{{Sentence_Terminal}}…:]\p{{P}}*$|^(?:>>|[-–—]+|[\[<].*[\]>])$",
-    regex.V1,
+    r"(?r)(?:(?<!^(?:Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Mme|\p{Lu}))[\p{Sentence_Terminal}…:]\p{P}{0,4}|[\]>]|^[-–—]+)"
 )
-# A capital after an opening quote starts a sentence; tags, speakers' labels and the English I are no names.
-_NOT_A_NAME = regex.compile(r"""[\p{Pi}"'„¿¡\[<-]|I(?:['’]\p{L}+)?\p{P}*$|OK\p{P}*$|.*:$""")
-# As in NASA, McDonald and iPhone, which are names wherever they stand.
-_INNER_CAPITAL = regex.compile(r"\p{L}\p{Lu}")
-# Up to the last stretch that has a capital: of "Boston-based", only "Boston" is the name.
-_NAME = regex.compile(r"[\p{L}\p{M}\p{N}'’.&]*\p{Lu}(?:.*\p{Lu})?[\p{L}\p{M}\p{N}'’.&]*")
+# A capital after an opening quote starts a sentence. Tags, speakers' labels, I and OK are no names either.
+_NOT_A_NAME = re.compile(r"""["'“‘«„¿¡\[<-]|(?:I(?:['’]\w+)?|OK)\W*$|.*:$""")
 _LONGEST_NAME = 100
+
+
+def _name_in(spelling: str) -> str:
+    """The part of a spelling that may be a name, if any."""
+    if len(spelling) > _LONGEST_NAME or spelling == spelling.lower() or _NOT_A_NAME.match(spelling):
+        return ""
+    # Of "Boston-based", only "Boston".
+    return (
+        "-".join(part for part in spelling.split("-") if part != part.lower())
+        if "-" in spelling
+        else spelling
+    )
+
+
+def _holds(test: Callable[[str], object], spellings: list[str]) -> Mask:
+    return np.fromiter(map(test, spellings), bool, len(spellings))
 
 
 def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
@@ -32,26 +47,23 @@ def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
     symbols = Symbols(boundary_classes(tags=True))
     pieces = symbols.intern(texts)
     spellings = symbols.strings()
-    lower = np.fromiter(map(str.islower, spellings), bool, len(spellings))
-    names, anywhere = {}, np.zeros(len(spellings), bool)
-    for piece in np.flatnonzero(~lower).tolist():
-        spelling = spellings[piece][:_LONGEST_NAME]
-        if not _NOT_A_NAME.match(spelling) and (name := _NAME.search(spelling)):
-            names[piece] = name[0]
-            anywhere[piece] = _INNER_CAPITAL.search(spelling) is not None
+    lower = _holds(str.islower, spellings)
+    names = {piece: name for piece in np.flatnonzero(~lower).tolist() if (name := _name_in(spellings[piece]))}
     places = np.full(len(spellings), -1)
     places[list(names)] = np.arange(len(names))
-    positions = np.flatnonzero(places.take(pieces.ids) >= 0)
-    rows, found, before = rows_of(positions, pieces.offsets), pieces.ids[positions], pieces.ids[positions - 1]
-    ends = np.zeros(len(spellings), bool)
-    for piece in np.flatnonzero(np.bincount(before)).tolist():
-        ends[piece] = _ENDS_SENTENCE.search(spellings[piece][-_LONGEST_NAME:]) is not None
+    # As in NASA, McDonald and iPhone, which are names wherever they stand.
+    anywhere = np.array([name[1:] != name[1:].lower() for name in names.values()], bool)
+    others = np.flatnonzero((~lower).take(pieces.ids))
+    positions = others[places[pieces.ids[others]] >= 0]
+    rows, found = rows_of(positions, pieces.offsets), places[pieces.ids[positions]]
+    before = pieces.ids[positions - 1]
+    ends = (np.bincount(before, minlength=len(spellings)) > 0) & ~_holds(str.isalnum, spellings)
+    ends[ends] = _holds(_ENDS_SENTENCE.match, list(compress(spellings, ends.tolist())))
     starts_sentence = (positions == pieces.offsets[rows]) | ends[before]
     # Where every word has a capital, capitals say nothing.
-    lower_before = np.concatenate([[0], np.cumsum(lower.take(pieces.ids))])
-    has_lower = np.diff(lower_before[pieces.offsets]) > 0
+    has_lower = np.diff(np.searchsorted(others, pieces.offsets)) < np.diff(pieces.offsets)
     kept = has_lower[rows] & (anywhere[found] | ~starts_sentence)
-    return list(names.values()), places[found[kept]], rows[kept]
+    return list(names.values()), found[kept], rows[kept]
 
 
 def name_positions(texts: list[str], alignments: Alignments, options: Options) -> Indexes:
@@ -61,7 +73,7 @@ def name_positions(texts: list[str], alignments: Alignments, options: Options) -
     token has to be traced to its raw spelling, which some normalizers make impossible.
     """
     none = np.zeros(0, np.intp)
-    if options.primary_language in CAPITALIZING_LANGUAGES or all(map(_has_one_case, texts)):
+    if options.primary_language in CAPITALIZING_LANGUAGES or _lack_mixed_case(texts):
         return none
     spellings, used, rows = _capitalized(texts)
     if not len(used):
@@ -82,6 +94,7 @@ def name_positions(texts: list[str], alignments: Alignments, options: Options) -
     return named
 
 
-def _has_one_case(text: str) -> bool:
-    # Quicker than islower, which looks each character up.
-    return text == text.lower() or text == text.upper()
+def _lack_mixed_case(texts: list[str]) -> bool:
+    # Many texts at a time, and not by islower, which looks each character up.
+    batches = (" ".join(texts[start : start + 256]) for start in range(0, len(texts), 256))
+    return all(text == text.lower() or (text.isascii() and text == text.upper()) for text in batches)

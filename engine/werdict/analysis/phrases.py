@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from werdict.alignments import Tokens
-from werdict.analysis.arrays import rows_of
+from werdict.analysis.arrays import distinct, rows_of
 from werdict.lexicon import Lexicon
 from werdict.options import Options
 
@@ -25,12 +26,13 @@ class Phrases:
     @cached_property
     def ids(self) -> dict[str, int]:
         """Of each word that is in a phrase."""
-        return {self._vocabulary[token]: token for token in np.unique(self.tokens.ids).tolist()}
+        return {self._vocabulary[token]: token for token in distinct(self.tokens.ids)}
 
     def translated(self, vocabulary: list[str]) -> Tokens:
         """In another vocabulary's ids, with ABSENT for the words that it lacks."""
         theirs = np.full(len(self._vocabulary) + 1, ABSENT, np.int32)
-        theirs[[self.ids.get(word, ABSENT) for word in vocabulary]] = np.arange(len(vocabulary))
+        ours = np.fromiter(map(self.ids.get, vocabulary, repeat(ABSENT)), np.intp, len(vocabulary))
+        theirs[ours] = np.arange(len(vocabulary))
         return Tokens(theirs[self.tokens.ids], self.tokens.offsets)
 
     def within(self, vocabulary: list[str]) -> dict[int, tuple[int, ...]]:

@@ -64,7 +64,7 @@ def aligned_text(result: Result) -> Iterator[str]:
     yield f"Signature: {result.signature}\nTotals: {_scores(result.metrics)}\n\n"
     for utterance in result.utterances:
         yield f"id: ({_printable(utterance.id)})\nScores: {_scores(utterance.metrics)}\n"
-        for block in _blocks(list(map(column, utterance.steps()))):
+        for block in _blocks(list(map(column, utterance.steps(raw=False)))):
             for label, cells in zip_longest(_LABELS, zip(*block, strict=True), fillvalue=()):
                 yield f"{label}{''.join(cells)}".rstrip() + "\n"
             yield "\n"
