@@ -1,51 +1,116 @@
 """Refuse at once what could not be scored later."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from werdict.alignments import Tokens
+from werdict.alignments import Offsets
 from werdict.corpus import Corpus, Transcripts
-from werdict.errors import LimitError
+from werdict.errors import InputError, LimitError
+from werdict.extras.requirements import check_extras
 from werdict.limits import Limits
+from werdict.markup.marks import about, mark_text
+from werdict.markup.model import MAX_LATTICE_TOKENS
 from werdict.options import Options
+from werdict.rearranging import RowNamer
 from werdict.text.normalizer import normalizer_for
 
 
-def too_many_tokens(side: str, utterance_id: str, tokens: int, limits: Limits) -> LimitError:
+def too_many_tokens(side: str, subject: str, tokens: int, limits: Limits, marked: bool = False) -> LimitError:
+    limit = f"{limits.max_tokens:,} (WERDICT_MAX_TOKENS)"
+    if marked and limits.max_tokens > MAX_LATTICE_TOKENS:
+        limit = f"{MAX_LATTICE_TOKENS:,} for one with alternations, optional words or fragments"
     return LimitError(
         "too_many_tokens",
-        f"The {side} of utterance {utterance_id!r} has {tokens:,} tokens or more, "
-        f"over the limit of {limits.max_tokens:,} (WERDICT_MAX_TOKENS).",
-        "Split it into shorter utterances.",
+        f"The {side} of {subject} has {tokens:,} tokens or more, over the limit of {limit}.",
+        "Split it into shorter ones.",
         field=side,
     )
 
 
-def longest_row(tokens: Tokens) -> tuple[int, int]:
-    """The row with the most tokens, and their number."""
-    lengths = np.diff(tokens.offsets)
-    row = int(lengths.argmax())
-    return row, int(lengths[row])
+def _token_limit(limits: Limits, marked: bool) -> int:
+    return min(limits.max_tokens, MAX_LATTICE_TOKENS) if marked else limits.max_tokens
+
+
+def check_token_limit(
+    side: str, offsets: Offsets, limits: Limits, name_row: RowNamer, marked: bool = False
+) -> None:
+    limit = _token_limit(limits, marked)
+    if offsets[-1] > limit and (lengths := np.diff(offsets)).max() > limit:
+        subject = f"utterance {name_row(int(lengths.argmax()))!r}"
+        raise too_many_tokens(side, subject, int(lengths.max()), limits, marked)
+
+
+def check_requirements(corpus: Corpus, options: Options) -> None:
+    """What holds for a whole job, and so cannot be judged by a part of it."""
+    if options.glm is not None:
+        from werdict.markup.glm_file import read_rule_file
+
+        read_rule_file(options.glm)
+    if "cpwer" in options.extra_metrics:
+        from werdict.speakers.grouping import require_speakers
+
+        require_speakers(corpus.reference)
 
 
 def admit(corpus: Corpus, options: Options, limits: Limits) -> None:
-    """Raise an InputError for options that cannot be met, or an utterance past the token limit."""
+    """Raise an InputError for options that cannot be met, bad markup, or input past a limit."""
     normalizer_for(options)
+    check_extras(options)
+    check_requirements(corpus, options)
     for side, transcripts in (("reference", corpus.reference), ("hypothesis", corpus.hypothesis)):
-        if max(map(len, transcripts.texts), default=0) > limits.max_tokens:
-            _check_lengths(side, transcripts, options, limits)
+        has_marks = transcripts.markup or options.optional_words
+        if (
+            has_marks
+            or transcripts.alternatives
+            or max(map(len, transcripts.texts), default=0) > limits.max_tokens
+        ):
+            _check_texts(side, transcripts, options, limits)
+    if "cpwer" in options.extra_metrics:
+        from werdict.speakers.grouping import group_by_speaker, spoken
+
+        for recording in group_by_speaker(corpus):
+            for side, speakers in (("reference", recording.reference), ("hypothesis", recording.hypothesis)):
+                text = " ".join(map(spoken, speakers.values()))
+                if (tokens := _tokens_past(limits.max_tokens, text, options)) is not None:
+                    raise too_many_tokens(side, f"recording {recording.name!r}", tokens, limits)
 
 
-def _check_lengths(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:
+def _all_texts(transcripts: Transcripts) -> Iterator[tuple[int, str]]:
+    yield from enumerate(transcripts.texts)
+    for row, texts in enumerate(transcripts.alternatives or ()):
+        yield from ((row, text) for text in texts or ())
+
+
+def _check_texts(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:
+    least = _token_limit(limits, marked=True)
+    for row, text in _all_texts(transcripts):
+        if len(text) <= least and not (transcripts.markup and ("{" in text or "}" in text)):
+            continue
+        utterance = transcripts.ids_or_positions([row])[0]
+        try:
+            items = mark_text(text, transcripts.markup, options).split("\0")
+        except InputError as fault:
+            raise about(fault, side, utterance) from None
+        marked = len(items) > 1
+        if (tokens := _tokens_past(_token_limit(limits, marked), " ".join(items[::2]), options)) is not None:
+            raise too_many_tokens(side, f"utterance {utterance!r}", tokens, limits, marked)
+
+
+def _tokens_past(limit: int, text: str, options: Options) -> int | None:
+    """A count of some of the tokens that is over the limit, if there is one."""
+    if len(text) <= limit:
+        return None
     # Rules that need a whole utterance are slow and move a count little: the worker has the last word.
     normalize = normalizer_for(options).normalize
-    for row, text in enumerate(transcripts.texts):
-        tokens = start = 0
-        while len(text) > limits.max_tokens and start < len(text):
-            # A stretch at a time, so that the work is bounded by the limit and not by the input.
-            end = text.find(" ", start + limits.max_tokens, start + 2 * limits.max_tokens)
-            end = end if end > 0 else start + 2 * limits.max_tokens
-            words = normalize(text[start:end]).split()
-            tokens += len(words) if options.unit == "word" else sum(map(len, words))
-            if tokens > limits.max_tokens:
-                raise too_many_tokens(side, transcripts.ids_or_positions([row])[0], tokens, limits)
-            start = end
+    tokens = start = 0
+    while start < len(text):
+        # A stretch at a time, so that the work is bounded by the limit and not by the input.
+        end = text.find(" ", start + limit, start + 2 * limit)
+        end = end if end > 0 else start + 2 * limit
+        words = normalize(text[start:end]).split()
+        tokens += len(words) if options.unit == "word" else sum(map(len, words))
+        if tokens > limit:
+            return tokens
+        start = end
+    return None

@@ -27,10 +27,10 @@ def _lengths(texts: list[str]) -> NDArray[np.int64]:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
-def _allowed_cuts(recordings: list[str | None]) -> NDArray[np.intp]:
+def _allowed_cuts(recordings: list[str]) -> NDArray[np.intp]:
     """The rows before which every recording is either finished or not begun."""
     last_rows = {recording: row for row, recording in enumerate(recordings)}
-    reach = [row if recording is None else last_rows[recording] for row, recording in enumerate(recordings)]
+    reach = [last_rows[recording] for recording in recordings]
     return np.flatnonzero(np.maximum.accumulate(reach) == np.arange(len(reach))) + 1
 
 
@@ -40,12 +40,15 @@ def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[ra
         return [range(1)]
     reference, hypothesis = _lengths(corpus.reference.texts), _lengths(corpus.hypothesis.texts)
     costs = (reference + hypothesis + _UTTERANCE_COST) * _slowdown(corpus, options)
-    running = np.cumsum(costs + reference * hypothesis // _TABLE_CELLS[options.unit])
+    costs += reference * hypothesis // _TABLE_CELLS[options.unit]
+    if alternatives := corpus.reference.alternatives:
+        costs *= [1 + len(others or ()) for others in alternatives]
+    running = np.cumsum(costs)
     parts = min(-(-int(running[-1]) // part_cost), 4 * len(corpus))
     ends = np.searchsorted(running, np.linspace(0, running[-1], parts + 1)[1:-1]) + 1
     if "cpwer" in options.extra_metrics:
-        recordings = corpus.labels().recordings
-        # Without recordings, utterances that have speakers may all belong to one.
-        allowed = _allowed_cuts(recordings) if recordings else np.array([len(corpus)])
+        from werdict.speakers.grouping import recording_names
+
+        allowed = _allowed_cuts(recording_names(corpus))
         ends = allowed[np.searchsorted(allowed, ends)]
     return [range(start, end) for start, end in pairwise(sorted({0, *ends.tolist(), len(corpus)}))]

@@ -1,24 +1,26 @@
 """Score a part of a job, or a whole corpus in this process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from werdict.admission import longest_row, too_many_tokens
-from werdict.aligner import align
-from werdict.alignments import Alignments, Counts, Tokens
+from werdict.admission import check_requirements
+from werdict.alignments import Alignments, Counts
 from werdict.analysis.tallies import analysis_tally
 from werdict.corpus import Corpus, Labels, Transcripts
 from werdict.cutting import cut
+from werdict.extras.terms import Terms, score_terms
 from werdict.lexicon import Lexicon
 from werdict.limits import DEFAULT_LIMITS, Limits
-from werdict.options import Options
+from werdict.options import Options, Unit
 from werdict.provenance import Provenance
+from werdict.references import align_closest
 from werdict.result import Result
+from werdict.scorer import Scorer
 from werdict.tally import Tally
 from werdict.totals import part_totals
-from werdict.verification import verify as verify_alignments
+from werdict.verification import errors_of
 
-# Parts share a lexicon up to this many words, which keeps every id a valid code point for verification.
+# Parts share a lexicon up to this many words, so that ids stay code points, which verification reads fastest.
 _SHARED_WORDS = 100_000
 
 
@@ -28,28 +30,37 @@ class ScoredPart:
     def __init__(
         self, whole: Corpus, rows: range, options: Options, lexicon: Lexicon, verify: bool, limits: Limits
     ) -> None:
-        self._whole, self._rows, self._limits = whole, rows, limits
-        self.options, self.lexicon = options, lexicon
-        reference = self._tokens("reference", whole.reference)
-        hypothesis = self._tokens("hypothesis", whole.hypothesis)
-        vocabulary = lexicon.word_vocabulary if options.unit == "word" else lexicon.character_vocabulary
-        self.alignments: Alignments = align(vocabulary, reference, hypothesis, options.alignment)
-        if verify:
-            verify_alignments(self.alignments, self._id_of)
-        self.verified = verify
+        self._whole, self._rows = whole, rows
+        self.options, self.lexicon, self.verified = options, lexicon, verify
+        references, hypotheses, name_row = whole.reference, whole.hypothesis, self._id_of
+        self.scorer = scorer = Scorer(
+            options, lexicon, verify, limits, references.markup or hypotheses.markup
+        )
+        span = slice(rows.start, rows.stop)
+        if references.alternatives and any(references.alternatives[span]):
+            hypothesis = scorer.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
+            scored = align_closest(scorer, self.corpus.reference, hypothesis, name_row)
+        else:
+            reference = scorer.read(references.texts[span], "reference", references, name_row)
+            hypothesis = scorer.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
+            scored = scorer.align(reference, hypothesis, name_row)
+        self.alignments: Alignments = scored.alignments
+        self._minimum = scored.minimum
 
     def _id_of(self, row: int) -> str:
         return self._whole.reference.ids_or_positions([self._rows[row]])[0]
 
-    def _tokens(self, side: str, transcripts: Transcripts) -> Tokens:
-        tokens = self.lexicon.words(transcripts.texts[self._rows.start : self._rows.stop])
-        if self.options.unit == "character":
-            tokens = self.lexicon.characters(tokens)
-        if len(tokens.ids) > self._limits.max_tokens:
-            row, length = longest_row(tokens)
-            if length > self._limits.max_tokens:
-                raise too_many_tokens(side, self._id_of(row), length, self._limits)
-        return tokens
+    def in_unit(self, unit: Unit) -> "ScoredPart":
+        """The same rows, scored by word or by character."""
+        if unit == self.options.unit:
+            return self
+        options = self.options.model_copy(update={"unit": unit, "extra_metrics": ()})
+        return ScoredPart(self._whole, self._rows, options, self.lexicon, self.verified, self.scorer.limits)
+
+    @property
+    def excess(self) -> int | None:
+        """Under sclite's costs: how many more errors there are than the fewest possible."""
+        return None if self._minimum is None else int((errors_of(self.counts) - self._minimum).sum())
 
     @property
     def size(self) -> int:
@@ -66,6 +77,10 @@ class ScoredPart:
     @cached_property
     def labels(self) -> Labels:
         return self.corpus.labels()
+
+    @cached_property
+    def terms(self) -> Terms:
+        return score_terms(self)
 
     @cached_property
     def totals(self) -> Tally:
@@ -89,9 +104,11 @@ def score_corpus(
     provenance: Provenance | Callable[[], Provenance],
     verify: bool = True,
     limits: Limits = DEFAULT_LIMITS,
+    cuts: Sequence[range] | None = None,
 ) -> Result:
+    check_requirements(corpus, options)
     parts, lexicon = [], Lexicon(options)
-    for rows in cut(corpus, options):
+    for rows in cuts or cut(corpus, options):
         if len(lexicon.word_vocabulary) > _SHARED_WORDS:
             lexicon = Lexicon(options)
         parts.append(ScoredPart(corpus, rows, options, lexicon, verify, limits))

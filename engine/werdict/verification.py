@@ -1,52 +1,113 @@
-"""Check every utterance's error count against rapidfuzz, which shares no code with our aligner."""
+"""Check every utterance's counts against rapidfuzz, which shares no code with our aligner."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel, Levenshtein
 from rapidfuzz.process import cpdist
 
-from werdict.alignments import Alignments, Tokens
+from werdict.alignments import Alignments, Counts, Tokens
 from werdict.errors import VerificationError
+from werdict.rearranging import RowNamer
+
+Totals = NDArray[np.int64]
 
 # Past this length rapidfuzz is much quicker when it is told which distance to expect.
 _LONG = 512
 
 
-def as_strings(tokens: Tokens) -> list[str]:
-    """Each sequence with one code point for each token, which rapidfuzz reads without copying."""
-    text = str(tokens.ids.astype("<u4", copy=False).data, "utf-32-le", "surrogatepass")
+def errors_of(counts: Counts) -> Totals:
+    errors: Totals = counts[:, 1].astype(np.int64) + counts[:, 2] + counts[:, 3]
+    return errors
+
+
+def sclite_costs_of(counts: Counts) -> Totals:
+    costs: Totals = 3 * errors_of(counts) + counts[:, 1]
+    return costs
+
+
+def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
+    """Each with one code point for each token if they suffice, since rapidfuzz reads those without copying."""
+    whole: Sequence[Any]
+    if largest_id > sys.maxunicode:
+        whole = tokens.ids.tolist()
+    else:
+        whole = str(tokens.ids.astype("<u4", copy=False).data, "utf-32-le", "surrogatepass")
     offsets = tokens.offsets.tolist()
-    return [text[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]  # noqa: RUF007
+    return [whole[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]  # noqa: RUF007
 
 
-def minimal_distances(alignments: Alignments, at_most: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Each pair's Levenshtein distance, or some larger number where that is over `at_most`."""
-    references, hypotheses = as_strings(alignments.reference), as_strings(alignments.hypothesis)
+def _distances(
+    distance: Any, alignments: Alignments, sides: tuple[Tokens, Tokens], at_most: Totals
+) -> Totals:
+    references, hypotheses = (_sequences(side, len(alignments.vocabulary)) for side in sides)
     long_rows = np.flatnonzero(np.diff(alignments.op_offsets) > _LONG).tolist()
     long_distances = []
     for row in long_rows:
-        long_distances.append(
-            Levenshtein.distance(references[row], hypotheses[row], score_cutoff=int(at_most[row]))
-        )
+        long_distances.append(distance(references[row], hypotheses[row], score_cutoff=int(at_most[row])))
         references[row] = hypotheses[row] = ""
-    distances: NDArray[np.int64] = cpdist(references, hypotheses, scorer=Levenshtein.distance, dtype=np.int64)
+    distances: Totals = cpdist(references, hypotheses, scorer=distance, dtype=np.int64)
     distances[long_rows] = long_distances
     return distances
 
 
-def verify(alignments: Alignments, name_row: Callable[[int], str]) -> None:
-    """Raise VerificationError unless the counts fit the tokens and the errors are the minimal distance."""
-    hits, substitutions, deletions, insertions = alignments.counts.T.astype(np.int64)
-    errors = substitutions + deletions + insertions
-    distances = minimal_distances(alignments, errors)
-    wrong = distances != errors
-    wrong |= hits + substitutions + deletions != np.diff(alignments.reference.offsets)
-    wrong |= hits + substitutions + insertions != np.diff(alignments.hypothesis.offsets)
+def minimal_distances(alignments: Alignments, at_most: Totals) -> Totals:
+    """Each pair's Levenshtein distance, or some larger number where that is over `at_most`."""
+    return _distances(
+        Levenshtein.distance, alignments, (alignments.reference, alignments.hypothesis), at_most
+    )
+
+
+def _tripled(tokens: Tokens) -> Tokens:
+    ids = np.zeros((len(tokens.ids), 3), np.int32)
+    ids[:, 1] = ids[:, 2] = tokens.ids + 1
+    return Tokens(ids.ravel(), 3 * tokens.offsets)
+
+
+def least_sclite_costs(alignments: Alignments, at_most: Totals) -> Totals:
+    """Each pair's least cost at 4, 3 and 3, or some larger number where that is over `at_most`.
+
+    Write each token as a guard that all share, and then itself twice. Counting only insertions and deletions,
+    a gap now costs 3 and a substitution 4, and that distance has a bit-parallel method.
+    """
+    sides = (_tripled(alignments.reference), _tripled(alignments.hypothesis))
+    return _distances(Indel.distance, alignments, sides, at_most)
+
+
+def misfit_counts(alignments: Alignments) -> NDArray[np.bool_]:
+    """The rows whose counts do not use up just their tokens."""
+    hits, substitutions, deletions, insertions = alignments.counts.T
+    paired = hits + substitutions
+    wrong: NDArray[np.bool_] = paired + deletions != np.diff(alignments.reference.offsets)
+    wrong |= paired + insertions != np.diff(alignments.hypothesis.offsets)
+    return wrong
+
+
+def disagreement(subject: str, errors: int) -> VerificationError:
+    return VerificationError(
+        f"{subject} failed verification: the aligner counts {errors} errors, "
+        "and the independent check disagrees. This is a fault in werdict; please report it."
+    )
+
+
+def refuse_wrong_rows(wrong: NDArray[np.bool_], alignments: Alignments, name_row: RowNamer) -> None:
     if wrong.any():
         row = int(wrong.argmax())
-        raise VerificationError(
-            f"Utterance {name_row(row)!r} failed verification: the aligner counts {errors[row]} errors, "
-            "and the independent check disagrees. This is a fault in werdict; please report it."
-        )
+        raise disagreement(f"Utterance {name_row(row)!r}", errors_of(alignments.counts)[row])
+
+
+def verify(alignments: Alignments, name_row: RowNamer) -> None:
+    """Raise VerificationError unless the counts fit the tokens and the errors are the minimal distance."""
+    errors = errors_of(alignments.counts)
+    wrong = misfit_counts(alignments) | (minimal_distances(alignments, errors) != errors)
+    refuse_wrong_rows(wrong, alignments, name_row)
+
+
+def verify_sclite(alignments: Alignments, minimum: Totals, name_row: RowNamer) -> None:
+    """The same for sclite's costs: theirs must be the least, and the errors no fewer than the minimum."""
+    costs = sclite_costs_of(alignments.counts)
+    wrong = misfit_counts(alignments) | (errors_of(alignments.counts) < minimum)
+    refuse_wrong_rows(wrong | (least_sclite_costs(alignments, costs) != costs), alignments, name_row)

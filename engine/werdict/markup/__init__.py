@@ -1,0 +1,1 @@
+"""NIST's markup: alternations, optional words, fragments and GLM rules."""

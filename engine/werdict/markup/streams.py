@@ -1,0 +1,65 @@
+"""Raw texts to streams of word ids and marks."""
+
+import numpy as np
+
+from werdict.alignments import Tokens
+from werdict.corpus import Transcripts
+from werdict.errors import InputError
+from werdict.lexicon import Lexicon
+from werdict.markup import marks
+from werdict.options import Options
+from werdict.rearranging import RowNamer, join_tokens, take_tokens
+
+
+def _mark_texts(
+    texts: list[str], side: str, source: Transcripts, options: Options, name_row: RowNamer
+) -> list[str]:
+    """Raises InputError for markup that is malformed, or that a GLM makes too long."""
+    # The rest reads a NUL as the edge of a mark.
+    if "\0" in "".join(texts):
+        raise ValueError("A text holds a NUL character.")
+    marked: list[str] = []
+    try:
+        for text in texts:
+            marked.append(marks.mark_text(text, source.markup, options))
+        if options.glm is not None:
+            from werdict.markup.glm import rewriter_for
+
+            pending, marked = marked, []
+            for text in rewriter_for(options, side, source).rewrite(pending):
+                marked.append(text)
+    except InputError as fault:
+        raise marks.about(fault, side, name_row(len(marked))) from None
+    if options.fragments and options.unit == "word" and marks.removes_punctuation(options):
+        return list(map(marks.mark_fragments, marked))
+    return marked
+
+
+def _fragment(written: str, lexicon: Lexicon, options: Options) -> str:
+    """Rules for whole words, such as those for numbers, are left out, but Whisper's cannot be taken apart."""
+    normalizer, is_whisper = lexicon.normalizer, options.normalizer == "whisper-english"
+    words = " ".join(normalizer.words(written) if is_whisper else normalizer.normalize(written).split())
+    if not words:
+        return ""
+    return (
+        f"{'-' * bool(marks.LACKS_START.match(written))}{words}{'-' * bool(marks.BREAKS_OFF.search(written))}"
+    )
+
+
+def read_streams(
+    texts: list[str], side: str, source: Transcripts, options: Options, lexicon: Lexicon, name_row: RowNamer
+) -> Tokens:
+    marked = _mark_texts(texts, side, source, options, name_row)
+    # An empty mark ends each row.
+    items = "\0\0".join(marked).split("\0")
+    if len(items) < 2 * len(marked):
+        return lexicon.words(marked)
+    runs, written = items[::2], [*items[1::2], ""]
+    fragments = [mark for mark in dict.fromkeys(written) if mark and mark not in marks.MARKS]
+    codes = Tokens(np.array([*marks.MARKS.values()], np.int32), np.arange(len(marks.MARKS) + 1))
+    meanings = lexicon.literal(["", *(_fragment(fragment, lexicon, options) for fragment in fragments)])
+    places = {mark: place for place, mark in enumerate([*marks.MARKS, "", *fragments], len(runs))}
+    order = np.empty(2 * len(runs), np.intp)
+    order[::2], order[1::2] = np.arange(len(runs)), [places[mark] for mark in written]
+    ids, offsets = take_tokens(join_tokens([lexicon.words(runs), codes, meanings]), order)
+    return Tokens(ids, offsets[np.append(0, np.flatnonzero(order == places[""]) + 1)])

@@ -1,0 +1,28 @@
+"""Several references for one utterance: each is aligned and verified, and the closest counts."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from werdict.aligner import Scored
+from werdict.alignments import HIT, Tokens
+from werdict.corpus import Transcripts
+from werdict.rearranging import RowNamer, among, offsets_of, rows_of, take_alignments, take_tokens
+from werdict.scorer import Scorer
+from werdict.verification import errors_of
+
+
+def align_closest(scorer: Scorer, references: Transcripts, hypothesis: Tokens, name_row: RowNamer) -> Scored:
+    """The closest has the fewest errors, then the most hits, and then comes first."""
+    choices = [
+        [first, *(others or ())]
+        for first, others in zip(references.texts, references.alternatives or (), strict=True)
+    ]
+    offsets = offsets_of(np.array([*map(len, choices)]))
+    rows = rows_of(offsets)
+    name_choice = among(rows, name_row)
+    tokens = scorer.read([text for texts in choices for text in texts], "reference", references, name_choice)
+    alignments, minimum = scorer.align(tokens, take_tokens(hypothesis, rows), name_choice)
+    closest = np.lexsort((-alignments.counts[:, HIT], errors_of(alignments.counts), rows))[offsets[:-1]]
+    chosen = replace(take_alignments(alignments, closest), chosen=(closest - offsets[:-1]).astype(np.int32))
+    return Scored(chosen, None if minimum is None else np.minimum.reduceat(minimum, offsets[:-1]))
