@@ -48,7 +48,8 @@ def test_a_channel_without_words_is_missing_and_one_without_segments_is_refused(
 
 
 def test_ctm_alternations_go_where_their_latest_word_does():
-    block = "f A * * <ALT_BEGIN>\nf A 1 1 a\nf A 12 1 b\nf A * * <ALT>\nf A 2 1 c\nf A * * <ALT>\nf A * * <ALT_END>\n"
+    lines = ["* * <ALT_BEGIN>", "1 1 a", "12 1 b", "* * <ALT>", "2 1 c", "* * <ALT>", "* * <ALT_END>"]
+    block = "".join(f"f A {line}\n" for line in lines)
     corpus, _ = read({"r.stm": "f A s 0 10 x\nf A s 10 20 y\n"}, {"h.ctm": block})
     assert corpus.hypothesis.texts == ["", "{ a b / c / @ }"]
     assert corpus.hypothesis.markup
@@ -71,7 +72,13 @@ def test_rescoring_against_a_corrected_stm_equals_a_fresh_job(fixed, hypothesis)
 
 
 def test_ignored_stretches_need_a_hypothesis_with_times():
-    assert refusal({"r.stm": STM}, "good morning music bye\n").code == "ignored_segments_need_times"
+    alone = {"r.stm": STM.replace("bob 0 6", "bob 0 2")}
+    for hypothesis in ("good morning music bye\n", {"h.stm": "call A x 0 6 good morning music bye\n"}):
+        assert refusal(alone, hypothesis).code == "ignored_segments_need_times"
+
+
+def test_speech_on_another_channel_is_scored_during_an_ignored_stretch():
+    assert read_rows({"r.stm": STM}, {"h.stm": "call B x 2.5 3 hello\n"})[0][2] == "hello"
 
 
 def test_recordings_that_the_files_name_must_agree():
@@ -140,9 +147,8 @@ def test_words_go_to_the_segments_that_sclite_gives_them(tmp_path):
         # Coarse times make many midpoints fall exactly on a segment's end.
         for start in sorted(chance.sample(range(100), 12)):
             text = "IGNORE_TIME_SEGMENT_IN_SCORING" if chance.random() < 0.2 else "x"
-            stm.append(
-                f"r{recording:02} A s{chance.randrange(3)} {start / 10} {(start + chance.randrange(1, 12)) / 10} {text}"
-            )
+            speaker, end = chance.randrange(3), start + chance.randrange(1, 12)
+            stm.append(f"r{recording:02} A s{speaker} {start / 10} {end / 10} {text}")
         for start in sorted(chance.sample(range(120), 50)):
             ctm.append(f"r{recording:02} A {start / 10} {chance.randrange(5) / 5} w{len(ctm)}")
     (tmp_path / "r.stm").write_text("\n".join(stm) + "\n")

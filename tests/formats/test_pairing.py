@@ -46,6 +46,11 @@ def test_no_utterances(empty):
     assert refusal("u1 a\n", empty).code == refusal(empty, "u1 a\n").code == "empty_input"
 
 
+def test_a_file_of_no_bytes_is_a_silent_recording_only_if_said_to_be():
+    assert refusal({"r.srt": SRT}, {"h.srt": ""}).code == "empty_input"
+    assert read_rows({"r.srt": SRT}, "", hypothesis_format="document") == [("1", "hello there", "")]
+
+
 def test_ids_on_one_side_only():
     files = "u1 a cat\nu2 a dog\n", "a hat\na dog\n"
     assert refusal(*files).code == "ids_on_one_side"

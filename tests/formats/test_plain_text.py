@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -96,11 +97,28 @@ def test_unequal_line_counts_name_the_format_that_settles_it():
 @pytest.mark.parametrize(
     "ids",
     [
-        "u1", "utt_a", "1089-134686-0000", "a.wav", "u1 u2", "a1 b2", "001 002", "utt_a utt_b", "uttA uttB", "a b c d e",
-        "clip-a clip-b clip-c", "1 2 3 4 5", "1-1 1-2 2-1", "spk1-a spk2-b", "9f86d081 60303ae2 fd61a03a a4e624d6",
-        "dQw4w9WgXcQ jNQXACxIVRw kJQP7kiw5Fk", "/data/a.wav /data/b.wav", "1000123 2000456", "SA1 SX127 SI943",
+        "u1",
+        "utt_a",
+        "1089-134686-0000",
+        "a.wav",
+        "u1 u2",
+        "录音1 录音2",
+        "a1 b2",
+        "001 002",
+        "utt_a utt_b",
+        "uttA uttB",
+        "a b c d e",
+        "clip-a clip-b clip-c",
+        "1 2 3 4 5",
+        "1-1 1-2 2-1",
+        "spk1-a spk2-b",
+        "9f86d081 60303ae2 fd61a03a a4e624d6",
+        "dQw4w9WgXcQ jNQXACxIVRw kJQP7kiw5Fk",
+        "/data/a.wav /data/b.wav",
+        "1000123 2000456",
+        "SA1 SX127 SI943",
     ],
-)  # fmt: skip
+)
 def test_ids_are_never_scored(ids):
     lines = [f"{name} {text}" for name, text in zip(ids.split(), SENTENCES, strict=False)]
     found = read_rows("\n".join(lines), "\n".join(reversed(lines)))
@@ -170,3 +188,28 @@ def test_the_other_sides_ids_settle_it():
 )
 def test_markup_that_has_no_reader_is_not_scored_as_words(text):
     assert refusal(text, "hello").code == "unsupported_format"
+
+
+def test_terminal_colours_are_not_text():
+    assert read_rows("u1 a b\n", "\x1b[32mu1 a\x1b[0m b\n") == [("u1", "a b", "a b")]
+
+
+@pytest.mark.parametrize("delimiter", ",;|")
+def test_a_table_without_a_header_or_an_ending_is_not_taken_for_kaldi(delimiter):
+    text = f"u1{delimiter}the cat\nu2{delimiter}a dog\n"
+    assert read_rows(text, text) == [("u1", "the cat", "the cat"), ("u2", "a dog", "a dog")]
+
+
+def test_a_middle_column_is_not_scored_as_words():
+    text = "u1\tann\tthe cat\nu2\tbob\ta dog\n"
+    assert refusal(text, text).code == "unknown_column"
+
+
+def test_real_sentences_in_any_language_are_lines(data):
+    for path in (data / "multilingual").glob("*.jsonl"):
+        records = [json.loads(line) for line in path.read_text().split("\n") if line]
+        for size in (1, 2, 5, len(records)):
+            for start in range(0, len(records), max(size, 7)):
+                lines = [" ".join(record["reference"].split()) for record in records[start : start + size]]
+                text = "\n".join(lines)
+                assert [reference for _, reference, _ in read_rows(text, text)] == lines

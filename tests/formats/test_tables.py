@@ -163,7 +163,9 @@ def test_workbook_in_doubt_or_damaged():
     assert (
         refusal(pairs={"t.xlsx": workbook(data=[HEADER, ["u1", datetime.date(2020, 3, 4), "a"]])}).line == 2
     )
-    assert "B2" in refusal(pairs={"t.xlsx": workbook(data=[HEADER, ["u1", "#NAME?", "a"]])}).detail
+    for lost in ("#NAME?", "=A1"):
+        assert refusal(pairs={"t.xlsx": workbook(data=[HEADER, ["u1", lost, "a"]])}).line == 2
+    assert read_rows(pairs={"t.xlsx": workbook(data=[[*HEADER, "wer"], [*CLEAN[0], "#DIV/0!"]])}) == CLEAN[:1]
     assert refusal(pairs={"t.xlsx": b"not a workbook"}).code == "malformed_file"
     assert refusal(pairs={"t.xlsx": workbook(data=[HEADER, {"XFD": "far"}])}).code == "too_many_columns"
 
@@ -224,3 +226,14 @@ def test_keys_that_appear_late_in_a_long_file_stay_on_their_rows():
     corpus, _ = read(pairs={"t.jsonl": "\n".join(map(json.dumps, records))})
     assert corpus.reference.metadata["accent"] == [None] * 2500 + ["scottish"] + [None] * 499
     assert [row for row, missing in enumerate(corpus.missing) if missing] == [2600]
+
+
+def test_numbers_that_json_lacks_are_null_in_a_file():
+    corpus, _ = read(pairs={"t.jsonl": '{"ref": "say \\"NaN\\"", "hyp": NaN, "wer": -Infinity}'})
+    assert (corpus.reference.texts, corpus.missing) == (['say "NaN"'], [True])
+
+
+def test_whispers_table_is_one_document():
+    found = side({"talk.tsv": "start\tend\ttext\n0\t1500\tgood\n1500\t3000\tday\n"})
+    assert found.texts == ["good day"]
+    assert found.segments[0][1] == ("day", None, 1.5, 3.0)

@@ -19,6 +19,7 @@ _SCALARS = {str, int, float, bool, NoneType}
 _EXACT = 1e15
 # Columns cost a cell in every row, so records that each bring new keys would cost the square of their number.
 MAX_COLUMNS = 256
+_MAX_CELLS = 64_000_000
 
 
 @dataclass
@@ -140,15 +141,15 @@ def spread(table: Table, column: str) -> dict[str, list[Any]]:
 def columns_of(records: list[dict[str, Any]], file: str | None) -> dict[str, list[Any]]:
     names = dict.fromkeys(records[0]) if records else {}
     names |= dict.fromkeys(sorted(set().union(*records)))
-    check_width(len(names), file)
+    check_width(len(names), file, len(records))
     return {name: [record.get(name) for record in records] for name in names}
 
 
-def check_width(columns: int, file: str | None) -> None:
-    if columns > MAX_COLUMNS:
+def check_width(columns: int, file: str | None, rows: int = 1) -> None:
+    if columns > (most := min(MAX_COLUMNS, _MAX_CELLS // max(rows, 1))):
         raise InputError(
             "too_many_columns",
-            f"The utterances have more than the limit of {MAX_COLUMNS} columns or keys.",
+            f"The utterances have more columns or keys than the limit for their number, which is {most}.",
             "Use the same few keys for every utterance.",
             file=file,
             field=None if file else "utterances",

@@ -40,6 +40,7 @@ _HYPOTHESES |= {"output", "modeloutput", "systemoutput", "predictions", "hypothe
 # Either side's text, depending on the other columns and on which side the file was given as.
 _TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
 _NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
+_QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
 _KNOWN = {*_IDS, *_SPEAKERS, *_RECORDINGS, *_REFERENCES, *_HYPOTHESES, *_TEXTS}
 
 
@@ -229,20 +230,17 @@ class Columns:
 
     def _unusual_id(self) -> str | None:
         """Rows that are named must not be paired by position just because the column's name is unknown."""
-        if self._source.role == "pairs" or not self._free:
+        if self._source.role == "pairs":
             return None
-        name, key = next(iter(self._free.items()))
-        values = self._table.columns[name]
-        if name != next(iter(self._keys)) or not self._table.holds_only(name, str, int):
-            return None
-        is_name = key.endswith(("id", "name", "utterance", "recording")) or not any(
-            map(_is_quantity, values[:50])
-        )
-        if not is_name or len(set(values)) < len(values) or any(" " in str(value) for value in values[:50]):
-            return None
-        del self._free[name]
-        self._source.warnings.append(f"The column {quoted(name)} was read as the ids.")
-        return name
+        first = next(iter(self._keys))
+        for name, key in self._free.items():
+            values = self._table.columns[name]
+            is_likely = key.endswith(("id", "name", "key")) or (name == first and not _QUANTITY.search(key))
+            if is_likely and self._table.holds_only(name, str, int) and _could_be_ids(values):
+                del self._free[name]
+                self._source.warnings.append(f"The column {quoted(name)} was read as the ids.")
+                return name
+        return None
 
     def _metadata(self) -> dict[str, list[Scalar]]:
         table = self._table
@@ -257,8 +255,9 @@ class Columns:
         return {name: values for name, values in columns.items() if cells.is_scalar(values)}
 
 
-def _is_quantity(value: object) -> bool:
-    return bool(re.fullmatch(r"[\d.,:+-]*", str(value)))
+def _could_be_ids(values: list[Any]) -> bool:
+    is_unlike = re.compile(r"^$|\s|^\d+[.,]\d+$").search
+    return len(set(values)) == len(values) and not any(is_unlike(str(value)) for value in values[:50])
 
 
 def _cell_reference(value: Any) -> str:

@@ -149,7 +149,7 @@ def pair_stored(
     if (
         is_positional(hypothesis)
         and is_positional(reference)
-        and not stored.missing
+        and not any(stored.missing or [])
         and not rules.ignore_extra_hypotheses
     ):
         hypothesis = replace(hypothesis, ids=None)

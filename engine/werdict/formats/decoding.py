@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+import re
+
 from werdict.errors import InputError
 from werdict.formats.uploads import Upload
 
@@ -7,6 +9,7 @@ from werdict.formats.uploads import Upload
 _ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}
 # Western text scores far below this, and other alphabets that are taken for Windows-1252 above it.
 _MOST_DISORDER = 1.0
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _REMEDY = "Save it as UTF-8, or name its encoding in `encoding`, such as cp1251, shift_jis or utf-16-le."
 
 
@@ -18,6 +21,8 @@ def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
     if "\ufeff" in text:
         # Files that were joined end to end each bring their own byte order mark.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    if "\x1b" in text:
+        text = _TERMINAL_COLOUR.sub("", text)
     if (place := text.find("\0")) >= 0:
         raise InputError(
             "invalid_text",

@@ -39,7 +39,10 @@ def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
         rows = [split_line(line, delimiter) for line in head]
         strength, index = grids.find_header(rows, source)
         filled = [len(row) for row, line in zip(rows, head, strict=True) if line.strip()] or [0]
-        layouts.append((strength, len(rows[index]) if strength else min(*filled, 2), delimiter, index))
+        # Without a header, the delimiter is the one that every line has, and that first sets off an id.
+        first = next((row[0] for row in rows if any(row)), "")
+        fit = len(rows[index]) if strength else (min(filled) > 1) * (20_001 - len(first))
+        layouts.append((strength, fit, delimiter, index))
     strength, _, delimiter, index = max(layouts, key=lambda layout: layout[:2])
     return strength, delimiter, index
 
@@ -143,7 +146,8 @@ class _Body:
                 is_coded(cells[place]) and " " not in cells[place] for cells in alone
             ):
                 return None, spanned
-            if len(alone) > 2 or self._delimiter == "\t":
+            has_ids = place is not None and is_coded(row[place])
+            if not has_ids and (len(alone) > 2 or self._delimiter == "\t"):
                 raise self._source.fault(
                     "malformed_file",
                     f"A quoted cell spans {spanned} lines from here, yet each of them looks like a row.",

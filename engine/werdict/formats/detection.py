@@ -10,13 +10,16 @@ from werdict.formats.source import Source, quoted
 
 _SAMPLE = 200
 _CODE = re.compile(r"[\d_]|[a-z][A-Z]|\.(?:wav|flac|mp3|m4a|ogg|opus|sph)$")
+_FIRST_UNSPACED = "\u0e00"
+_CODE_IN_A_PHRASE = re.compile(r"_|\D0\d+$")
 # Amounts, times, ordinals and their like, which a sentence may start with.
 _SPOKEN_NUMBER = re.compile(
     r"[\W]{0,2}\d+(?:[.,:/]\d+)*(?:-?[^\W\d_]{1,2}|-[^\W\d_]+(?:-[^\W\d_]+)*|'s)?\W{0,2}"
 )
 # What nobody says, even once.
 _SURE_ID = re.compile(
-    r"\w_\w|\d-\d+-\d{3}|^(?:utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call|u)[-_]?\d|\.(?:wav|flac|mp3)$|[-.]0\d",
+    r"\w_\w|\d-\d+-\d{3}|[-.]0\d\d|[a-z]-?0\d|\.(?:wav|flac|mp3)$"
+    r"|^(?:u|utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call)-?\d",
     re.I,
 )
 _NAME = re.compile(r"(?:[A-Z][A-Za-z]*-?\d+[A-Z]?\d*|\d+[A-Z]+|covid-?19|mp[34])\W?")
@@ -27,7 +30,12 @@ _UNREPEATED_RUN = 50
 
 def is_coded(word: str) -> bool:
     """Whether a word has what ids have and words lack: a digit, an underscore, or a capital inside."""
-    return bool(_CODE.search(word))
+    # In scripts without spaces a first word is a whole phrase, and any number in it is spoken.
+    return bool((_CODE if max(word, default="") < _FIRST_UNSPACED else _CODE_IN_A_PHRASE).search(word))
+
+
+def _is_sure_id(word: str) -> bool:
+    return is_coded(word) and bool(_SURE_ID.search(word)) and not _SPOKEN_NUMBER.fullmatch(word)
 
 
 def _shape(word: str) -> str:
@@ -49,7 +57,7 @@ class Heads:
         """True if they surely are, False if nothing suggests it, and None if the file alone cannot tell."""
         words = self.words
         if not self._later:
-            return bool(words) and all(_SURE_ID.search(word) for word in words)
+            return bool(words) and all(_is_sure_id(word) for word in words)
         if self._are_set_off_by_tabs():
             return True
         if all(word.isdecimal() for word in words):
@@ -58,14 +66,12 @@ class Heads:
         if 2 * len(coded) <= len(words):
             if all(map(is_coded, words)) and len(words) >= _COUNTING_RUN and self._unique:
                 return None
-            return self._are_labels() or (
-                None if 2 * sum(map(bool, map(_SURE_ID.search, words))) >= len(words) else False
-            )
+            return self._are_labels() or (None if 2 * sum(map(_is_sure_id, words)) >= len(words) else False)
         shapes = set(map(_shape, coded))
         if 2 * sum(_shape(word) in shapes for word in self._later) > len(self._later):
             # The other words look the same, as in a text of symbols.
-            return None if self._unique and len(words) >= _COUNTING_RUN else False
-        if all(_SURE_ID.search(word) for word in coded) or len(coded) >= _COUNTING_RUN:
+            return False
+        if all(_is_sure_id(word) for word in coded) or len(coded) >= _COUNTING_RUN:
             return True
         # A few lines may well start with Q1, H1N1 or iPhone.
         if any(_NAME.fullmatch(word) for word in coded) or len(words) == 1:
@@ -79,12 +85,12 @@ class Heads:
     def _are_serial_numbers(self) -> bool | None:
         words = self.words
         is_padded = any(len(word) > 2 and word[0] == "0" for word in words) or min(map(len, words)) > 4
-        if 2 * sum(word.isdecimal() for word in self._later) > len(self._later):
-            return None if self._unique and len(words) >= _COUNTING_RUN else False
-        if len(words) == 1 or 2 * len(set(words)) <= len(words):
-            return None if is_padded else False
         numbers = sorted(int(word[-18:]) for word in words)
         counts_up = numbers[-1] - numbers[0] < 2 * len(words) and len(words) >= _COUNTING_RUN
+        if 2 * sum(word.isdecimal() for word in self._later) > len(self._later):
+            return None if self._unique and (counts_up or is_padded) else False
+        if len(words) == 1 or 2 * len(set(words)) <= len(words):
+            return None if is_padded else False
         return True if self._unique and (is_padded or counts_up or len(words) >= _UNREPEATED_RUN) else None
 
     def _prefix(self) -> str:
@@ -92,11 +98,14 @@ class Heads:
         return "".join(column[0] for column in columns)
 
     def _are_labels(self) -> bool:
-        """Ids of letters alone: a, b, c and so on, or clip-a and clip-b."""
+        """Ids that only show as a series: a, b, c and so on, clip-a and clip-b, or 录音1 and 录音2."""
         words = self.words
         if len(words) >= _COUNTING_RUN and words == list(ascii_lowercase[: len(words)]):
             return any(len(word) > 1 for word in self._later)
-        return len(words) > 1 and self._unique and bool(re.search(r"\w{3}[-./]", self._prefix()))
+        if len(words) < 2 or not self._unique:
+            return False
+        is_numbered = len(set(map(_shape, words))) == 1 and re.fullmatch(r"[^\W\d]+-?0", _shape(words[0]))
+        return bool(is_numbered or re.search(r"[a-z]{3}[-./]", self._prefix()))
 
     def are_shuffled_codes(self, other: "Heads") -> bool:
         """Codes or numbers that two files list in different orders are ids, however few."""
@@ -110,12 +119,19 @@ class Heads:
         """Whether two files of plain words behave as if their first words were ids."""
         if not (self._unique and other._unique and self._later and other._later):
             return False
-        ours, theirs = set(self.words), set(other.words)
-        if len(theirs) > 1 and theirs == ours and self.words != other.words:
+        # In scripts without spaces the first word is a phrase, and seldom repeats.
+        if not all(map(str.isascii, self.words)):
+            return False
+        ours, theirs = self._all_words(), other._all_words()
+        shared = len(set(ours) & set(theirs))
+        if len(set(ours)) < len(ours) or len(set(theirs)) < len(theirs):
+            return False
+        if shared == len(ours) == len(theirs) and ours != theirs:
             return True
-        return len(ours & theirs) >= _UNREPEATED_RUN and len(ours & theirs) >= 0.98 * min(
-            len(ours), len(theirs)
-        )
+        return shared >= _UNREPEATED_RUN and shared >= 0.98 * min(len(ours), len(theirs))
+
+    def _all_words(self) -> list[str]:
+        return [line.split(None, 1)[0] for _, line in self._source.filled_lines()]
 
     def ambiguity(self) -> InputError:
         number, _ = self._lines[0]

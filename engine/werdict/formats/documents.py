@@ -1,10 +1,13 @@
-"""A file that is one recording, and Rev's .nlp, which is one word a line."""
+"""Files that are one recording: what they share, a table of timed segments, and Rev's .nlp."""
 
 import math
 from collections.abc import Iterable
 
 from werdict.corpus import Segment, Transcripts
+from werdict.formats import cells
+from werdict.formats.cells import Table
 from werdict.formats.source import Source, quoted
+from werdict.pairing.timelines import in_time_order
 
 # A speaker's turn ends at a pause of this many seconds.
 _PAUSE = 1.0
@@ -51,6 +54,41 @@ def seconds(value: str | float) -> float:
     return time
 
 
+def _times(table: Table, column: str) -> list[float | None]:
+    def time(value: object) -> float | None:
+        if value is not None and not isinstance(value, str | int | float):
+            raise ValueError(value)
+        return None if value is None else seconds(value)
+
+    return (
+        table.converted(column, time, "a time in seconds") if column in table.columns else [None] * table.size
+    )
+
+
+def timed_texts(table: Table, text: str, start: str, end: str) -> list[Segment]:
+    speakers = ("speaker" in table.columns and cells.labels(table, "speaker")) or [None] * table.size
+    return list(
+        map(Segment, cells.texts(table, text, cells.text), speakers, _times(table, start), _times(table, end))
+    )
+
+
+def is_timed_table(table: Table) -> bool:
+    """The segments of one recording, as Whisper's TSV output has them."""
+    return table.columns.keys() - {"speaker"} == {"start", "end", "text"}
+
+
+def read_timed_table(source: Source, table: Table) -> Transcripts:
+    segments = [
+        segment._replace(text=segment.text.strip()) for segment in timed_texts(table, "text", "start", "end")
+    ]
+    # Whisper writes whole milliseconds.
+    if table.textual and all(map(str.isdecimal, table.columns["start"] + table.columns["end"])):
+        segments = [
+            Segment(text, name, (start or 0) / 1000, (end or 0) / 1000) for text, name, start, end in segments
+        ]
+    return joined_document(source, [segment for segment in in_time_order(segments) if segment.text])
+
+
 def read_nlp(source: Source) -> Transcripts:
     """The token column alone is the text, as in Rev's own scorer."""
     lines = source.filled_lines()
@@ -70,11 +108,11 @@ def read_nlp(source: Source) -> Transcripts:
             if len(fields) < least:
                 raise ValueError(line)
             speaker, start, end = ["" if place is None else fields[place].strip() for place in places]
-            times = seconds(start) if start else None, seconds(end) if end else None
+            span = seconds(start) if start else None, seconds(end) if end else None
         except ValueError:
             detail = f"The line {quoted(line)} does not fit the header {quoted(header)}."
             remedy = "Give every word the header's fields, with times in seconds."
             raise source.fault("malformed_file", detail, remedy, number) from None
         if token := fields[0].strip():
-            words.append(Segment(token, speaker or None, *times))
+            words.append(Segment(token, speaker or None, *span))
     return joined_document(source, turns(words))

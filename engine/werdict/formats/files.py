@@ -81,7 +81,10 @@ class File:
             return read_workbook(self.source, self.workbook)
         if not self.source.text.strip() and self.format not in ("document", "lines", "srt", "vtt"):
             return Transcripts([], [])
-        return _READERS[self.format or "lines"](self.source)
+        content = _READERS[self.format or "lines"](self.source)
+        if isinstance(content, Table) and self.source.role != "pairs" and documents.is_timed_table(content):
+            return documents.read_timed_table(self.source, content)
+        return content
 
 
 def open_file(upload: Upload, role: Role, settings: ReadSettings, limits: Limits) -> File:
@@ -122,9 +125,20 @@ def _by_content(source: Source) -> Format | None:
     if lines and all(_STM_LINE.fullmatch(line) for line in lines) and _has_times(lines, 3):
         return "stm"
     strength, delimiter, _ = delimited.find_layout(source, ",")
-    if strength > 1 or source.role == "pairs":
+    if strength > 1 or source.role == "pairs" or _has_bare_columns(lines, delimiter):
         return "tsv" if delimiter == "\t" else "csv"
     return "trn" if _is_trn(source, lines) else None
+
+
+def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
+    """A table without a header. As `id text`, its cells would run into the id or into the words."""
+    if len(lines) > 1 and all(line.count("\t") == lines[0].count("\t") > 1 for line in lines):
+        return True
+    cells = [line[:300].partition(delimiter) for line in lines]
+    is_id = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+").fullmatch
+    return (
+        delimiter != "\t" and bool(lines) and all(is_id(head) and rest[:1].strip() for head, _, rest in cells)
+    )
 
 
 def _has_times(lines: list[str], column: int) -> bool:

@@ -106,4 +106,5 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
             lines.append(line)
             if not len(lines) % 4096:
                 source.check_count(len(lines))
+                check_width(width, source.name, len(lines))
     return named_table(names, [cells[index::width] for index in range(width)], lines, source)

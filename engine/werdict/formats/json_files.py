@@ -1,22 +1,31 @@
 """JSON and JSON Lines files: tables of records, SegLST, and the way to the vendors' documents."""
 
 import json
+import re
 from typing import Any
 
 import orjson
 
-from werdict.corpus import Segment, Transcripts
+from werdict.corpus import Transcripts
 from werdict.errors import InputError, first_few
 from werdict.formats import cells, vendors
 from werdict.formats.cells import Table
 from werdict.formats.columns import header_strength
-from werdict.formats.documents import seconds
+from werdict.formats.documents import timed_texts
 from werdict.formats.source import Source
 from werdict.formats.strict_json import is_too_deep, parse_json
 from werdict.pairing.ids import repeated_ids
 from werdict.pairing.timelines import Timeline, Turn
 
+_STRING_OR_NON_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
+
+
+def _parse(source: Source, text: str) -> Any:
+    """Python writes NaN for an empty cell, and NeMo writes Infinity for a rate. In a file, both are null."""
+    if "NaN" in text or "Infinity" in text:
+        text = _STRING_OR_NON_NUMBER.sub(lambda found: found[1] or "null", text)
+    return parse_json(text, source.limits, file=source.name)
 
 
 def is_json_lines(source: Source) -> bool:
@@ -38,14 +47,15 @@ def read_json_lines(source: Source) -> Table | Timeline:
         if records is None:
             filled = [(number, line) for number, line in zip(rows, lines, strict=True) if line.strip()]
             rows, records = [number for number, _ in filled], [_record(source, *line) for line in filled]
-        for name, values in cells.columns_of(records, source.name).items():
+        added = cells.columns_of(records, source.name)
+        cells.check_width(len(columns.keys() | added.keys()), source.name, size + len(records))
+        for name, values in added.items():
             column = columns.setdefault(name, [])
             column += [None] * (size - len(column))
             column += values
         numbers += rows
         size += len(records)
         source.check_count(size)
-        cells.check_width(len(columns), source.name)
     for column in columns.values():
         column += [None] * (size - len(column))
     return _table_or_seglst(Table(columns, size, source.name, numbers))
@@ -65,7 +75,7 @@ def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[st
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:
     try:
-        record = parse_json(line, source.limits, file=source.name)
+        record = _parse(source, line)
     except InputError as fault:
         fault.line = number
         raise
@@ -76,7 +86,7 @@ def _record(source: Source, number: int, line: str) -> dict[str, Any]:
 
 
 def read_json(source: Source) -> Table | Timeline | Transcripts:
-    value = parse_json(source.text, source.limits, file=source.name)
+    value = _parse(source, source.text)
     if isinstance(value, dict):
         if source.role != "pairs" and (document := vendors.read_response(source, value)) is not None:
             return document
@@ -116,7 +126,7 @@ def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Tr
         detail = f"No transcript was found. The keys are {first_few(value, len(value)) or 'none'}."
         raise source.fault("malformed_file", detail, _SHAPES)
     source.check_count(len(value))
-    # A parser keeps the last of two equal keys, and here keys are ids.
+    # orjson keeps the last of two equal keys, and here keys are ids.
     ids = json.loads(source.text, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
     if len(ids) > len(value):
         raise repeated_ids(ids, file=source.name)
@@ -129,26 +139,6 @@ def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Tr
 def _table_or_seglst(table: Table) -> Table | Timeline:
     if not {"session_id", "words"} <= table.columns.keys() or "id" in table.columns:
         return table
-
-    def times(name: str) -> list[float | None]:
-        return (
-            table.converted(name, _time, "a time in seconds")
-            if name in table.columns
-            else [None] * table.size
-        )
-
-    speakers = ("speaker" in table.columns and cells.labels(table, "speaker")) or [None] * table.size
-    texts = cells.texts(table, "words", cells.text)
-    segments = map(Segment, texts, speakers, times("start_time"), times("end_time"))
-    return Timeline(
-        [
-            Turn(name, None, segment)
-            for name, segment in zip(cells.ids(table, "session_id"), segments, strict=True)
-        ]
-    )
-
-
-def _time(value: Any) -> float | None:
-    if value is not None and type(value) not in (str, int, float):
-        raise ValueError(value)
-    return None if value is None else seconds(value)
+    segments = timed_texts(table, "words", "start_time", "end_time")
+    recordings = cells.ids(table, "session_id")
+    return Timeline([Turn(name, None, segment) for name, segment in zip(recordings, segments, strict=True)])

@@ -52,7 +52,10 @@ class Side:
         file = self._files[index]
         file.format, source = chosen, file.source
         self._heads.pop(index, None)
-        content = file.read()
+        # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
+        is_failed = len(self._files) == 1 and not (source.text or file.workbook)
+        is_failed &= source.settings.format_of(self._role) != "document"
+        content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
             content = Transcripts([], [])
         if self._role == "pairs":
@@ -240,7 +243,7 @@ def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
         if any(isinstance(value, list) for value in values):
             columns[column.name] = joined(values)
     keys = dict.fromkeys(key for part in parts for key in part.metadata)
-    check_width(len(keys), files[0][0].name)
+    check_width(len(keys), files[0][0].name, len(columns["ids"]))
     metadata = {key: joined([part.metadata.get(key) for part in parts]) for key in keys}
     if (row := first_repeat(columns["ids"])) is not None:
         owners = [source.name for source, part in files for _ in range(len(part))]

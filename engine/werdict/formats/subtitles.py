@@ -3,12 +3,12 @@
 import html
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from werdict.corpus import Segment, Transcripts
 from werdict.formats.documents import joined_document
 from werdict.formats.source import Source, quoted
-from werdict.pairing.timelines import in_time_order
+from werdict.pairing.timelines import in_time_order, joined
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 TIMING = re.compile(rf"{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
@@ -42,12 +42,8 @@ def read_subtitles(source: Source, is_vtt: bool) -> Transcripts:
             "The captions roll, so text that a cue repeats from the one before counts once."
         )
         cues = [_without_first(cue, count) for cue, count in zip(cues, repeats, strict=True)]
-    segments: list[Segment] = []
-    for cue in cues:
-        for number, line in enumerate(cue):
-            if number and line.speaker == segments[-1].speaker:
-                line = line._replace(text=f"{segments.pop().text} {line.text}")
-            segments.append(line)
+    runs = [list(lines) for cue in cues for _, lines in groupby(cue, key=lambda line: line.speaker)]
+    segments = [lines[0]._replace(text=joined(lines)) for lines in runs]
     return joined_document(source, in_time_order(segments))
 
 

@@ -64,7 +64,7 @@ class Unpacker:
     def gunzip(self, data: bytes, file: str | None) -> bytes:
         unpacked = io.BytesIO()
         with _unpacking(file), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            # The trailer states a least size, so most oversized streams are refused before any is kept.
+            # The trailer states a least size. If that is too much, only confirm it, and keep nothing.
             if int.from_bytes(data[-4:], "little") > self._room:
                 size = 0
                 while block := stream.read(_BLOCK):

@@ -3,23 +3,29 @@
 import io
 import re
 import zipfile
+from functools import reduce
 from typing import Any
 
 from werdict.errors import first_few
 from werdict.formats import grids
-from werdict.formats.cells import MAX_COLUMNS, Table, check_width
+from werdict.formats.cells import Table, check_width
 from werdict.formats.columns import header_strength, names_an_id
 from werdict.formats.source import Source, quoted
 from werdict.formats.strict_json import UNSTORABLE
+from werdict.formats.uploads import is_zip
 
 # The library lays a sheet out as a full rectangle, at about this cost a cell.
 _CELL_BYTES = 32
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
-_ERROR_CELL = re.compile(rb"""<(?:\w+:)?c\s(?=[^<>]*\bt=["']e["'])[^<>]*?\br=["']([A-Za-z]+\d+)""")
+# An error such as #NAME?, or a formula that was never worked out. The library reads both as empty.
+_LOST_CELL = re.compile(
+    rb"""<c r="([A-Z]{1,2})(\d{1,7})"(?:[^<>]* t="e"|"""
+    rb"""(?![^<>]* t="str")[^<>]*><f>[^<>]*</f>(?:<v ?/>|<v></v>|</c>))"""
+)
 
 
 def read_workbook(source: Source, data: bytes) -> Table:
-    sheets = _sheets(source, data)
+    sheets, lost = _sheets(source, data)
     headers = {
         name: grids.find_header([_cells(row) for row in rows[: grids.HEADER_ROWS]], source)
         for name, rows in sheets.items()
@@ -42,17 +48,22 @@ def read_workbook(source: Source, data: bytes) -> Table:
     id_place = names_an_id(names)
     numbered = list(enumerate(rows[index:], index + 1))
     for line, row in numbered:
+        if any((line, place + 1) in lost and row[place] == "" for place in texts):
+            detail = "A cell of text in this row holds an error such as #NAME?, or a formula without a value."
+            raise source.fault("invalid_value", detail, "Format the cell as text, and enter it again.", line)
         _check_row(source, line, [row[place] for place in texts], None if id_place is None else row[id_place])
     return grids.table_from_rows(
         names, ((line, _cells(row)) for line, row in numbered), source, may_be_short=True
     )
 
 
-def _sheets(source: Source, data: bytes) -> dict[str, list[list[Any]]]:
+def _sheets(source: Source, data: bytes) -> tuple[dict[str, list[list[Any]]], set[tuple[int, int]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        _check_sheets(source, data)
+        if not is_zip(data):
+            raise zipfile.BadZipFile("it is not a zip archive")
+        lost = _survey(source, data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = workbook.sheet_names
         if wanted := source.settings.sheet:
@@ -67,32 +78,31 @@ def _sheets(source: Source, data: bytes) -> dict[str, list[list[Any]]]:
     except (CalamineError, zipfile.BadZipFile) as fault:
         detail = f"The file cannot be read as an Excel workbook: {str(fault)[:120]}."
         raise source.fault("malformed_file", detail, "Save it as .xlsx or as CSV, or set `format`.") from None
-    return {name: rows for name, rows in sheets.items() if rows}
+    return {name: rows for name, rows in sheets.items() if rows}, lost
 
 
-def _check_sheets(source: Source, data: bytes) -> None:
-    """Refuse what the library would read as empty, or could not hold."""
+def _survey(source: Source, data: bytes) -> set[tuple[int, int]]:
+    """Refuse what the library could not hold, and find the rows and columns of cells whose value is lost."""
+    lost: set[tuple[int, int]] = set()
+    cells = 0
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise zipfile.BadZipFile("it is another kind of document")
-        cells = 0
-        for name in archive.namelist():
-            if not name.startswith("xl/") or not name.endswith(".xml"):
-                continue
-            sheet = archive.read(name)
-            if error := _ERROR_CELL.search(sheet):
-                detail = f"The cell {error[1].decode()} holds an error such as #NAME?, so its text is lost."
-                raise source.fault("invalid_value", detail, "Format the cell as text, and type it again.")
+        for sheet in (archive.read(name) for name in archive.namelist() if name.endswith(".xml")):
+            lost.update((int(row), _column(letters)) for letters, row in _LOST_CELL.findall(sheet))
             width = height = 0
-            for letters, row in (cell.groups() for cell in _FILLED_CELL.finditer(sheet)):
-                column = 26 * (letters[0] % 32) + letters[1] % 32 if len(letters) > 1 else letters[0] % 32
-                width = max(width, column if len(letters) < 3 else MAX_COLUMNS + 1)
-                height = max(height, int(row[:12]))
+            for cell in _FILLED_CELL.finditer(sheet):
+                width, height = max(width, _column(cell[1][:4])), max(height, int(cell[2][:12]))
             check_width(width, source.name)
             cells += width * height
             if cells * _CELL_BYTES > source.limits.max_request_bytes:
                 detail = f"A sheet spans {height:,} rows and {width} columns, which is too much to lay out."
                 raise source.fault("sheet_too_large", detail, "Clear stray cells, or save the sheet as CSV.")
+    return lost
+
+
+def _column(letters: bytes) -> int:
+    return reduce(lambda number, letter: 26 * number + letter % 32, letters, 0)
 
 
 def _check_row(source: Source, line: int, texts: list[Any], name: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError, first_few
-from werdict.pairing import by_time, timelines
+from werdict.pairing import by_time, ignored, timelines
 from werdict.pairing.ids import Fold, is_positional, match
 
 
@@ -43,6 +43,7 @@ def pair(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Paire
         timelines.has_turns(side) or timelines.has_words(side) for side in (reference, hypothesis)
     )
     reference, hypothesis = _in_common_units(reference, hypothesis)
+    hypothesis = replace(hypothesis, unscored=None)
     if rules.by_position or (not named_inside and _are_single_documents(reference, hypothesis)):
         paired = _by_position(reference, hypothesis)
     elif hypothesis.ids is None or reference.ids is None:
@@ -50,21 +51,16 @@ def pair(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Paire
     else:
         paired = _by_id(reference, hypothesis, rules)
     if reference.unscored and not timelines.has_turns(reference):
-        paired = replace(
-            paired, corpus=by_time.drop_ignored(paired.corpus, timelines.unscored_turns(reference))
-        )
+        return replace(paired, corpus=ignored.leave_out(paired.corpus))
     return paired
 
 
 def unpair(corpus: Corpus) -> Transcripts:
     """The hypotheses as they were given, so that they can be paired with another reference."""
     hypothesis = corpus.hypothesis
-    if timelines.has_words(hypothesis):
-        aside = timelines.unscored_turns(hypothesis)
-    elif hypothesis.unscored:
-        aside, hypothesis = [], by_time.restore_ignored(hypothesis)
-    else:
-        aside = []
+    if hypothesis.unscored and not timelines.has_words(hypothesis):
+        hypothesis = ignored.restore(hypothesis)
+    aside = timelines.unscored_turns(hypothesis)
     if corpus.missing:
         hypothesis = hypothesis.take([row for row, missing in enumerate(corpus.missing) if not missing])
     return replace(hypothesis, unscored=timelines.set_aside(aside, len(hypothesis)))
@@ -79,6 +75,8 @@ def _in_common_units(reference: Transcripts, hypothesis: Transcripts) -> tuple[T
 
     def units(side: Transcripts, other: Transcripts) -> Transcripts:
         if timelines.has_words(side):
+            if side.ids != side.recordings and not timelines.has_words(other) and _share_ids(side, other):
+                return side
             channels = timelines.from_words(timelines.words_of(side), side.markup)
             by_channel = channels.ids != channels.recordings and _share_ids(channels, other)
             return channels if by_channel else timelines.by_recording(side)
@@ -153,7 +151,7 @@ def _check_extra(extra: list[str], none_match: bool, wanted: list[Any], rules: R
             "extra_hypotheses",
             f"No hypothesis has a reference. The hypotheses are {first_few(extra, len(extra), 3)}; "
             f"the references are {first_few(names, len(names), 3)}.",
-            "Use the same ids or file names on both sides, or set `pair_by_position`.",
+            "Use the same ids or file names on both sides, or set `id_column` or `pair_by_position`.",
             field="hypothesis",
         )
     if extra and not rules.ignore_extra_hypotheses:

@@ -1,16 +1,10 @@
-"""Giving timed words to a reference's segments, and leaving out what its ignored segments cover."""
+"""Giving a CTM's words to an STM's segments."""
 
-import math
 from array import array
-from bisect import bisect_right
-from dataclasses import replace
-from itertools import accumulate
 
 from werdict.corpus import Corpus, Segment, Transcripts
-from werdict.errors import InputError
 from werdict.pairing import timelines
 from werdict.pairing.ids import Fold
-from werdict.pairing.timelines import Turn
 
 # NIST's data numbers the channels in some files and letters them in others.
 _CHANNEL_LETTERS = {"1": "a", "2": "b"}
@@ -76,59 +70,3 @@ def _cut(words: list[Segment], ends: list[float]) -> list[list[Segment]]:
             current += 1
         shares[current].append(word)
     return shares
-
-
-def drop_ignored(corpus: Corpus, ignored: list[Turn]) -> Corpus:
-    """Where whole recordings are scored, leave out the hypothesis's pieces that lie in ignored stretches."""
-    stretches: dict[str | None, list[Segment]] = {}
-    for turn in ignored:
-        stretches.setdefault(turn.recording, []).append(turn.segment)
-    hypothesis = corpus.hypothesis
-    texts, segments = list(hypothesis.texts), list(hypothesis.segments or [None] * len(corpus))
-    aside = []
-    for row, recording in enumerate(corpus.reference.recordings or []):
-        if recording is None or recording not in stretches or not texts[row]:
-            continue
-        pieces = segments[row]
-        if not pieces or any(piece.start is None or piece.end is None for piece in pieces):
-            raise InputError(
-                "ignored_segments_need_times",
-                f"The reference ignores stretches of {recording!r}, but the hypothesis has no times.",
-                f"Give the hypothesis as a CTM, or remove the {timelines.IGNORE} lines to score all of it.",
-                field="hypothesis",
-            )
-        # One channel may be ignored while another speaks, and that speech is still scored.
-        spoken = [turn for turn in (corpus.reference.segments or [])[row] or [] if turn.text]
-        covered = zip(_covered(pieces, stretches[recording]), _covered(pieces, spoken), strict=True)
-        inside = [is_ignored and not is_spoken for is_ignored, is_spoken in covered]
-        if any(inside):
-            kept = [piece for piece, hidden in zip(pieces, inside, strict=True) if not hidden]
-            aside += [
-                Turn(recording, None, piece) for piece, hidden in zip(pieces, inside, strict=True) if hidden
-            ]
-            texts[row], segments[row] = timelines.joined(kept), kept
-    if not aside:
-        return corpus
-    unscored = timelines.set_aside(aside, len(corpus))
-    return replace(corpus, hypothesis=replace(hypothesis, texts=texts, segments=segments, unscored=unscored))
-
-
-def restore_ignored(side: Transcripts) -> Transcripts:
-    """Undo `drop_ignored`."""
-    aside: dict[str | None, list[Segment]] = {}
-    for turn in timelines.unscored_turns(side):
-        aside.setdefault(turn.recording, []).append(turn.segment)
-    texts, segments = list(side.texts), list(side.segments or [])
-    for row, recording in enumerate(side.ids or []):
-        if recording in aside:
-            pieces = timelines.in_time_order([*(segments[row] or []), *aside[recording]])
-            texts[row], segments[row] = timelines.joined(pieces), pieces
-    return replace(side, texts=texts, segments=segments, unscored=None)
-
-
-def _covered(pieces: list[Segment], stretches: list[Segment]) -> list[bool]:
-    """Whether each piece's midpoint lies in any of the stretches."""
-    ordered = sorted((stretch.start or 0.0, stretch.end or 0.0) for stretch in stretches)
-    starts = [start for start, _ in ordered]
-    reach = [-math.inf, *accumulate((end for _, end in ordered), max)]
-    return [middle < reach[bisect_right(starts, middle)] for middle in map(timelines.midpoint, pieces)]

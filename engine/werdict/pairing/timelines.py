@@ -42,7 +42,9 @@ def has_words(side: Transcripts) -> bool:
 
 
 def midpoint(segment: Segment) -> float:
-    return ((segment.start or 0.0) + (segment.end or 0.0)) / 2
+    start = segment.start or 0.0
+    # Rounding restores the duration as a CTM wrote it, so that the sum is sclite's to the last bit.
+    return start + round((segment.end or 0.0) - start, 9) / 2
 
 
 def in_time_order(segments: list[Segment]) -> list[Segment]:

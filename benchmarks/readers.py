@@ -1,0 +1,106 @@
+"""Reading and pairing, against the time that the standard library takes just to parse the same bytes.
+
+Run: python benchmarks/readers.py [UTTERANCES]
+"""
+
+import csv
+import io
+import json
+import random
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from werdict.formats import Upload, parse_json, read_corpus, read_records
+
+ROUNDS = 5
+Row = tuple[str, str, str]
+Case = tuple[str, Callable[[], object], Callable[[], object]]
+
+
+def make_rows(size: int, endings: list[str]) -> list[Row]:
+    chance = random.Random(1)
+    stems = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 8))) for _ in range(5000)]
+    words = [stem + chance.choice(endings) for stem in stems]
+    rows = []
+    for number in range(size):
+        said = chance.choices(words, k=chance.randint(5, 30))
+        heard = [word if chance.random() > 0.1 else chance.choice(words) for word in said]
+        rows.append((f"spk{number // 500:04}-{number:07}", " ".join(said), " ".join(heard)))
+    return rows
+
+
+def as_csv(header: list[str], rows: list[tuple[str, ...]]) -> bytes:
+    written = io.StringIO()
+    csv.writer(written).writerows([header, *rows])
+    return written.getvalue().encode()
+
+
+def as_json_lines(header: list[str], rows: list[tuple[str, ...]]) -> bytes:
+    lines = (json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows)
+    return "\n".join(lines).encode()
+
+
+def parse_csv(*files: bytes) -> object:
+    return [list(csv.reader(io.StringIO(data.decode(), newline=""))) for data in files]
+
+
+def parse_json_lines(*files: bytes) -> object:
+    return [[json.loads(line) for line in data.decode().split("\n")] for data in files]
+
+
+def table_cases(name: str, rows: list[Row]) -> Iterator[Case]:
+    for ending, write, parse in [("csv", as_csv, parse_csv), ("jsonl", as_json_lines, parse_json_lines)]:
+        table = Upload(f"pairs.{ending}", write(["id", "reference", "hypothesis"], [*rows]))
+        yield (
+            f"{ending}, {name}, one table",
+            lambda table=table: read_corpus(pairs=[table]),
+            lambda table=table, parse=parse: parse(table.data),
+        )
+        for order, given in [("in order", rows), ("shuffled", random.Random(2).sample(rows, len(rows)))]:
+            said = Upload(f"said.{ending}", write(["id", "text"], [row[:2] for row in rows]))
+            heard = Upload(f"heard.{ending}", write(["id", "text"], [row[::2] for row in given]))
+            yield (
+                f"{ending}, {name}, two files {order}",
+                lambda said=said, heard=heard: read_corpus(reference=[said], hypothesis=[heard]),
+                lambda said=said, heard=heard, parse=parse: parse(said.data, heard.data),
+            )
+
+
+def cases(size: int) -> Iterator[Case]:
+    rows = make_rows(size, [""])
+    yield from table_cases("plain", rows)
+    yield from table_cases("punctuated", make_rows(size, [*[""] * 20, ",", ".", "é", '"']))
+    said, heard = ("\n".join(f"{row[0]} {row[side]}" for row in rows).encode() for side in (1, 2))
+    yield (
+        "kaldi",
+        lambda: read_corpus(reference=[Upload("said", said)], hypothesis=[Upload("heard", heard)]),
+        lambda: [dict(line.split(None, 1) for line in data.decode().split("\n")) for data in (said, heard)],
+    )
+    body = json.dumps(
+        [dict(zip(["id", "reference", "hypothesis"], row, strict=True)) for row in rows]
+    ).encode()
+    yield "JSON body", lambda: read_records(parse_json(body)), lambda: json.loads(body)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    result = work()
+    elapsed = time.process_time() - start
+    del result
+    return elapsed
+
+
+def main() -> None:
+    size = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+    print(f"{size:,} utterances; CPU seconds, best of {ROUNDS}. Ours includes pairing and the fingerprint.")
+    print(f"{'input':42}{'werdict':>9}{'stdlib':>9}{'ratio':>7}")
+    for name, ours, theirs in cases(size):
+        ours_best, theirs_best = map(
+            min, zip(*((seconds(ours), seconds(theirs)) for _ in range(ROUNDS)), strict=True)
+        )
+        print(f"{name:42}{ours_best:9.3f}{theirs_best:9.3f}{ours_best / theirs_best:7.2f}")
+
+
+if __name__ == "__main__":
+    main()
