@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from werdict.errors import InputError
 from werdict_store.catalog import audit
 from werdict_store.catalog.access import EVERYONE, Caller
-from werdict_store.models import Dataset, DatasetVersion, Job, JobTerm, Team
+from werdict_store.catalog.jobs import USUAL_COMPRESSION
+from werdict_store.models import Dataset, DatasetBlock, DatasetVersion, Job, JobTerm, Team
 
 _NAME = re.compile(r"(?:([^/@]+)/)?([^/@]+)(?:@(?:v?([0-9]{1,9})|latest))?")
 
@@ -53,6 +54,24 @@ def find_version(session: Session, dataset: Dataset, number: int | None) -> Data
     if number is not None:
         query = query.where(DatasetVersion.number == number)
     return session.scalar(query.order_by(DatasetVersion.number.desc()).limit(1))
+
+
+def hold_version(session: Session, version: DatasetVersion) -> bool:
+    """Keep it from being deleted until the transaction ends. False if it is gone already."""
+    session.execute(select(Dataset.id).where(Dataset.id == version.dataset_id).with_for_update(read=True))
+    return bool(session.scalar(select(exists().where(DatasetVersion.id == version.id))))
+
+
+def holds(session: Session, version: DatasetVersion, blocks: list[bytes]) -> bool:
+    """Whether these are exactly its stored blocks."""
+    stored = select(DatasetBlock.data).where(DatasetBlock.version_id == version.id)
+    return session.scalars(stored.order_by(DatasetBlock.position)).all() == blocks
+
+
+def unpacked_size(session: Session, version: DatasetVersion) -> int:
+    """Roughly, the bytes of text that loading it takes."""
+    stored = select(func.sum(func.length(DatasetBlock.data))).where(DatasetBlock.version_id == version.id)
+    return USUAL_COMPRESSION * (session.scalar(stored) or 0)
 
 
 def list_versions(session: Session, datasets: Sequence[Dataset]) -> dict[int, list[DatasetVersion]]:

@@ -1,11 +1,13 @@
 """Finding, labelling and removing one job."""
 
 import regex
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import EVERYONE, Caller
-from werdict_store.models import Comparison, Job, JobTerm
+from werdict_store.models import Block, Comparison, Job, JobTerm
+
+USUAL_COMPRESSION = 4
 
 # Letters and digits part, so that `7` finds `model7`. Scripts without spaces go by the character.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
@@ -23,7 +25,13 @@ def find_repeated(
 ) -> tuple[str, str | None] | None:
     """The id and request hash of what the caller's team has already sent under this key."""
     same_key = (kind.team_id == caller.team_id) & (kind.idempotency_key == idempotency_key)
-    return session.execute(select(kind.id, kind.request_hash).where(same_key)).tuples().first()
+    return session.execute(select(kind.id, kind.request_hash).where(same_key)).first()
+
+
+def unpacked_size(session: Session, job: Job) -> int:
+    """Roughly, the bytes of text that loading its input takes."""
+    stored = select(func.sum(func.length(Block.data))).where(Block.job_id == job.id)
+    return USUAL_COMPRESSION * (session.scalar(stored) or 0)
 
 
 def delete_job(session: Session, job: Job) -> None:

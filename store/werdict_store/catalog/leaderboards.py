@@ -13,9 +13,13 @@ def _rated(caller: Caller, version: DatasetVersion) -> ColumnElement[bool]:
     return and_(Job.dataset_version_id == version.id, Job.error_rate.is_not(None), caller.sees_job())
 
 
-def count_by_signature(session: Session, caller: Caller, version: DatasetVersion) -> list[tuple[str, int]]:
+def count_by_signature(
+    session: Session, caller: Caller, version: DatasetVersion, system: str | None = None
+) -> list[tuple[str, int]]:
     """The most used first, and of two equally used, the one used last."""
     query = select(Job.signature, func.count()).where(_rated(caller, version)).group_by(Job.signature)
+    if system:
+        query = query.where(Job.system == system)
     rows = session.execute(query.order_by(func.count().desc(), func.max(Job.created_at).desc()))
     return [(str(signature), count) for signature, count in rows]
 

@@ -1,0 +1,55 @@
+"""Routes for comparisons and the gate."""
+
+from werdict_service.api.routing import Routes
+from werdict_service.api.work import IDEMPOTENCY, Started, idempotency_key, started
+from werdict_service.context import Context
+from werdict_service.operations import comparisons
+from werdict_service.paging import Page
+from werdict_service.schemas.arguments import Waiting
+from werdict_service.schemas.comparisons import (
+    ComparisonBody,
+    ComparisonQuery,
+    ComparisonView,
+    GateBody,
+    GateView,
+)
+from werdict_store.catalog.access import Caller
+
+routes = Routes("comparisons")
+
+
+@routes.add("POST", "/comparisons", replies={200: ComparisonView, 202: ComparisonView}, headers=IDEMPOTENCY)
+def compare_jobs(context: Context, caller: Caller, query: Waiting, body: ComparisonBody) -> Started:
+    """Compare two jobs that have the same references and signature."""
+    comparison = comparisons.compare_jobs(context, caller, body, query.wait, idempotency_key())
+    return started("comparisons", comparison, query.wait)
+
+
+@routes.add("GET", "/comparisons")
+def list_comparisons(context: Context, caller: Caller, query: ComparisonQuery) -> Page[ComparisonView]:
+    """List your team's comparisons."""
+    return comparisons.list_comparisons(context, caller, query)
+
+
+@routes.add("GET", "/comparisons/<comparison_id>")
+def get_comparison(context: Context, caller: Caller, comparison_id: str, query: Waiting) -> ComparisonView:
+    """Get a comparison, or wait for it to end."""
+    return comparisons.get_comparison(context, caller, comparison_id, query.wait)
+
+
+@routes.add("DELETE", "/comparisons/<comparison_id>")
+def delete_comparison(context: Context, caller: Caller, comparison_id: str) -> None:
+    """Delete a comparison."""
+    comparisons.delete_comparison(context, caller, comparison_id)
+
+
+@routes.add("POST", "/jobs/<job_id>/gate", replies={200: GateView, 202: GateView})
+def gate_job(
+    context: Context, caller: Caller, job_id: str, query: Waiting, body: GateBody
+) -> tuple[GateView, int]:
+    """Pass or fail a job, for CI.
+
+    Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
+    """
+    gate = comparisons.gate_job(context, caller, job_id, body, query.wait)
+    return gate, 202 if gate["pending"] else 200

@@ -1,0 +1,106 @@
+"""Routes for datasets."""
+
+from flask import url_for
+
+from werdict_service.api.routing import Bodies, Routes
+from werdict_service.api.work import Started, upload
+from werdict_service.bodies import is_upload, json_body
+from werdict_service.context import Context
+from werdict_service.operations import datasets, leaderboards
+from werdict_service.operations.access import require_role
+from werdict_service.paging import Page
+from werdict_service.problems import Problem
+from werdict_service.schemas.datasets import (
+    DatasetChanges,
+    DatasetQuery,
+    DatasetView,
+    DeletionQuery,
+    Leaderboard,
+    LeaderboardQuery,
+    ReferencePage,
+    ReferenceQuery,
+    Trend,
+    TrendQuery,
+    VersionQuery,
+)
+from werdict_service.schemas.inputs import DatasetBody, DatasetFields, DatasetUpload
+from werdict_store.catalog.access import Caller
+from werdict_store.catalog.datasets import DatasetName
+
+routes = Routes("datasets")
+
+_ONE = "/datasets/<team>/<name>"
+_BODIES: Bodies = {"application/json": DatasetBody, "multipart/form-data": DatasetUpload}
+
+
+@routes.add("POST", "/datasets", replies={201: DatasetView}, uploads=_BODIES)
+def create_dataset(context: Context, caller: Caller) -> Started:
+    """Store references as a dataset, or as its next version.
+
+    References that equal the latest version's, labels and all, give that version again.
+    """
+    require_role(caller, "writer")
+    if is_upload():
+        with upload(context, DatasetFields, datasets.DATASET_FILES) as (fields, files):
+            made = datasets.upload_dataset(context, caller, fields, files)
+    else:
+        with json_body(context) as document:
+            made = datasets.create_dataset(context, caller, DatasetBody.from_json(document))
+    location = url_for(".get_dataset", team=made["team"], name=made["name"], version=made["version"])
+    return made, 201, {"Location": location}
+
+
+@routes.add("GET", "/datasets")
+def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page[DatasetView]:
+    """List your team's datasets and those that are shared."""
+    return datasets.list_datasets(context, caller, query)
+
+
+@routes.add("GET", _ONE)
+def get_dataset(context: Context, caller: Caller, team: str, name: str, query: VersionQuery) -> DatasetView:
+    """Get a dataset and its versions."""
+    return datasets.get_dataset(context, caller, _named(team, name, query.version))
+
+
+@routes.add("PATCH", _ONE)
+def share_dataset(
+    context: Context, caller: Caller, team: str, name: str, body: DatasetChanges
+) -> DatasetView:
+    """Share all versions of a dataset, or make them private."""
+    return datasets.share_dataset(context, caller, _named(team, name, None), body.visibility)
+
+
+@routes.add("DELETE", _ONE)
+def delete_dataset(context: Context, caller: Caller, team: str, name: str, query: DeletionQuery) -> None:
+    """Delete a dataset, or one version, if no job uses it."""
+    datasets.delete_dataset(context, caller, _named(team, name, query.version))
+
+
+@routes.add("GET", f"{_ONE}/utterances")
+def list_references(
+    context: Context, caller: Caller, team: str, name: str, query: ReferenceQuery
+) -> ReferencePage:
+    """List a dataset's references."""
+    return datasets.list_references(context, caller, _named(team, name, query.version), query)
+
+
+@routes.add("GET", f"{_ONE}/leaderboard")
+def get_leaderboard(
+    context: Context, caller: Caller, team: str, name: str, query: LeaderboardQuery
+) -> Leaderboard:
+    """Rank the systems that were scored on a dataset."""
+    return leaderboards.get_leaderboard(context, caller, _named(team, name, query.version), query)
+
+
+@routes.add("GET", f"{_ONE}/trend")
+def get_trend(context: Context, caller: Caller, team: str, name: str, query: TrendQuery) -> Trend:
+    """List a system's error rates on a dataset over time."""
+    return leaderboards.get_trend(context, caller, _named(team, name, query.version), query)
+
+
+def _named(team: str, name: str, version: int | None) -> DatasetName:
+    """The version may follow the name, as it does in a dataset's id."""
+    named = DatasetName.parse(name)._replace(team=team)
+    if version and named.version not in (None, version):
+        raise Problem(422, "invalid_field", "The address names two versions.", "Name one.", field="version")
+    return named._replace(version=version) if version else named

@@ -1,0 +1,44 @@
+"""What the routes that start jobs, comparisons and datasets share."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from flask import request
+
+from werdict_service.bodies import Files, form_body
+from werdict_service.context import Context
+from werdict_service.problems import Problem
+from werdict_service.schemas.arguments import Arguments
+from werdict_store.models import UNFINISHED
+
+_Fields = TypeVar("_Fields", bound=Arguments)
+
+Started = tuple[Mapping[str, Any], int, dict[str, str]]
+
+IDEMPOTENCY = {"Idempotency-Key": "Sent again with the same request, it gives the first reply's id."}
+
+
+def idempotency_key() -> str | None:
+    return request.headers.get("Idempotency-Key")
+
+
+def started(collection: str, work: Mapping[str, Any], wait: float) -> Started:
+    """200 only for a caller who asked to wait: otherwise the status would depend on a race."""
+    status = 200 if wait and work["status"] not in UNFINISHED else 202
+    return work, status, {"Location": f"{request.script_root}/v1/{collection}/{work['id']}"}
+
+
+@contextmanager
+def upload(
+    context: Context, fields: type[_Fields], roles: Collection[str]
+) -> Iterator[tuple[_Fields, Files]]:
+    with form_body(context, roles) as (form, files):
+        for role in roles:
+            # Taken as text, the file name in `-F reference=ref.txt` would be scored.
+            if any(form.poplist(role)):
+                remedy = f"Send it as a file; with curl, put @ before its name: -F {role}=@FILE."
+                raise Problem(
+                    422, "invalid_field", f"`{role}` is a plain field, not a file.", remedy, field=role
+                )
+        yield fields.from_form(form, context.settings.limits), files

@@ -1,0 +1,134 @@
+"""Comparing two jobs, and gating one."""
+
+import time
+from typing import cast
+
+from werdict.statistics.comparability import Terms, require_comparable
+from werdict.statistics.gate import judge, needs_comparison
+from werdict.statistics.shapes import ComparisonResult
+from werdict_service.context import Context
+from werdict_service.operations.access import require_owner, require_role
+from werdict_service.operations.idempotency import Stamp, once
+from werdict_service.operations.jobs import job_view, read_job, require_success, visible_job
+from werdict_service.paging import BY_TIME, Page
+from werdict_service.problems import not_found
+from werdict_service.schemas.comparisons import (
+    ComparisonBody,
+    ComparisonQuery,
+    ComparisonView,
+    GateBody,
+    GateView,
+)
+from werdict_service.schemas.jobs import Failure
+from werdict_store.catalog import audit, comparisons
+from werdict_store.catalog.access import Caller
+from werdict_store.models import UNFINISHED, Comparison, Job
+from werdict_store.submission import store_comparison
+
+
+def compare_jobs(
+    context: Context,
+    caller: Caller,
+    body: ComparisonBody,
+    wait: float = 0,
+    idempotency_key: str | None = None,
+) -> ComparisonView:
+    """`wait` covers the two jobs as well as their comparison."""
+    deadline = time.monotonic() + wait
+    require_role(caller, "writer")
+    baseline, candidate = (
+        require_success(read_job(context, caller, job_id, deadline - time.monotonic(), side), side)
+        for side, job_id in body
+    )
+    require_comparable(_terms(baseline), _terms(candidate))
+    pair = [baseline.id.encode(), candidate.id.encode()]
+
+    def create(stamp: Stamp) -> str:
+        return _queue(context, caller, baseline, candidate, stamp)
+
+    comparison_id = once(context, caller, Comparison, idempotency_key, lambda: pair, create)
+    return get_comparison(context, caller, comparison_id, deadline - time.monotonic())
+
+
+def get_comparison(context: Context, caller: Caller, comparison_id: str, wait: float = 0) -> ComparisonView:
+    with context.database.read() as session:
+        comparison = comparisons.find_comparison(session, caller, comparison_id)
+    if not comparison:
+        raise not_found("comparison", comparison_id)
+    if comparison.status in UNFINISHED and wait > 0:
+        context.wait_for(comparison_id, wait)
+        return get_comparison(context, caller, comparison_id)
+    return _view(comparison)
+
+
+def list_comparisons(context: Context, caller: Caller, query: ComparisonQuery) -> Page[ComparisonView]:
+    before = BY_TIME.read(query.cursor)
+    with context.database.read() as session:
+        found = comparisons.list_comparisons(session, caller, query.job, before, query.limit + 1)
+    return BY_TIME.page(found, query.limit, _view, lambda comparison: (comparison.created_at, comparison.id))
+
+
+def delete_comparison(context: Context, caller: Caller, comparison_id: str) -> None:
+    with context.backend.submitting() as session:
+        if not (comparison := comparisons.find_comparison(session, caller, comparison_id)):
+            raise not_found("comparison", comparison_id)
+        require_role(caller, "writer")
+        require_owner(caller, comparison.team_id, "comparison")
+        comparisons.delete_comparison(session, comparison)
+        audit.record(session, caller, caller.team_id, "comparison.deleted", comparison_id)
+    context.database.scrub()
+
+
+def gate_job(context: Context, caller: Caller, job_id: str, gate: GateBody, wait: float = 0) -> GateView:
+    """Any role may ask, but only a writer can start the comparison that a test of significance needs."""
+    deadline = time.monotonic() + wait
+    job = read_job(context, caller, job_id, wait)
+    baseline = None
+    if gate.baseline:
+        baseline = read_job(context, caller, gate.baseline, deadline - time.monotonic(), "baseline")
+    job_shown, baseline_shown = job_view(job, caller), job_view(baseline, caller) if baseline else None
+    comparison = None
+    if baseline and needs_comparison(gate, job_shown, baseline_shown):
+        with context.database.read() as session:
+            earlier = comparisons.find_usable(session, caller, baseline, job)
+        comparison_id = earlier.id if earlier else _queue(context, caller, baseline, job, Stamp())
+        comparison = get_comparison(context, caller, comparison_id, deadline - time.monotonic())
+    return {
+        **judge(gate, job_shown, baseline_shown, comparison),
+        "pending": any(
+            work and work["status"] in UNFINISHED for work in (job_shown, baseline_shown, comparison)
+        ),
+        "job": job_id,
+        "baseline": gate.baseline,
+        "comparison": comparison["id"] if comparison else None,
+    }
+
+
+def _terms(job: Job) -> Terms:
+    return Terms(job.signature or "", job.fingerprint, job.options)
+
+
+def _queue(context: Context, caller: Caller, baseline: Job, candidate: Job, stamp: Stamp) -> str:
+    require_role(caller, "writer")
+    pair = {"baseline_id": baseline.id, "candidate_id": candidate.id}
+    comparison = Comparison(team_id=caller.team_id, key_id=caller.key_id, **pair, **stamp._asdict())
+    with context.backend.submitting() as session:
+        # Neither job may vanish before the commit. A fixed order of locks rules out a deadlock.
+        for job_id in sorted(pair.values()):
+            visible_job(session, caller, job_id, lock=True)
+        store_comparison(session, context.settings, comparison)
+        audit.record(session, caller, caller.team_id, "comparison.submitted", comparison.id)
+    return comparison.id
+
+
+def _view(comparison: Comparison) -> ComparisonView:
+    return {
+        "id": comparison.id,
+        "status": comparison.status,
+        "baseline": comparison.baseline_id,
+        "candidate": comparison.candidate_id,
+        "created_at": comparison.created_at,
+        "finished_at": comparison.finished_at,
+        "error": cast(Failure | None, comparison.error),
+        "result": cast(ComparisonResult | None, comparison.result),
+    }

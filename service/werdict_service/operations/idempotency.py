@@ -1,0 +1,59 @@
+"""A request that is sent again under the same key makes no second job."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from sqlalchemy.exc import IntegrityError
+
+from werdict_service.context import Context
+from werdict_service.problems import Problem
+from werdict_store.catalog import jobs
+from werdict_store.catalog.access import Caller
+from werdict_store.models import Comparison, Job
+
+MAX_KEY_LENGTH = 255
+
+
+class Stamp(NamedTuple):
+    """The columns by which a repeat is known."""
+
+    idempotency_key: str | None = None
+    request_hash: str | None = None
+
+
+def once(
+    context: Context,
+    caller: Caller,
+    kind: type[Job] | type[Comparison],
+    key: str | None,
+    request: Callable[[], Iterable[bytes]],
+    create: Callable[[Stamp], str],
+) -> str:
+    """The id that `create` gives, or gave when the team last sent this request under this key."""
+    if not key:
+        return create(Stamp())
+    if len(key) > MAX_KEY_LENGTH or not key.isprintable():
+        detail = f"The key must be at most {MAX_KEY_LENGTH} printable characters."
+        raise Problem(422, "invalid_field", detail, "Use a UUID.", field="Idempotency-Key")
+    digest = hashlib.sha256()
+    for piece in request():
+        digest.update(len(piece).to_bytes(8))
+        digest.update(piece)
+
+    def earlier() -> str | None:
+        with context.database.read() as session:
+            found = jobs.find_repeated(session, caller, kind, key)
+        if found and found[1] != digest.hexdigest():
+            detail = "Your team has used this idempotency key for a different request."
+            remedy = "Use a new key for each new request."
+            raise Problem(422, "idempotency_key_reused", detail, remedy, field="Idempotency-Key")
+        return found[0] if found else None
+
+    try:
+        return earlier() or create(Stamp(key, digest.hexdigest()))
+    except IntegrityError:
+        # The twin of this request committed first.
+        if work_id := earlier():
+            return work_id
+        raise

@@ -1,0 +1,133 @@
+"""Reading, labelling, cancelling and deleting a job."""
+
+from typing import cast
+
+from sqlalchemy.orm import Session
+
+from werdict.replies import ResultDict
+from werdict_service.context import Context
+from werdict_service.operations.access import require_owner, require_role
+from werdict_service.problems import Problem, not_found
+from werdict_service.schemas.jobs import Failure, JobChanges, JobView
+from werdict_store import transitions
+from werdict_store.catalog import audit, datasets, jobs
+from werdict_store.catalog.access import Caller
+from werdict_store.catalog.datasets import DatasetName
+from werdict_store.models import UNFINISHED, DatasetVersion, Job
+
+
+def job_view(job: Job, caller: Caller) -> JobView:
+    version, own = job.dataset_version, job.team_id == caller.team_id
+    return {
+        "id": job.id,
+        "status": job.status,
+        "progress": job.progress,
+        "team": job.team.name,
+        "name": job.name,
+        "system": job.system,
+        "tags": job.tags,
+        "metadata": job.user_metadata,
+        "visibility": job.visibility,
+        "dataset": str(DatasetName.of(version)) if version else None,
+        "dataset_version": version.number if version else None,
+        "utterances": job.utterances,
+        "options": job.options,
+        "omitted_options": job.omitted_options,
+        # Sharing a job shares neither its team's keys nor the job that it came from.
+        "submitted_by": job.key_id if own else None,
+        "rescored_from": job.rescored_from if own else None,
+        "created_at": job.created_at,
+        "started_at": job.started_at,
+        "finished_at": job.finished_at,
+        "error": cast(Failure | None, job.error),
+        "result": cast(ResultDict | None, job.result),
+    }
+
+
+def visible_job(
+    session: Session, caller: Caller, job_id: str, *, lock: bool = False, field: str | None = None
+) -> Job:
+    if job := jobs.find_job(session, caller, job_id, lock):
+        return job
+    raise not_found("job", job_id, field)
+
+
+def read_job(context: Context, caller: Caller, job_id: str, wait: float = 0, field: str | None = None) -> Job:
+    with context.database.read() as session:
+        job = visible_job(session, caller, job_id, field=field)
+    if job.status in UNFINISHED and wait > 0:
+        context.wait_for(job_id, wait)
+        return read_job(context, caller, job_id, field=field)
+    return job
+
+
+def require_success(job: Job, field: str | None = None) -> Job:
+    if job.status in UNFINISHED:
+        remedy = f"Wait for it with GET /v1/jobs/{job.id}?wait=60."
+        raise Problem(409, "job_not_finished", f"The job is still {job.status}.", remedy, field=field)
+    if job.status != "succeeded":
+        detail = f"The job has no result: its status is {job.status}."
+        raise Problem(409, "job_has_no_result", detail, "Rescore it, or submit it again.", field=field)
+    return job
+
+
+def require_shared(session: Session, caller: Caller, version: DatasetVersion) -> None:
+    """A job holds its dataset's text. The lock keeps the dataset shared until the job is."""
+    name = DatasetName.of(version)
+    dataset = datasets.find_dataset(session, caller, name, lock="keep")
+    if not dataset or dataset.visibility != "organization":
+        detail = f"The job cannot be shared, because its dataset {name} is not."
+        remedy = "Share the dataset first, or keep the job private."
+        raise Problem(409, "dataset_not_shared", detail, remedy, field="visibility")
+
+
+def get_job(context: Context, caller: Caller, job_id: str, wait: float = 0) -> JobView:
+    return job_view(read_job(context, caller, job_id, wait), caller)
+
+
+def change_job(context: Context, caller: Caller, job_id: str, changes: JobChanges) -> JobView:
+    given = changes.model_fields_set
+    with context.database.write() as session:
+        version = _own_job(session, caller, job_id).dataset_version
+        if version and "visibility" in given and changes.visibility == "organization":
+            require_shared(session, caller, version)
+        job = visible_job(session, caller, job_id, lock=True)
+        if "visibility" in given and changes.visibility != job.visibility:
+            action = "job.shared" if changes.visibility == "organization" else "job.unshared"
+            audit.record(session, caller, job.team_id, action, job.id)
+        if labels := sorted(given - {"visibility"}):
+            audit.record(session, caller, job.team_id, "job.edited", job.id, labels=labels)
+        for label in given:
+            setattr(job, "user_metadata" if label == "metadata" else label, getattr(changes, label))
+        jobs.index_job(session, job, again=True)
+    return job_view(job, caller)
+
+
+def cancel_job(context: Context, caller: Caller, job_id: str) -> JobView:
+    with context.backend.submitting() as session:
+        job = _own_job(session, caller, job_id)
+        if transitions.cancel(session, job_id):
+            audit.record(session, caller, job.team_id, "job.cancelled", job_id)
+    view = get_job(context, caller, job_id)
+    if view["status"] != "cancelled":
+        detail = f"The job has already ended: its status is {view['status']}."
+        raise Problem(409, "job_ended", detail, "Delete it if you do not want its result.")
+    return view
+
+
+def delete_job(context: Context, caller: Caller, job_id: str) -> None:
+    with context.backend.submitting() as session:
+        _own_job(session, caller, job_id)
+        job = visible_job(session, caller, job_id, lock=True)
+        # Frees its place in the queue, and wakes those who wait for it.
+        transitions.cancel(session, job_id)
+        jobs.delete_job(session, job)
+        audit.record(session, caller, job.team_id, "job.deleted", job_id)
+    context.database.scrub()
+
+
+def _own_job(session: Session, caller: Caller, job_id: str) -> Job:
+    job = visible_job(session, caller, job_id)
+    require_role(caller, "writer")
+    require_owner(caller, job.team_id, "job")
+    return job

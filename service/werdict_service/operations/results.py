@@ -1,0 +1,89 @@
+"""Looking into a job that has succeeded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain
+
+import numpy as np
+
+from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.replies import ErrorAnalysis
+from werdict.exports import Export, ExportFormat, export
+from werdict.result import Result
+from werdict_service.context import Context
+from werdict_service.operations.jobs import read_job, require_success
+from werdict_service.paging import ORDINALS, cursor_after
+from werdict_service.problems import not_found
+from werdict_service.schemas.results import (
+    AlignmentWindow,
+    SlicePage,
+    SlicesQuery,
+    UtteranceDetail,
+    UtteranceListing,
+    UtterancePage,
+)
+from werdict_store.catalog.access import Caller
+from werdict_store.stored_jobs import load_result
+
+# A page of hour-long calls ends early, so that no reply grows without bound.
+MAX_STEPS_A_PAGE = 1_000_000
+# A view holds every id and count, but the text of only a few parts at a time.
+BYTES_AN_UTTERANCE = 40
+
+
+@contextmanager
+def opened_result(context: Context, caller: Caller, job_id: str) -> Iterator[Result]:
+    """For a page that shows several views of one job. Call no other operation inside."""
+    job = require_success(read_job(context, caller, job_id))
+    with context.unpacked.holding(job.utterances * BYTES_AN_UTTERANCE):
+        yield load_result(context.database, job)
+
+
+def list_utterances(context: Context, caller: Caller, job_id: str, query: UtteranceListing) -> UtterancePage:
+    start = ORDINALS.read(query.cursor) or 0
+    with opened_result(context, caller, job_id) as result:
+        matches = result.select(query)
+        rows = matches[start : start + query.limit]
+        steps = result.counts[rows].sum(axis=1).clip(max=query.alignment_limit)
+        rows = rows[: max(1, int(np.count_nonzero(steps.cumsum() <= MAX_STEPS_A_PAGE)))]
+        # In the order of storage, so that each part is loaded once.
+        shown = {
+            row: result.utterances[row].to_dict(0, query.alignment_limit) for row in sorted(rows.tolist())
+        }
+    return {
+        "items": [shown[row] for row in rows.tolist()],
+        "next_cursor": cursor_after(start, len(rows), len(matches)),
+        "total": len(matches),
+    }
+
+
+def get_utterance(
+    context: Context, caller: Caller, job_id: str, utterance_id: str, window: AlignmentWindow
+) -> UtteranceDetail:
+    with opened_result(context, caller, job_id) as result:
+        rows = result.select(UtteranceQuery.model_validate({"id": utterance_id}))
+        if not len(rows):
+            raise not_found("utterance", utterance_id)
+        utterance = result.utterances[int(rows[0])]
+        shown = utterance.to_dict(window.alignment_start, window.alignment_limit)
+        return {**shown, "error_strip": utterance.error_strip()}
+
+
+def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 20) -> ErrorAnalysis:
+    with opened_result(context, caller, job_id) as result:
+        return result.error_analysis(limit)
+
+
+def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuery) -> SlicePage:
+    start = ORDINALS.read(query.cursor) or 0
+    with opened_result(context, caller, job_id) as result:
+        slices = result.slices(query.by, start, query.limit)
+        cursor = cursor_after(start, len(slices["items"]), slices["total"])
+        return {**slices, "next_cursor": cursor, "keys": result.slice_keys}
+
+
+def export_job(context: Context, caller: Caller, job_id: str, format: ExportFormat) -> Export:
+    with opened_result(context, caller, job_id) as result:
+        file = export(result, format, job_id)
+        # A fault in the first chunk can still become a refusal; a later one can only cut the reply short.
+        return file._replace(chunks=chain([next(file.chunks, b"")], file.chunks))

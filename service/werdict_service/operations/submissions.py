@@ -1,0 +1,202 @@
+"""Making jobs. Each function returns the id of a job that is stored and queued."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+import orjson
+
+from werdict import formats
+from werdict.admission import admit
+from werdict.corpus import Corpus, Transcripts
+from werdict.errors import InputError
+from werdict.options import Options, parse_options
+from werdict.provenance import Provenance
+from werdict_service.context import Context
+from werdict_service.operations.access import require_role
+from werdict_service.operations.datasets import read_version
+from werdict_service.operations.idempotency import Stamp, once
+from werdict_service.operations.jobs import read_job, require_shared
+from werdict_service.operations.uploads import Files, given_twice, most_unpacked, pieces
+from werdict_service.schemas.arguments import Arguments
+from werdict_service.schemas.inputs import JobBody, JobFields, JobLabels
+from werdict_service.schemas.jobs import Rescore
+from werdict_store.catalog import audit, datasets, jobs
+from werdict_store.catalog.access import Caller
+from werdict_store.catalog.datasets import DatasetName
+from werdict_store.errors import GoneError
+from werdict_store.models import DatasetVersion, Job
+from werdict_store.stored_datasets import load_dataset
+from werdict_store.stored_jobs import load_corpus, load_setup
+from werdict_store.submission import encode_job, store_job
+
+JOB_FILES = ("reference", "hypothesis", "pairs", "speakers", "glm")
+
+_Input = tuple[Corpus, Provenance]
+
+
+def submit_job(context: Context, caller: Caller, body: JobBody, idempotency_key: str | None = None) -> str:
+    """Score two texts, or a list of utterances."""
+    options, limits = body.options, context.settings.limits
+
+    def read(dataset: Transcripts | None) -> _Input:
+        if body.utterances is None:
+            if dataset is not None and body.reference is not None:
+                raise given_twice("dataset", "reference")
+            reference = body.reference if dataset is None else dataset
+            return formats.read_pair(
+                reference, body.hypothesis, settings=body, options=options, limits=limits
+            )
+        if body.reference is not None or body.hypothesis is not None:
+            raise given_twice("utterances", "hypothesis" if body.reference is None else "reference")
+        return formats.read_records(
+            body.utterances, reference=dataset, settings=body, options=options, limits=limits
+        )
+
+    def create(stamp: Stamp) -> str:
+        return _read_and_store(context, caller, body, options, 0, read, stamp)
+
+    require_role(caller, "writer")
+    return once(context, caller, Job, idempotency_key, lambda: _spelt_out(body), create)
+
+
+def submit_files(
+    context: Context, caller: Caller, fields: JobFields, files: Files, idempotency_key: str | None = None
+) -> str:
+    """Score uploads, which are listed under the names in JOB_FILES."""
+    require_role(caller, "writer")
+    options = _with_rule_file(fields.options, files)
+
+    def read(dataset: Transcripts | None) -> _Input:
+        if dataset is not None and files.get("reference"):
+            raise given_twice("dataset", "reference")
+        return formats.read_corpus(
+            reference=files.get("reference", ()) if dataset is None else dataset,
+            hypothesis=files.get("hypothesis", ()),
+            pairs=files.get("pairs", ()),
+            speakers=files.get("speakers", ()),
+            settings=fields,
+            options=options,
+            limits=context.settings.limits,
+        )
+
+    def create(stamp: Stamp) -> str:
+        return _read_and_store(context, caller, fields, options, most_unpacked(files), read, stamp)
+
+    return once(
+        context, caller, Job, idempotency_key, lambda: chain(_spelt_out(fields), pieces(files)), create
+    )
+
+
+def rescore_job(
+    context: Context, caller: Caller, job_id: str, changes: Rescore, idempotency_key: str | None = None
+) -> str:
+    """Make a job of the caller's team from the stored input of any job that it can see."""
+    old = read_job(context, caller, job_id)
+    require_role(caller, "writer")
+    inherited = {"name": old.name, "system": old.system, "tags": old.tags, "metadata": old.user_metadata}
+    labels = changes.model_copy(
+        update={k: v for k, v in inherited.items() if k not in changes.model_fields_set}
+    )
+
+    def create(stamp: Stamp) -> str:
+        version = (
+            read_version(context, caller, DatasetName.parse(changes.dataset)) if changes.dataset else None
+        )
+        with context.database.read() as session:
+            size = jobs.unpacked_size(session, old) + (
+                datasets.unpacked_size(session, version) if version else 0
+            )
+        with context.unpacked.holding(size):
+            setup, corpus = load_setup(context.database, job_id), load_corpus(context.database, job_id)
+            changed = {name: getattr(changes.options, name) for name in changes.options.model_fields_set}
+            options, provenance = setup.options.model_copy(update=changed), setup.provenance
+            if version:
+                corpus, provenance = formats.pair_stored(
+                    corpus,
+                    load_dataset(context.database, version.id),
+                    settings=formats.ReadSettings(ignore_extra_hypotheses=changes.ignore_extra_hypotheses),
+                    options=options,
+                )
+            job = _new_job(caller, labels, stamp)
+            job.rescored_from = job_id
+            return _store(context, caller, job, version or old.dataset_version, (corpus, provenance), options)
+
+    def request() -> Iterator[bytes]:
+        yield from (job_id.encode(), changes.model_dump_json(exclude_unset=True).encode())
+
+    return once(context, caller, Job, idempotency_key, request, create)
+
+
+def _spelt_out(arguments: Arguments) -> Iterator[bytes]:
+    # Without the defaults, so that a retry is still known after a release has added a field.
+    for name, value in arguments:
+        if name in arguments.model_fields_set:
+            plain = value.model_dump(exclude_unset=True) if isinstance(value, Options) else value
+            yield from (name.encode(), orjson.dumps(plain, option=orjson.OPT_SORT_KEYS))
+
+
+def _with_rule_file(options: Options, files: Files) -> Options:
+    if not (rule_files := files.get("glm")):
+        return options
+    if len(rule_files) > 1 or options.glm:
+        raise InputError("conflicting_input", "There are several GLM files.", "Give one.", field="glm")
+    return parse_options(dict(options) | {"glm": formats.read_text(rule_files[0])})
+
+
+def _read_and_store(
+    context: Context,
+    caller: Caller,
+    fields: JobFields,
+    options: Options,
+    unpacked_size: int,
+    read: Callable[[Transcripts | None], _Input],
+    stamp: Stamp,
+) -> str:
+    version = read_version(context, caller, DatasetName.parse(fields.dataset)) if fields.dataset else None
+    if version:
+        with context.database.read() as session:
+            unpacked_size += datasets.unpacked_size(session, version)
+    with context.unpacked.holding(unpacked_size):
+        corpus, provenance = read(load_dataset(context.database, version.id) if version else None)
+        if version:
+            # What was doubtful in the references is doubtful in every score against them.
+            warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
+            provenance = replace(provenance, warnings=list(warnings))
+        return _store(
+            context, caller, _new_job(caller, fields, stamp), version, (corpus, provenance), options
+        )
+
+
+def _new_job(caller: Caller, labels: JobLabels, stamp: Stamp) -> Job:
+    return Job(
+        team_id=caller.team_id,
+        key_id=caller.key_id,
+        name=labels.name,
+        system=labels.system,
+        tags=labels.tags,
+        user_metadata=labels.metadata,
+        visibility=labels.visibility,
+        **stamp._asdict(),
+    )
+
+
+def _store(
+    context: Context, caller: Caller, job: Job, version: DatasetVersion | None, read: _Input, options: Options
+) -> str:
+    corpus, provenance = read
+    admit(corpus, options, context.settings.limits)
+    encoded = encode_job(corpus, options, provenance)
+    with context.backend.submitting() as session:
+        if version:
+            if not datasets.hold_version(session, version):
+                raise GoneError(version.id)
+            if job.visibility == "organization":
+                require_shared(session, caller, version)
+            job.dataset_id, job.dataset_version_id = version.dataset_id, version.id
+        store_job(session, context.settings, job, encoded)
+        jobs.index_job(session, job)
+        audit.record(session, caller, caller.team_id, "job.submitted", job.id)
+        if job.visibility == "organization":
+            audit.record(session, caller, caller.team_id, "job.shared", job.id)
+    return job.id

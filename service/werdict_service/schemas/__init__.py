@@ -1,0 +1,1 @@
+"""What calls take and give: pydantic models in, plain dictionaries out."""

@@ -1,0 +1,93 @@
+"""Checking what a caller sends, from JSON, a form or a query string."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from werkzeug.datastructures import MultiDict
+
+from werdict.errors import InputError
+from werdict.formats import parse_json
+from werdict.limits import DEFAULT_LIMITS, Limits
+from werdict_service.problems import Problem
+
+MAX_WAIT_SECONDS = 60
+MAX_PAGE_SIZE = 10_000
+
+
+class Arguments(BaseModel):
+    """Named values. A name that is not known is refused: ignoring it could change a score unseen."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    # In a form or a query string, the fields that may repeat and those that hold JSON.
+    repeatable: ClassVar[frozenset[str]] = frozenset()
+    json_valued: ClassVar[frozenset[str]] = frozenset()
+
+    @classmethod
+    def from_json(cls, document: object) -> Self:
+        if not isinstance(document, dict):
+            raise Problem(422, "invalid_field", "The body is not a JSON object.", cls._list_of_names())
+        return cls._checked(document, strict=True)
+
+    @classmethod
+    def from_form(cls, form: MultiDict[str, str], limits: Limits = DEFAULT_LIMITS) -> Self:
+        """Read a form or a query string, where a blank value counts as none."""
+        values: dict[str, Any] = {}
+        for name, texts in form.lists():
+            if any("\0" in text for text in texts):
+                raise Problem(422, "invalid_field", "The value holds NUL.", "Remove it.", field=name)
+            given = [text for text in texts if text]
+            if not given and name in cls.model_fields:
+                continue
+            if name not in cls.model_fields:
+                values[name] = None
+            elif name in cls.repeatable:
+                values[name] = [item for text in given for item in _listed(name, text)]
+            elif len(given) > 1:
+                raise Problem(422, "invalid_field", "The field is repeated.", "Give it once.", field=name)
+            else:
+                values[name] = (
+                    parse_json(given[0], limits, field=name) if name in cls.json_valued else given[0]
+                )
+        return cls._checked(values, strict=False)
+
+    @classmethod
+    def _checked(cls, values: Mapping[str, Any], strict: bool) -> Self:
+        try:
+            return cls.model_validate(values, strict=strict)
+        except ValidationError as invalid:
+            faults = invalid.errors(include_input=False)
+        # A misspelt name also leaves the right one missing, and is the better thing to report.
+        fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
+        if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
+            raise cause
+        field = ".".join(str(step)[:100] for step in fault["loc"][:2])
+        if fault["type"] == "extra_forbidden":
+            detail = f"There is no field or parameter {field!r} here."
+            raise Problem(422, "unknown_field", detail, cls._list_of_names(), field=field)
+        described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
+        remedy = f"Correct it. {described.description or '' if described else ''}".strip()
+        detail = f"{fault['msg'].removeprefix('Value error, ')}."
+        raise Problem(422, "invalid_field", detail, remedy, field=field or None)
+
+    @classmethod
+    def _list_of_names(cls) -> str:
+        return f"The names are: {', '.join(cls.model_fields)}." if cls.model_fields else "Leave it out."
+
+
+def _listed(name: str, text: str) -> list[Any]:
+    if text.startswith("[") and text.endswith("]"):
+        return list(parse_json(text, field=name))
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+class Waiting(Arguments):
+    wait: Annotated[float, Field(ge=0, le=MAX_WAIT_SECONDS)] = Field(
+        0, description=f"Seconds to wait for the end, up to {MAX_WAIT_SECONDS}."
+    )
+
+
+class Paging(Arguments):
+    limit: int = Field(100, ge=1, le=MAX_PAGE_SIZE, description=f"Items a page, up to {MAX_PAGE_SIZE:,}.")
+    cursor: str | None = Field(None, max_length=500, description="The `next_cursor` of the page before.")

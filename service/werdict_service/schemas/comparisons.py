@@ -1,0 +1,48 @@
+"""Comparisons and gates."""
+
+from datetime import datetime
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from werdict.statistics.gate import GateRules
+from werdict.statistics.shapes import ComparisonResult, Judgement
+from werdict_service.schemas.arguments import Arguments, Paging
+from werdict_service.schemas.inputs import Label
+from werdict_service.schemas.jobs import Failure
+from werdict_store.models import Status
+
+
+class ComparisonBody(Arguments):
+    baseline: Label = Field(description="The id of the job to compare with.")
+    candidate: Label = Field(description="The id of the job in question.")
+
+
+class ComparisonView(TypedDict):
+    id: str
+    status: Status
+    baseline: str
+    candidate: str
+    created_at: datetime
+    finished_at: datetime | None
+    error: Failure | None
+    result: ComparisonResult | None
+
+
+class ComparisonQuery(Paging):
+    job: Label | None = Field(None, description="Comparisons with this job on either side.")
+
+
+class GateBody(Arguments, GateRules):
+    """Limits are fractions from 0 to 1, or text such as "12%". A value on its limit passes."""
+
+    baseline: Label | None = Field(None, description="The id of the job to compare with.")
+
+
+class GateView(Judgement):
+    """While `pending`, some work has not ended, and `passed` is false."""
+
+    pending: bool
+    job: str
+    baseline: str | None
+    comparison: str | None

@@ -1,0 +1,127 @@
+"""The bodies that bring transcripts in: jobs and datasets, as JSON or as files."""
+
+from typing import Annotated, Any, NotRequired
+
+import orjson
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SkipValidation,
+    StringConstraints,
+    WithJsonSchema,
+    with_config,
+)
+from typing_extensions import TypedDict
+
+from werdict.corpus import Scalar
+from werdict.formats import ReadSettings
+from werdict.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict_service.schemas.arguments import Arguments
+from werdict_store.catalog.teams import NAME_RULE, Name
+from werdict_store.models import Visibility
+
+MAX_METADATA_BYTES = 16_384
+
+
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(orjson.dumps(metadata)) > MAX_METADATA_BYTES:
+        raise ValueError(f"The metadata is larger than {MAX_METADATA_BYTES:,} bytes")
+    return metadata
+
+
+Label = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+# A comma parts tags in forms and filters.
+Tag = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern="^[^,]*$")
+]
+Tags = Annotated[list[Tag], Field(max_length=50), AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
+Metadata = Annotated[dict[str, Any], AfterValidator(_small)]
+GivenOptions = Annotated[Options, BeforeValidator(parse_options)]
+DatasetReference = Annotated[
+    str, Field(min_length=1, max_length=220, description="A stored dataset, as [TEAM/]NAME[@VERSION].")
+]
+Description = Annotated[str, StringConstraints(max_length=2_000)]
+_File = Annotated[Any, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class Utterance(TypedDict):
+    """Without ids, the position is the id. With a dataset, give no reference; in one, no hypothesis."""
+
+    id: NotRequired[str | int]
+    reference: NotRequired[str]
+    references: NotRequired[list[str]]
+    hypothesis: NotRequired[str]
+    speaker: NotRequired[str | int | None]
+    recording: NotRequired[str | int | None]
+    start: NotRequired[float | None]
+    end: NotRequired[float | None]
+    keywords: NotRequired[list[str] | dict[str, float] | None]
+    metadata: NotRequired[dict[str, Scalar] | None]
+
+
+# The engine's readers check these a column at a time, which is many times faster.
+_Utterances = SkipValidation[list[Utterance] | None]
+_Text = SkipValidation[str | None]
+
+
+class JobLabels(Arguments):
+    """What a job is found by. None of it changes the score."""
+
+    repeatable = frozenset({"tags"})
+    json_valued = frozenset({"metadata", "options"})
+
+    name: Label | None = None
+    system: Label | None = Field(None, description="The recognizer. Trends and leaderboards go by it.")
+    tags: Tags = Field([], description="Up to 50 tags, without commas.")
+    metadata: Metadata = Field({}, description="Any JSON object. Comparisons show its `cost_per_hour`.")
+    visibility: Visibility = Field("team", description="Who may read it: `team` or `organization`.")
+
+
+class JobFields(JobLabels, ReadSettings):
+    options: GivenOptions = DEFAULT_OPTIONS
+    dataset: DatasetReference | None = None
+
+
+class JobBody(JobFields):
+    """Give `reference` and `hypothesis`, or `utterances`."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"reference": "the cat sat down", "hypothesis": "the cat sat"}]}
+    )
+
+    reference: _Text = None
+    hypothesis: _Text = None
+    utterances: _Utterances = None
+
+
+class JobUpload(JobFields):
+    """Give `reference` and `hypothesis`, or one table `pairs`. `options` and `metadata` are JSON."""
+
+    reference: tuple[_File, ...] = ()
+    hypothesis: tuple[_File, ...] = ()
+    pairs: tuple[_File, ...] = ()
+    speakers: tuple[_File, ...] = ()
+    glm: _File = None
+
+
+class DatasetFields(Arguments, ReadSettings):
+    name: Name = Field(description=NAME_RULE)
+    description: Description | None = Field(None, description="A note on this version.")
+    visibility: Visibility | None = Field(
+        None, description="Who may read it. If left out, it stays as it is; a new dataset is the team's."
+    )
+
+
+class DatasetBody(DatasetFields):
+    """Give `utterances`, or one text as `reference`."""
+
+    reference: _Text = None
+    utterances: _Utterances = None
+
+
+class DatasetUpload(DatasetFields):
+    reference: list[_File]
+    speakers: tuple[_File, ...] = ()

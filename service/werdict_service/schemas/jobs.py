@@ -1,0 +1,87 @@
+"""Jobs and their history."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+from typing_extensions import TypedDict
+
+from werdict.options import DEFAULT_OPTIONS
+from werdict.replies import ResultDict
+from werdict_service.schemas.arguments import Arguments, Paging
+from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
+from werdict_store.catalog.history import Order
+from werdict_store.models import Status, Visibility
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1 < moment.year < 9999:
+        raise ValueError("The year is out of range")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+
+
+class Failure(TypedDict):
+    """Why work failed."""
+
+    code: str
+    detail: str
+    remedy: str
+
+
+class JobView(TypedDict):
+    """`options` leaves out the long ones, which `omitted_options` names."""
+
+    id: str
+    status: Status
+    progress: float
+    team: str
+    name: str | None
+    system: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    visibility: Visibility
+    dataset: str | None
+    dataset_version: int | None
+    utterances: int
+    options: dict[str, Any]
+    omitted_options: list[str]
+    submitted_by: str | None
+    rescored_from: str | None
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    error: Failure | None
+    result: ResultDict | None
+
+
+class JobChanges(JobLabels):
+    """Each label that is given replaces the old one whole."""
+
+
+class Rescore(JobLabels):
+    """What is not given stays as in the old job, except that the new one is private unless it says so."""
+
+    options: GivenOptions = Field(DEFAULT_OPTIONS, description="The options to change.")
+    dataset: DatasetReference | None = None
+    ignore_extra_hypotheses: bool = Field(False, description="Leave out hypotheses that the dataset lacks.")
+
+
+class Period(Arguments):
+    since: Moment | None = Field(None, description="Jobs from this date or time on. UTC unless it says.")
+    until: Moment | None = Field(None, description="Jobs before this date or time. UTC unless it says.")
+
+
+class HistoryQuery(Period, Paging):
+    repeatable = frozenset({"tag"})
+
+    team: Label | None = None
+    system: Label | None = None
+    dataset: DatasetReference | None = None
+    tag: Tags = Field([], description="Jobs with all of these tags.")
+    status: Status | None = None
+    name: Label | None = Field(None, description="Jobs whose name has words that start so, in any case.")
+    signature: str | None = Field(None, description="Jobs that were scored under these rules.")
+    sort: Order = Field("-created_at", description="`created_at` or `error_rate`; after `-`, highest first.")

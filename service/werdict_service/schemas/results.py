@@ -1,0 +1,52 @@
+"""Looking into a finished job."""
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.replies import Slices
+from werdict.exports import ExportFormat
+from werdict.replies import StripCell, UtteranceDict
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Paging
+
+
+class UtteranceListing(Paging, UtteranceQuery):
+    alignment_limit: int | None = Field(None, ge=0, lt=2**31, description="Steps to give of each alignment.")
+
+
+class UtterancePage(TypedDict):
+    """`total` counts all that pass the filters."""
+
+    items: list[UtteranceDict]
+    next_cursor: str | None
+    total: int
+
+
+class AlignmentWindow(Arguments):
+    alignment_start: int = Field(0, ge=0, lt=2**31, description="The first step to give, counted from 0.")
+    alignment_limit: int | None = Field(None, ge=0, lt=2**31, description="Steps to give. All if left out.")
+
+
+class UtteranceDetail(UtteranceDict):
+    """`error_strip` shows where the errors lie in the whole alignment."""
+
+    error_strip: list[StripCell]
+
+
+class ErrorsQuery(Arguments):
+    limit: int = Field(20, ge=1, le=MAX_PAGE_SIZE, description="The length of each list.")
+
+
+class SlicesQuery(Paging):
+    by: str = Field("speaker", description="`speaker`, `recording`, `length` or a metadata key.")
+
+
+class SlicePage(Slices):
+    """`keys` are those that this job can be sliced by."""
+
+    next_cursor: str | None
+    keys: list[str]
+
+
+class ExportQuery(Arguments):
+    format: ExportFormat = Field("csv", description="`csv`, `jsonl`, `json`, `txt` or `words`.")
