@@ -35,5 +35,5 @@ def configure_logging(settings: Settings) -> None:
     # Libraries stay at warnings: below that they log statements and message bodies.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
-    for package in ("cli", "migrations", "service", "store", "worker"):
-        logging.getLogger(f"werdict_{package}").setLevel(settings.log_level.upper())
+    for package in ("", "_cli", "_migrations", "_service", "_store", "_worker"):
+        logging.getLogger(f"werdict{package}").setLevel(settings.log_level.upper())

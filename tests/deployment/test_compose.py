@@ -53,7 +53,7 @@ def test_the_commands_and_health_checks_work(tmp_path, postgres):
 
         def healthy(service, *more):
             kind, *words = local(SERVICES[service]["healthcheck"]["test"])
-            command = [*words, *more] if kind == "CMD" else ["sh", "-c", *words]
+            command = [words[0], *more, *words[1:]] if kind == "CMD" else ["sh", "-c", *words]
             return subprocess.run(command, env=environment(service), capture_output=True).returncode == 0
 
         program("pg_isready"), program("redis-cli")
