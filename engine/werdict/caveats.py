@@ -35,6 +35,10 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
         yield "No concept's phrase occurs in the references, so the concept error rate is undefined."
     if "bleu" in totals and not totals["bleu"]["hypothesis_4"]:
         yield "No hypothesis has four words, so BLEU is 0 however good they are."
+    if "speakers" in totals:
+        from werdict.speakers import speaker_warnings
+
+        yield from speaker_warnings(totals["speakers"])
     if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
         if options.normalizer in ("standard", "english"):
             yield (

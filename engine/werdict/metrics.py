@@ -10,7 +10,7 @@ from werdict.alignments import Counts
 from werdict.options import Unit
 from werdict.replies import MetricsDict
 
-_REPORTED = [
+REPORTED = [
     "reference_length",
     "hypothesis_length",
     "hits",
@@ -118,5 +118,5 @@ class Metrics:
         raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
 
     def to_dict(self) -> MetricsDict:
-        figures = {name: getattr(self, name) for name in _REPORTED}
+        figures = {name: getattr(self, name) for name in REPORTED}
         return cast(MetricsDict, {**figures, self._rate_name: self.error_rate, **self.extras})

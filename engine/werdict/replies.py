@@ -68,6 +68,34 @@ class Rating(TypedDict):
     language_range: list[float] | None
 
 
+class SpeakerCounts(TypedDict):
+    cpwer: float | None
+    errors: int
+    reference_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+
+
+class SpeakerMatch(SpeakerCounts):
+    """A speaker of each side. One is null where the other was left without a partner."""
+
+    reference: str | None
+    hypothesis: str | None
+
+
+class RecordingSpeakers(SpeakerCounts):
+    recording: str | None
+    matching: list[SpeakerMatch]
+
+
+class SpeakerReport(SpeakerCounts):
+    """cpWER, with the best matching of speakers in each recording."""
+
+    recordings: list[RecordingSpeakers]
+
+
 class ResultDict(TypedDict):
     """A job's `result`."""
 
@@ -82,6 +110,8 @@ class ResultDict(TypedDict):
     rating: Rating | None
     inputs: list[Reading]
     metric_signatures: NotRequired[dict[str, str]]
+    excess_errors: NotRequired[int]
+    speakers: NotRequired[SpeakerReport]
 
 
 class StepDict(TypedDict):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from werdict.options import Options
 from werdict.parts import Part
 from werdict.provenance import Provenance
 from werdict.ratings import rate
-from werdict.replies import Coverage, Rating, ResultDict
+from werdict.replies import Coverage, Rating, ResultDict, SpeakerReport
 from werdict.signature import signature
 from werdict.statistics.intervals import Estimate, estimate
 from werdict.statistics.sampling import Sampling
@@ -132,6 +133,12 @@ class Result:
         }
         if signatures := metric_signatures(self.totals):
             shown["metric_signatures"] = signatures
+        if "excess_errors" in self.totals:
+            shown["excess_errors"] = self.totals["excess_errors"]
+        if "speakers" in self.totals:
+            from werdict.speakers import speaker_report
+
+            shown["speakers"] = cast(SpeakerReport, speaker_report(self.totals["speakers"]))
         return shown
 
     def __repr__(self) -> str:

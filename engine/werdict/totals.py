@@ -9,7 +9,6 @@ from werdict.alignments import Alignments
 from werdict.analysis.arrays import distinct, runs
 from werdict.analysis.mistakes import NO_TOKEN, Mistakes
 from werdict.extras.figures import extra_totals
-from werdict.extras.terms import score_terms
 from werdict.tally import Tally
 from werdict.text.numerals import has_digit, is_number_part
 from werdict.text.scripts import UNSPACED
@@ -52,5 +51,6 @@ def part_totals(part: "ScoredPart") -> Tally:
         "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
         "number_style_places": _number_style_places(part.alignments) if part.options.unit == "word" else 0,
         **extra_totals(part),
-        **score_terms(part).totals,
+        **part.terms.totals,
+        **({} if part.excess is None else {"excess_errors": part.excess}),
     }

@@ -1,7 +1,6 @@
 """Small jobs, cut as a test wants them."""
 
 from itertools import pairwise
-from unittest.mock import patch
 
 from hypothesis import strategies as st
 
@@ -24,8 +23,7 @@ def scored(corpus, cuts=(), shared=False, **options):
     options = Options(**options)
     parts = [range(*ends) for ends in pairwise(sorted({0, *cuts, len(corpus)}))]
     if shared:
-        with patch("werdict.scoring.cut", return_value=parts):
-            return score_corpus(corpus, options, Provenance(""))
+        return score_corpus(corpus, options, Provenance(""), cuts=parts)
     return Result(options, [score_part(corpus.take(rows), options) for rows in parts], Provenance(""))
 
 

@@ -38,3 +38,25 @@ def test_an_utterance_shows_the_labels_that_it_has():
     first, second = (utterance.to_dict() for utterance in scored(corpus).utterances)
     assert (first["speaker"], first["metadata"]) == ("ann", {"noise": 0})
     assert not {"speaker", "metadata"} & second.keys()
+
+
+def test_the_closest_of_several_references_is_the_one_shown_and_analysed():
+    corpus = corpus_of([("x y z", "ask ann now"), ("a", "a")], alternatives=[["x", "ask Ann now"], None])
+    result = scored(corpus)
+    first, second = (utterance.to_dict() for utterance in result.utterances)
+    assert (first["reference"], first["chosen_reference"]) == ("ask Ann now", 2)
+    assert first["references"] == ["x y z", "x", "ask Ann now"]
+    assert first["alignment"][1]["raw_reference"] == "Ann"
+    assert "references" not in second
+    assert result.error_analysis()["kinds"][0]["reference_length"] == 1
+
+
+def test_an_optional_word_that_was_left_out_is_a_hit_with_one_side():
+    result = scored(
+        [("so (uh) Yes", "So yes")], optional_words=True, keywords=["yes"], extra_metrics=["chrf"]
+    )
+    steps = result.utterances[0].alignment
+    assert [(step.op, step.hypothesis) for step in steps] == [("hit", "so"), ("hit", None), ("hit", "yes")]
+    assert steps[0].raw_hypothesis == "So"
+    assert "" not in [entry["word"] for entry in result.error_analysis()["words"]]
+    assert result.metrics.keyword_recall == 1

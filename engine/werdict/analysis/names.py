@@ -11,7 +11,6 @@ from werdict.alignments import Alignments
 from werdict.analysis.arrays import Indexes, Mask, rows_of, spread
 from werdict.analysis.phrases import ABSENT, Phrases
 from werdict.options import Options
-from werdict.symbols import Symbols
 from werdict.text.boundaries import boundary_classes
 
 # They give every noun a capital.
@@ -44,6 +43,9 @@ def _holds(test: Callable[[str], object], spellings: list[str]) -> Mask:
 
 def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
     """Spellings whose capitals no sentence's start explains; for each use, its spelling and its row."""
+    # Here, so that reading a stored analysis does not load numba.
+    from werdict.symbols import Symbols
+
     symbols = Symbols(boundary_classes(tags=True))
     pieces = symbols.intern(texts)
     spellings = symbols.strings()

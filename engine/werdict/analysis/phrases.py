@@ -8,7 +8,6 @@ import numpy as np
 
 from werdict.alignments import Tokens
 from werdict.analysis.arrays import distinct, rows_of
-from werdict.lexicon import Lexicon
 from werdict.options import Options
 
 ABSENT = -1
@@ -19,6 +18,9 @@ class Phrases:
     """They have a lexicon of their own, so that they add nothing to what is stored of a part."""
 
     def __init__(self, texts: Sequence[str], options: Options) -> None:
+        # Here, so that reading a stored analysis does not load numba.
+        from werdict.lexicon import Lexicon
+
         lexicon = Lexicon(options)
         self.tokens = lexicon.words(list(texts))
         self._vocabulary = lexicon.word_vocabulary

@@ -6,7 +6,6 @@ from werdict.analysis.flags import flag_tally
 from werdict.analysis.kinds import kind_tally
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.words import word_tally
-from werdict.extras.terms import score_terms
 from werdict.tally import Tally
 from werdict.utterances import chosen_text
 
@@ -28,4 +27,4 @@ def analysis_tally(part: "ScoredPart") -> Tally:
                 chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())
             ]
         tally["kinds"] = kind_tally(texts, alignments, mistakes, options)
-    return tally | score_terms(part).analysis
+    return tally | part.terms.analysis

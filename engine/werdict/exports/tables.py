@@ -7,18 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from werdict.analysis.replies import WordAccuracy
 from werdict.analysis.words import WordTable
+from werdict.metrics import REPORTED
 from werdict.result import Result
 
-_METRICS = (
-    "reference_length",
-    "hypothesis_length",
-    "hits",
-    "substitutions",
-    "deletions",
-    "insertions",
-    "errors",
-    "error_rate",
-)
 # Spreadsheets look past leading blanks, and some take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
@@ -54,10 +45,10 @@ def utterance_table(result: Result) -> Iterator[str]:
 
     def rows() -> Iterator[list[object]]:
         for utterance, *cells in zip(result.utterances, *columns.values(), strict=True):
-            figures = (getattr(utterance.metrics, name) for name in _METRICS)
+            figures = (getattr(utterance.metrics, name) for name in REPORTED)
             yield [utterance.id, utterance.reference, utterance.hypothesis, *figures, *cells]
 
-    yield from _table(["id", "reference", "hypothesis", *_METRICS, *columns], rows())
+    yield from _table(["id", "reference", "hypothesis", *REPORTED, *columns], rows())
 
 
 def word_table(result: Result) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from werdict.aligner import align
 from werdict.alignments import Alignments, Tokens
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.phrases import Phrases, as_tokens, job_phrases
@@ -34,6 +33,9 @@ def check_concepts(options: Options) -> None:
 
 def concept_tallies(alignments: Alignments, options: Options) -> tuple[Tally, Tally]:
     """The totals, and the figures for each concept."""
+    # Here, so that reading a stored analysis does not load numba.
+    from werdict.aligner import align
+
     check_concepts(options)
     _, owners, phrases = _phrases(options)
     possible = phrases.within(alignments.vocabulary)

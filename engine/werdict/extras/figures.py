@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Literal
 from werdict.alignments import Alignments, Tokens
 from werdict.extras.keywords import keyword_metrics
 from werdict.extras.requirements import check_meteor
-from werdict.extras.terms import in_unit
 from werdict.extras.vocabulary import vocabulary_metrics
 from werdict.metrics import Metrics, ratio
 from werdict.parts import Part
@@ -30,11 +29,15 @@ def _words(alignments: Alignments, side: Tokens) -> list[list[str]]:
 def extra_totals(part: "ScoredPart") -> Tally:
     asked, totals = part.options.extra_metrics, {}
     if "cer" in asked:
-        characters = Metrics.pooled(in_unit(part, "character").counts, "character")
+        characters = Metrics.pooled(part.in_unit("character").counts, "character")
         totals["cer"] = {"errors": characters.errors, "reference_length": characters.reference_length}
+    if "cpwer" in asked:
+        from werdict.speakers import speaker_tally
+
+        totals["speakers"] = speaker_tally(part)
     if set(asked).isdisjoint(_SIGNED):
         return totals
-    alignments = in_unit(part, "word").alignments
+    alignments = part.in_unit("word").alignments
     references, hypotheses = (
         _words(alignments, alignments.reference),
         _words(alignments, alignments.hypothesis),
@@ -62,6 +65,10 @@ def _extra_metrics(totals: Tally) -> Iterator[tuple[str, float | None]]:
             yield name, ngram_score(name, found)
     if found := totals.get("meteor"):
         yield "meteor", ratio(found["sum"], found["scale"])
+    if found := totals.get("speakers"):
+        from werdict.speakers import cpwer
+
+        yield "cpwer", cpwer(found)
     if found := totals.get("keywords"):
         yield from keyword_metrics(found).items()
     if found := totals.get("vocabulary"):

@@ -30,7 +30,7 @@ def score_terms(part: "ScoredPart") -> Terms:
     has_keywords = bool(options.keywords or corpus.reference.keywords or corpus.hypothesis.keywords)
     if not (has_keywords or options.vocabulary or options.concepts):
         return Terms({}, {})
-    alignments = in_unit(part, "word").alignments
+    alignments = part.in_unit("word").alignments
     mistakes, found = Mistakes(alignments), {}
     if has_keywords:
         found["keywords"] = keyword_tallies(alignments, mistakes, _own_keywords(corpus), options)
@@ -39,12 +39,3 @@ def score_terms(part: "ScoredPart") -> Terms:
     if options.concepts:
         found["concepts"] = concept_tallies(alignments, options)
     return Terms(*({name: tallies[side] for name, tallies in found.items()} for side in range(2)))
-
-
-def in_unit(part: "ScoredPart", unit: str) -> "ScoredPart":
-    from werdict.scoring import score_part
-
-    if part.options.unit == unit:
-        return part
-    options = part.options.model_copy(update={"unit": unit, "extra_metrics": ()})
-    return score_part(part.corpus, options, part.verified)

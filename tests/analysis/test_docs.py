@@ -1,0 +1,71 @@
+"""Every metric, rating and field has its place in the manual, and replies have the shapes that they claim."""
+
+import re
+from pathlib import Path
+from typing import get_args
+
+import pytest
+from pydantic import TypeAdapter
+
+from tests.analysis.builders import corpus_of, scored
+from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.replies import ErrorAnalysis, Slices
+from werdict.exports import ExportFormat
+from werdict.options import ExtraMetric
+from werdict.replies import ResultDict, StripCell, UtteranceDict
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def names_in(schema):
+    """The fields and the enumerated values, at any depth."""
+    if isinstance(schema, dict):
+        yield from schema.get("properties", ())
+        yield from schema.get("enum", ())
+    for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from names_in(inner)
+
+
+def undocumented(shape, *pages):
+    text = "".join((DOCS / page).read_text() for page in pages)
+    return {name for name in names_in(TypeAdapter(shape).json_schema()) if f"`{name}`" not in text}
+
+
+def test_every_field_metric_and_rating_of_a_result_is_documented():
+    assert undocumented(ResultDict, "metrics.md") == set()
+
+
+@pytest.mark.parametrize(
+    "shape", [ErrorAnalysis, Slices, UtteranceDict, StripCell, UtteranceQuery, ExportFormat]
+)
+def test_every_field_of_the_analysis_is_documented(shape):
+    assert undocumented(shape, "analysis.md", "metrics.md") - {"character"} == set()
+
+
+def test_replies_hold_nothing_that_their_shapes_lack():
+    result = scored(
+        corpus_of(
+            [("a Bo c d e f g h", "a"), ("", "x"), ("a", "c")],
+            alternatives=[None, None, ["b c"]],
+            speakers=["s", "s", "t"],
+        ),
+        extra_metrics=get_args(ExtraMetric),
+        alignment="sclite",
+        domain="medical",
+        keywords=["a"],
+        vocabulary=["a"],
+        concepts={"x": ["a"]},
+    )
+    replies = [
+        (ResultDict, result.to_dict()),
+        (ErrorAnalysis, result.error_analysis()),
+        (Slices, result.slices("length")),
+        *((UtteranceDict, utterance.to_dict()) for utterance in result.utterances),
+    ]
+    for shape, reply in replies:
+        assert TypeAdapter(shape).validate_python(reply, strict=True) == reply
+    assert result.to_dict()["metrics"].keys() >= set(get_args(ExtraMetric))
+
+
+def test_the_example_runs():
+    exec(re.findall(r"```python\n(.*?)```", (DOCS / "analysis.md").read_text(), re.DOTALL)[0], {})
