@@ -12,6 +12,8 @@ from werdict.scoring import score_corpus
 from werdict.short_pair import score_short_pair
 
 Texts = str | Iterable[str]
+# Parts here need not be of equal cost, and measuring each text would take a fifth of the time.
+_PART_ROWS = 4096
 
 
 def score(
@@ -32,8 +34,12 @@ def score(
     }
     corpus = Corpus(Transcripts(sides["references"]), Transcripts(sides["hypotheses"]))
     _check_counts(len(corpus.reference), len(corpus.hypothesis))
+    rows = range(len(corpus))
+    cuts = [rows[start : start + _PART_ROWS] for start in rows[::_PART_ROWS]]
     try:
-        return score_corpus(corpus, options, lambda: Provenance(fingerprint(corpus.reference)), verify)
+        return score_corpus(
+            corpus, options, lambda: Provenance(fingerprint(corpus.reference)), verify, cuts=cuts
+        )
     except (AttributeError, TypeError, ValueError):
         # Looking at each text first would cost a tenth of the whole time.
         for name, texts in sides.items():
