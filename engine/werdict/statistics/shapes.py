@@ -4,7 +4,6 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from werdict.corpus import Scalar
 from werdict.statistics.intervals import Estimate
 
 Verdict = Literal["better", "worse", "inconclusive"]
@@ -116,7 +115,7 @@ class WordChanges(TypedDict):
 
 
 class ChangedSlice(Change):
-    value: Scalar
+    value: str | None
     utterances: int
     reference_length: int
     baseline_error_rate: float | None
@@ -124,7 +123,7 @@ class ChangedSlice(Change):
 
 
 class SliceChanges(TypedDict):
-    """From most improved to most worsened. If there are many, `items` holds the two ends."""
+    """Numbers in rising order, other values from most improved. Of many, those that changed most."""
 
     by: str
     total: int

@@ -1,9 +1,13 @@
-"""Cutting alignments where every system agrees with the reference."""
+"""Sampling units for a job that is one long utterance, such as an unsegmented call."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from werdict.options import Unit
-from werdict.statistics.sampling import Integers
+from werdict.statistics.jackknife import Sample
+from werdict.statistics.placement import PlacedErrors
+from werdict.statistics.sampling import Integers, Sampling
 
 # Neighbouring errors share a speaker and a topic, so a stretch spans most of a minute at least, and a
 # longer text gets longer stretches, not more of them.
@@ -11,14 +15,35 @@ _SHORTEST = {"word": 100, "character": 500}
 _FEWEST, _MOST = 5, 30
 
 
-def stretch_count(length: int, unit: Unit) -> int:
-    """How many stretches a lone utterance of this reference length is worth."""
-    count = min(length // _SHORTEST[unit], _MOST)
-    return count if count >= _FEWEST else 1
+def stretch_count(lengths: Integers, unit: Unit) -> int:
+    """How many stretches a job with these reference lengths is cut into, or 0 if it is not cut."""
+    count = min(int(lengths[0]) // _SHORTEST[unit], _MOST)
+    return count if len(lengths) == 1 and count >= _FEWEST else 0
 
 
-def stretch_starts(cuts: Integers, length: int, unit: Unit) -> Integers:
-    """Of the sorted positions where a text may be cut, those that give stretches of about equal length."""
-    count = stretch_count(length, unit)
-    chosen = np.searchsorted(cuts, np.arange(1, count) * length // count)
-    return np.unique(np.append(0, cuts[chosen[chosen < len(cuts)]]))
+def sample_stretches(
+    systems: Sequence[PlacedErrors], length: int, count: int
+) -> tuple[list[Sample], Sampling]:
+    """Each system's errors in the same stretches of about equal length."""
+    cuts = _cuts(systems, length, count)
+    lengths = np.diff(cuts, prepend=0, append=length).astype(np.float64)
+    errors = (
+        np.bincount(np.searchsorted(cuts, some.positions, "right"), minlength=count) for some in systems
+    )
+    samples = [Sample(some.astype(np.float64), lengths, np.zeros(count, np.int64)) for some in errors]
+    return samples, {"unit": "stretch", "units": count}
+
+
+def _cuts(systems: Sequence[PlacedErrors], length: int, count: int) -> Integers:
+    """Each falls between two tokens that every system got right, so that no run of errors is split.
+
+    Where there is no such place nearby, it falls at the even mark. Otherwise a system that lost half the
+    call would leave too few stretches to be found worse.
+    """
+    agreed = np.ones(length + 1, np.bool_)
+    for mistakes in systems:
+        agreed[mistakes.positions] = False
+        agreed[mistakes.positions + ~mistakes.inserted] = False
+    nearby = (np.arange(1, count) * length // count)[:, None] + np.arange(length // count // 2)
+    cuts: Integers = nearby[np.arange(count - 1), agreed[nearby].argmax(axis=1)]
+    return cuts

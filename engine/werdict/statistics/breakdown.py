@@ -1,0 +1,113 @@
+"""What got better and worse: utterances, words and slices."""
+
+from itertools import islice
+
+import numpy as np
+
+from werdict.analysis.grouping import Grouping, group, slice_keys
+from werdict.statistics.differences import changes
+from werdict.statistics.jackknife import plain
+from werdict.statistics.matching import Matched
+from werdict.statistics.sampling import Integers, Units
+from werdict.statistics.shapes import (
+    ChangedSlice,
+    ChangedUtterance,
+    ChangedWord,
+    SliceChanges,
+    UtteranceChanges,
+    WordChanges,
+)
+
+# How many of the most improved, and of the most worsened, are kept.
+LISTED = 50
+SLICE_KEYS = 20
+
+
+def _largest(gains: Integers) -> list[int]:
+    """The places of the largest positive values. Of equal ones, the first."""
+    places = np.flatnonzero(gains > 0)
+    largest: list[int] = places[np.argsort(-gains[places], kind="stable")[:LISTED]].tolist()
+    return largest
+
+
+def utterance_changes(matched: Matched) -> UtteranceChanges:
+    before, after = matched.errors
+
+    def describe(row: int) -> ChangedUtterance:
+        return {
+            "id": matched.labels.ids[row],
+            "baseline_row": row,
+            "candidate_row": int(matched.candidate_rows[row]),
+            "reference_length": int(matched.lengths[0][row]),
+            "baseline_errors": int(before[row]),
+            "candidate_errors": int(after[row]),
+        }
+
+    return {
+        "better": int((after < before).sum()),
+        "worse": int((after > before).sum()),
+        "unchanged": int((after == before).sum()),
+        "most_improved": [describe(row) for row in _largest(before - after)],
+        "most_worsened": [describe(row) for row in _largest(after - before)],
+    }
+
+
+def word_changes(matched: Matched) -> WordChanges:
+    words = matched.vocabulary
+    before, after = (np.bincount(mistakes.tokens, minlength=len(words)) for mistakes in matched.mistakes)
+    occurrences = np.maximum(*(np.bincount(tokens, minlength=len(words)) for tokens in matched.references))
+    # Ids follow how the jobs were cut into parts, so ties go by spelling.
+    changed = np.array(sorted(np.flatnonzero(before != after).tolist(), key=words.__getitem__), np.int64)
+    gains = (before - after)[changed]
+
+    def describe(word: int) -> ChangedWord:
+        return {
+            "word": words[word],
+            "occurrences": int(occurrences[word]),
+            "baseline_errors": int(before[word]),
+            "candidate_errors": int(after[word]),
+        }
+
+    return {
+        "better": int((gains > 0).sum()),
+        "worse": int((gains < 0).sum()),
+        "most_improved": [describe(changed[place]) for place in _largest(gains)],
+        "most_worsened": [describe(changed[place]) for place in _largest(-gains)],
+    }
+
+
+def slice_changes(matched: Matched) -> list[SliceChanges]:
+    """By every key that parts the utterances, up to a limit."""
+    lengths = matched.lengths[0]
+    groupings = ((key, group(matched.labels, lengths, key)) for key in slice_keys(matched.labels))
+    parting = ((key, grouping) for key, grouping in groupings if len(grouping.values) > 1)
+    return [_changes_by(key, grouping, matched) for key, grouping in islice(parting, SLICE_KEYS)]
+
+
+def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
+    codes, values, ordered = grouping
+    # By errors and not by rate, or the list would hold only the smallest slices.
+    moved = abs(np.bincount(codes, matched.errors[1] - matched.errors[0]))
+    listed = np.sort(np.argsort(-moved, kind="stable")[: 2 * LISTED])
+    # The others are lumped together and dropped.
+    places = np.full(len(values), len(listed))
+    places[listed] = np.arange(len(listed))
+    units = Units(matched.labels, places[codes], len(listed) + 1)
+    before, after = matched.sample(units)
+    utterances, lengths = np.bincount(codes), before.total(before.lengths)
+    baseline_rates, candidate_rates = plain(before.rates()), plain(after.rates())
+    found = changes(before, after, units.samplings())
+    items: list[ChangedSlice] = [
+        {
+            "value": values[code],
+            "utterances": int(utterances[code]),
+            "reference_length": int(lengths[place]),
+            "baseline_error_rate": baseline_rates[place],
+            "candidate_error_rate": candidate_rates[place],
+            **found[place],
+        }
+        for place, code in enumerate(listed.tolist())
+    ]
+    if not ordered:
+        items.sort(key=lambda item: item["difference"] or 0)
+    return {"by": key, "total": len(values), "items": items}
