@@ -1,6 +1,6 @@
 """Reading and pairing, against the time that the standard library takes just to parse the same bytes.
 
-Run: python benchmarks/readers.py [UTTERANCES]
+Run: python -m benchmarks.readers [UTTERANCES]
 """
 
 import csv
@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from benchmarks.corpora import short_utterances
 from werdict.formats import Upload, parse_json, read_corpus, read_records
 
 ROUNDS = 5
@@ -20,14 +21,10 @@ Case = tuple[str, Callable[[], object], Callable[[], object]]
 
 def make_rows(size: int, endings: list[str]) -> list[Row]:
     chance = random.Random(1)
-    stems = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 8))) for _ in range(5000)]
-    words = [stem + chance.choice(endings) for stem in stems]
-    rows = []
-    for number in range(size):
-        said = chance.choices(words, k=chance.randint(5, 30))
-        heard = [word if chance.random() > 0.1 else chance.choice(words) for word in said]
-        rows.append((f"spk{number // 500:04}-{number:07}", " ".join(said), " ".join(heard)))
-    return rows
+    return [
+        (f"spk{number // 500:04}-{number:07}", said + chance.choice(endings), heard + chance.choice(endings))
+        for number, (said, heard) in enumerate(zip(*short_utterances(size), strict=True))
+    ]
 
 
 def as_csv(header: list[str], rows: list[tuple[str, ...]]) -> bytes:
@@ -70,7 +67,7 @@ def table_cases(name: str, rows: list[Row]) -> Iterator[Case]:
 def cases(size: int) -> Iterator[Case]:
     rows = make_rows(size, [""])
     yield from table_cases("plain", rows)
-    yield from table_cases("punctuated", make_rows(size, [*[""] * 20, ",", ".", "é", '"']))
+    yield from table_cases("punctuated", make_rows(size, [".", ", yes.", " café.", ', "no".']))
     said, heard = ("\n".join(f"{row[0]} {row[side]}" for row in rows).encode() for side in (1, 2))
     yield (
         "kaldi",

@@ -74,7 +74,12 @@ def test_a_cue_with_bad_times_is_refused(broken):
 
 
 def google(word, speaker, start):
-    return {"word": word, "speakerTag": speaker, "startTime": f"{start}s", "endTime": f"{start + 1}s"}
+    return {
+        "word": word,
+        "speakerTag" if start % 2 else "speaker_tag": speaker,
+        "startTime": f"{start}s",
+        "endTime": f"{start + 1}s",
+    }
 
 
 def responses(words):

@@ -101,6 +101,11 @@ def test_a_table_of_references_pairs_with_a_file_for_each():
     ]
 
 
+def test_a_json_file_of_one_record_without_an_id_goes_by_its_name():
+    hypotheses = {"b.json": '{"transcript": "y"}', "a.json": '{"transcript": "x"}'}
+    assert read_rows({"a.txt": "x", "b.txt": "y"}, hypotheses) == [("a", "x", "x"), ("b", "y", "y")]
+
+
 def test_one_document_is_the_same_reference_under_any_name():
     jobs = [read({"mine.txt": "hello\n"}, {"theirs.srt": SRT}), read({"copy.txt": "hello"}, "hello there")]
     assert jobs[0][1].fingerprint == jobs[1][1].fingerprint

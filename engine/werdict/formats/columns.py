@@ -1,7 +1,7 @@
 """Which of a table's columns hold the ids, references and hypotheses."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,69 +9,21 @@ from werdict.corpus import Corpus, Scalar, Transcripts
 from werdict.errors import InputError, first_few
 from werdict.formats import cells
 from werdict.formats.cells import Table
+from werdict.formats.column_names import (
+    HYPOTHESES,
+    IDS,
+    NUMBERED_REFERENCE,
+    RECORDINGS,
+    REFERENCES,
+    SPEAKERS,
+    TEXTS,
+    key_of,
+)
 from werdict.formats.detection import is_coded
 from werdict.formats.source import Source, quoted
 from werdict.pairing.ids import first_repeat, repeated_ids
 
-
-def _names(listed: str) -> list[str]:
-    return listed.split()
-
-
-def _with_suffixes(listed: str) -> set[str]:
-    suffixes = ("", "text", "txt", "transcript", "transcription", "sentence", "output")
-    return {name + suffix for name in listed.split() for suffix in suffixes}
-
-
-# Names are compared in lower case, without spaces or punctuation. Lists are in order of preference.
-_IDS = _names(
-    "id uttid utteranceid uid segmentid sampleid clipid audioid key utt fileid audiofilepath audiopath "
-    "audiofile audiofilename wavfilename wavpath filename filepath path file audio wav clip"
-)
-_SPEAKERS = _names("speaker speakerid spk spkid spkr speakername clientid")
-_RECORDINGS = _names("recording recordingid sessionid")
-_REFERENCES = _with_suffixes(
-    "reference ref references truth groundtruth gt gold target expected human true actual"
-)
-_HYPOTHESES = _with_suffixes(
-    "hypothesis hyp hypo pred prediction predicted asr stt recognized recognised decoded"
-)
-_HYPOTHESES |= {"output", "modeloutput", "systemoutput", "predictions", "hypotheses"}
-# Either side's text, depending on the other columns and on which side the file was given as.
-_TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
-_NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
 _QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
-_KNOWN = {*_IDS, *_SPEAKERS, *_RECORDINGS, *_REFERENCES, *_HYPOTHESES, *_TEXTS}
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def _is_text_name(key: str) -> bool:
-    return (
-        key in _TEXTS or key in _REFERENCES or key in _HYPOTHESES or bool(_NUMBERED_REFERENCE.fullmatch(key))
-    )
-
-
-def header_strength(row: Sequence[str], source: Source) -> int:
-    """How many of a row's cells are names of columns; none unless one names a column of text."""
-    settings = source.settings
-    given = [
-        settings.reference_column,
-        *(settings.reference_column or "").split(","),
-        settings.hypothesis_column,
-    ]
-    stated = {_key(name) for name in given if name and not name.strip().isdigit()}
-    keys = [_key(cell) for cell in row if len(cell) <= 200]
-    texts = sum(_is_text_name(key) or key in stated for key in keys)
-    return texts and texts + sum(key in _KNOWN and not _is_text_name(key) for key in keys)
-
-
-def names_an_id(names: Sequence[str]) -> int | None:
-    """The index of the name that most likely heads the ids."""
-    keys = [_key(name) for name in names]
-    return next((keys.index(key) for key in _IDS if key in keys), None)
 
 
 class Columns:
@@ -79,7 +31,7 @@ class Columns:
 
     def __init__(self, table: Table, source: Source) -> None:
         self._table, self._source = table, source
-        self._keys = {name: _key(name) for name in table.columns}
+        self._keys = {name: key_of(name) for name in table.columns}
         self._free = dict(self._keys)
 
     def side(self) -> Transcripts:
@@ -87,16 +39,16 @@ class Columns:
         settings = self._source.settings
         if self._source.role == "reference":
             references = self._references()
-            self._take_all(_HYPOTHESES, settings.hypothesis_column)
+            self._take_all(HYPOTHESES, settings.hypothesis_column)
             return self._labelled(*references)
         column = self._hypothesis()
-        self._take_all(_REFERENCES | _TEXTS, settings.reference_column)
+        self._take_all(REFERENCES | TEXTS, settings.reference_column)
         return self._labelled(cells.texts(self._table, column, _cell_text))
 
     def pairs(self) -> Corpus:
         stated = self._source.settings.hypothesis_column
         # The side whose column has a name of its own chooses first, which leaves `text` to the other.
-        column = self._hypothesis() if stated or self._find(_HYPOTHESES) else None
+        column = self._hypothesis() if stated or self._find(HYPOTHESES) else None
         references = self._references()
         column = column or self._hypothesis()
         texts = cells.texts(self._table, column, _cell_text)
@@ -109,7 +61,7 @@ class Columns:
         return [name for name, key in self._free.items() if key in keys]
 
     def _take_all(self, keys: set[str], stated: str | None) -> None:
-        for name in self._find(keys | {_key(stated or "?")} - {""}):
+        for name in self._find(keys | {key_of(stated or "?")} - {""}):
             del self._free[name]
 
     def _stated(self, wanted: str) -> str | None:
@@ -118,7 +70,7 @@ class Columns:
             return wanted
         if wanted.isdecimal():
             return names[int(wanted) - 1] if 0 < int(wanted) <= len(names) else None
-        return next((name for name, key in self._keys.items() if key and key == _key(wanted)), None)
+        return next((name for name, key in self._keys.items() if key and key == key_of(wanted)), None)
 
     def _required(self, wanted: str, setting: str) -> str:
         if (name := self._stated(wanted.strip())) is None:
@@ -147,7 +99,7 @@ class Columns:
     def _hypothesis(self) -> str:
         if stated := self._source.settings.hypothesis_column:
             return self._required(stated, "hypothesis_column")
-        return self._only("hypothesis", _HYPOTHESES, _TEXTS, {"utterance"})
+        return self._only("hypothesis", HYPOTHESES, TEXTS, {"utterance"})
 
     def _references(self) -> tuple[list[str], list[list[str] | None] | None]:
         table = self._table
@@ -167,9 +119,9 @@ class Columns:
         return references_of(table, names, listed, _cell_reference)
 
     def _usual_references(self, has_list: bool) -> list[str]:
-        numbered = [name for name, key in self._free.items() if _NUMBERED_REFERENCE.fullmatch(key)]
-        if self._find(_REFERENCES) or not (numbered or has_list):
-            first = [self._only("reference", _REFERENCES, _TEXTS, {"utterance", "label"})]
+        numbered = [name for name, key in self._free.items() if NUMBERED_REFERENCE.fullmatch(key)]
+        if self._find(REFERENCES) or not (numbered or has_list):
+            first = [self._only("reference", REFERENCES, TEXTS, {"utterance", "label"})]
         else:
             first = []
         for name in numbered:
@@ -196,9 +148,9 @@ class Columns:
     def _labelled(self, texts: list[str], alternatives: list[list[str] | None] | None = None) -> Transcripts:
         table, settings = self._table, self._source.settings
         side = Transcripts(texts, self._ids(texts), alternatives=alternatives)
-        if name := self._preferred(_SPEAKERS, settings.speaker_column, "speaker_column"):
+        if name := self._preferred(SPEAKERS, settings.speaker_column, "speaker_column"):
             side = replace(side, speakers=cells.labels(table, name))
-        if name := self._preferred(_RECORDINGS, None, ""):
+        if name := self._preferred(RECORDINGS, None, ""):
             side = replace(side, recordings=cells.labels(table, name))
         for name in self._find({"keywords"})[:1]:
             del self._free[name]
@@ -207,7 +159,7 @@ class Columns:
 
     def _ids(self, texts: list[str]) -> list[str] | None:
         table = self._table
-        name = self._preferred(_IDS, self._source.settings.id_column, "id_column") or self._unusual_id()
+        name = self._preferred(IDS, self._source.settings.id_column, "id_column") or self._unusual_id()
         if not name:
             return None
         ids = cells.ids(table, name)

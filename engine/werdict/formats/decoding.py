@@ -9,6 +9,8 @@ from werdict.formats.uploads import Upload
 _ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}
 # Western text scores far below this, and other alphabets that are taken for Windows-1252 above it.
 _MOST_DISORDER = 1.0
+# Two carriage returns before a line feed are one ending, converted twice.
+_LINE_END = re.compile(r"\r(?:\r?\n)?")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _REMEDY = "Save it as UTF-8, or name its encoding in `encoding`, such as cp1251, shift_jis or utf-16-le."
 
@@ -17,7 +19,7 @@ def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
     """The text, with every line ending a line feed, and the name of its encoding."""
     text, encoding = _as_stated(upload, encoding) if encoding else _as_detected(upload)
     if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        text = _LINE_END.sub("\n", text)
     if "\ufeff" in text:
         # Files that were joined end to end each bring their own byte order mark.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")

@@ -7,7 +7,7 @@ from itertools import chain, islice, repeat
 
 from werdict.formats import grids
 from werdict.formats.cells import Table
-from werdict.formats.columns import names_an_id
+from werdict.formats.column_names import names_an_id
 from werdict.formats.detection import is_coded
 from werdict.formats.source import Source
 

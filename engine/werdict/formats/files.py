@@ -30,6 +30,7 @@ _READERS: dict[Format, Callable[[Source], Content]] = {
     "nlp": documents.read_nlp,
     "csv": partial(delimited.read_delimited, usual=","),
     "tsv": partial(delimited.read_delimited, usual="\t"),
+    "xlsx": read_workbook,
     "json": json_files.read_json,
     "jsonl": json_files.read_json_lines,
     "srt": partial(subtitles.read_subtitles, is_vtt=False),
@@ -74,12 +75,10 @@ class File:
     source: Source
     # None for plain text, until the other side shows whether it is `document`, `lines` or `kaldi`.
     format: Format | None
-    workbook: bytes = b""
 
     def read(self) -> Content:
-        if self.format == "xlsx":
-            return read_workbook(self.source, self.workbook)
-        if not self.source.text.strip() and self.format not in ("document", "lines", "srt", "vtt"):
+        is_blank = not self.source.text or self.source.text.isspace()
+        if is_blank and self.format not in ("document", "lines", "srt", "vtt", "xlsx"):
             return Transcripts([], [])
         content = _READERS[self.format or "lines"](self.source)
         if isinstance(content, Table) and self.source.role != "pairs" and documents.is_timed_table(content):
@@ -88,11 +87,11 @@ class File:
 
 
 def open_file(upload: Upload, role: Role, settings: ReadSettings, limits: Limits) -> File:
-    source = Source(upload.name, role, settings, limits)
+    source = Source(upload.name, role, settings, limits, data=upload.data)
     stated = settings.format_of(role)
     named = _BY_ENDING.get(PurePosixPath(upload.name).suffix.lower())
     if is_zip(upload.data) or (stated or named) == "xlsx":
-        return File(source, "xlsx", upload.data)
+        return File(source, "xlsx")
     source.text, source.encoding = decode(upload, settings.encoding)
     found = stated or named or _by_content(source)
     if found in ("json", "jsonl"):

@@ -5,7 +5,7 @@ from itertools import islice
 
 from werdict.errors import first_few
 from werdict.formats.cells import Table, check_width
-from werdict.formats.columns import header_strength, names_an_id
+from werdict.formats.column_names import header_strength, names_an_id
 from werdict.formats.detection import is_coded
 from werdict.formats.source import Source, quoted
 

@@ -8,23 +8,23 @@ import orjson
 
 from werdict.corpus import Transcripts
 from werdict.errors import InputError, first_few
-from werdict.formats import cells, vendors
+from werdict.formats import cells, responses
 from werdict.formats.cells import Table
-from werdict.formats.columns import header_strength
+from werdict.formats.column_names import header_strength
 from werdict.formats.documents import timed_texts
 from werdict.formats.source import Source
 from werdict.formats.strict_json import is_too_deep, parse_json
 from werdict.pairing.ids import repeated_ids
 from werdict.pairing.timelines import Timeline, Turn
 
-_STRING_OR_NON_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
+_STRING_OR_NON_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
 
 
-def _parse(source: Source, text: str) -> Any:
+def _parse(source: Source, text: bytes) -> Any:
     """Python writes NaN for an empty cell, and NeMo writes Infinity for a rate. In a file, both are null."""
-    if "NaN" in text or "Infinity" in text:
-        text = _STRING_OR_NON_NUMBER.sub(lambda found: found[1] or "null", text)
+    if b"NaN" in text or b"Infinity" in text:
+        text = _STRING_OR_NON_NUMBER.sub(lambda found: found[1] or b"null", text)
     return parse_json(text, source.limits, file=source.name)
 
 
@@ -75,7 +75,7 @@ def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[st
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:
     try:
-        record = _parse(source, line)
+        record = _parse(source, line.encode())
     except InputError as fault:
         fault.line = number
         raise
@@ -86,9 +86,13 @@ def _record(source: Source, number: int, line: str) -> dict[str, Any]:
 
 
 def read_json(source: Source) -> Table | Timeline | Transcripts:
-    value = _parse(source, source.text)
+    # The parser takes bytes, and needs the memory that a second copy would hold.
+    if source.encoding != "utf-8":
+        source.data = source.text.encode()
+    source.text = ""
+    value = _parse(source, source.data)
     if isinstance(value, dict):
-        if source.role != "pairs" and (document := vendors.read_response(source, value)) is not None:
+        if source.role != "pairs" and (document := responses.read_response(source, value)) is not None:
             return document
         return _from_object(source, value)
     if not isinstance(value, list):
@@ -127,7 +131,7 @@ def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Tr
         raise source.fault("malformed_file", detail, _SHAPES)
     source.check_count(len(value))
     # orjson keeps the last of two equal keys, and here keys are ids.
-    ids = json.loads(source.text, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+    ids = json.loads(source.data, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
     if len(ids) > len(value):
         raise repeated_ids(ids, file=source.name)
     columns = (

@@ -53,7 +53,7 @@ class Side:
         file.format, source = chosen, file.source
         self._heads.pop(index, None)
         # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
-        is_failed = len(self._files) == 1 and not (source.text or file.workbook)
+        is_failed = len(self._files) == 1 and not source.data
         is_failed &= source.settings.format_of(self._role) != "document"
         content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
@@ -63,12 +63,14 @@ class Side:
             content = self._pairs[-1].reference
         elif isinstance(content, Table):
             content = Columns(content, source).side()
+            if chosen == "json" and len(self._files) > 1 and len(content) == 1 and content.ids is None:
+                content = replace(content, ids=[source.stem])
         if detected and isinstance(content, Transcripts):
             detection.check_ids(source, content.ids or [])
         self._parts[index] = content
         self._count += _size(content)
         source.check_count(self._count)
-        source.text, file.workbook = "", b""
+        source.text, source.data = "", b""
 
     def known(self) -> list[Transcripts | Timeline]:
         return list(self._parts.values())

@@ -18,6 +18,7 @@ class Source:
     limits: Limits
     text: str = field(default="", repr=False)
     encoding: str | None = None
+    data: bytes = field(default=b"", repr=False)
     # The id of the recording, if the file turns out to be one document.
     stem: str = ""
     # What the result should say about how the file was read.

@@ -39,7 +39,7 @@ def parse_json(
         ) from None
     if is_too_deep(raw, limits):
         raise _too_deep(limits, file, field)
-    if b"\\u0000" in raw:
+    if b"\\" in raw and b"\\u0000" in raw:
         _refuse_unstorable(value, file, field)
     return value
 

@@ -1,16 +1,14 @@
-"""The JSON that speech services return for one recording.
+"""The shape of each speech service's JSON.
 
 Each reader gives the text that the service itself presents as the transcript, and its timed pieces.
 """
 
-from collections.abc import Callable
+import re
 from typing import Any
 
-from werdict.corpus import Segment, Transcripts
+from werdict.corpus import Segment
 from werdict.formats.cells import text
-from werdict.formats.columns import header_strength, names_an_id
-from werdict.formats.documents import document, seconds, turns
-from werdict.formats.source import Source, quoted
+from werdict.formats.documents import seconds, turns
 from werdict.pairing.timelines import in_time_order, joined
 
 Json = dict[str, Any]
@@ -18,82 +16,7 @@ Reading = tuple[str, list[Segment]]
 _TICKS = 10_000_000
 
 
-def read_response(source: Source, response: Json) -> Transcripts | None:
-    """None if the JSON is no service's response."""
-    if isinstance(wrapped := response.get("response"), dict) and "results" in wrapped:
-        response = wrapped
-    status = response.get("status", response.get("RecognitionStatus"))
-    if isinstance(status, str) and status.lower() in (
-        "error",
-        "failed",
-        "queued",
-        "processing",
-        "in_progress",
-    ):
-        detail = f"The response's status is {quoted(status)}, so it holds no transcript."
-        raise source.fault("malformed_file", detail, "Upload the response of a job that has completed.")
-    try:
-        reader = _reader(source, response)
-        if reader is None:
-            return None
-        transcript, segments = reader(response)
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as fault:
-        problem = (
-            f"lacks {quoted(fault.args[0])}"
-            if isinstance(fault, KeyError)
-            else "has a value of the wrong kind"
-        )
-        detail = f"The file looks like a speech service's response, but it {problem}."
-        raise source.fault(
-            "malformed_file", detail, "Upload the response as the service returned it."
-        ) from None
-    # Pieces that cover only some of the text would mislead whatever is scored by speaker.
-    if _letters(joined(segments)) != _letters(transcript) and not any(piece.speaker for piece in segments):
-        segments = []
-    return document(source, " ".join(transcript.split()), segments)
-
-
-def _reader(source: Source, response: Json) -> Callable[[Json], Reading] | None:
-    results = response.get("results")
-    if isinstance(results, dict):
-        if "transcripts" in results:
-            return _aws
-        if "channels" in results:
-            return _deepgram
-        if any(
-            isinstance(file, dict) and {"transcript", "inlineResult"} & file.keys()
-            for file in results.values()
-        ):
-            return _google_batch
-    if isinstance(results, list) and all(isinstance(result, dict) for result in results):
-        is_billed = "totalBilledTime" in response or "metadata" in response
-        if any("alternatives" in result for result in results) or (not results and is_billed):
-            return _google
-    for key, reader in _BY_KEY.items():
-        if key in response:
-            return reader
-    if _is_timed(response.get("transcription"), "offsets"):
-        return _whisper_cpp
-    if _is_timed(response.get("transcripts"), "words"):
-        return _elevenlabs_channels
-    has_text = isinstance(response.get("text"), str)
-    if has_text and {"audio_url", "acoustic_model", "audio_duration"} & response.keys():
-        return _assemblyai
-    if has_text and _is_timed(response.get("words"), "type"):
-        return _elevenlabs
-    if _is_timed(response.get("segments"), "start") or (
-        has_text and {"segments", "words", "chunks"} & response.keys()
-    ):
-        return _whisper
-    is_record = names_an_id(list(response)) is not None or header_strength(list(response), source) > 1
-    return _whisper if has_text and not is_record else None
-
-
-def _is_timed(items: Any, key: str) -> bool:
-    return isinstance(items, list) and bool(items) and isinstance(items[0], dict) and key in items[0]
-
-
-def _letters(transcript: str) -> str:
+def letters(transcript: str) -> str:
     return "".join(filter(str.isalnum, transcript.casefold()))
 
 
@@ -126,7 +49,7 @@ def _channels(readings: list[Reading]) -> Reading:
     return joined(ordered), ordered
 
 
-def _whisper(response: Json) -> Reading:
+def whisper(response: Json) -> Reading:
     """OpenAI's API, Whisper, WhisperX and the transformers pipeline."""
     if segments := response.get("segments"):
         pieces = [
@@ -145,7 +68,7 @@ def _whisper(response: Json) -> Reading:
     return text(response.get("text", joined(pieces))), pieces
 
 
-def _whisper_cpp(response: Json) -> Reading:
+def whisper_cpp(response: Json) -> Reading:
     pieces = [
         _piece(item["text"], item.get("speaker"), item["offsets"]["from"], item["offsets"]["to"], 1000)
         for item in response["transcription"]
@@ -153,7 +76,7 @@ def _whisper_cpp(response: Json) -> Reading:
     return "".join(piece.text for piece in pieces), _stripped(pieces)
 
 
-def _aws(response: Json) -> Reading:
+def aws(response: Json) -> Reading:
     results = response["results"]
     speakers = {
         item["start_time"]: item["speaker_label"]
@@ -171,7 +94,7 @@ def _aws(response: Json) -> Reading:
     return " ".join(item["transcript"] for item in results["transcripts"]), turns(words)
 
 
-def _deepgram(response: Json) -> Reading:
+def deepgram(response: Json) -> Reading:
     def channel(best: Json) -> Reading:
         return text(best["transcript"]), turns(
             _piece(word.get("punctuated_word", word["word"]), word.get("speaker"), word["start"], word["end"])
@@ -181,7 +104,7 @@ def _deepgram(response: Json) -> Reading:
     return _channels([channel(item["alternatives"][0]) for item in response["results"]["channels"]])
 
 
-def _assemblyai(response: Json) -> Reading:
+def assemblyai(response: Json) -> Reading:
     def timed(items: list[Json]) -> list[Segment]:
         return [_piece(item["text"], item.get("speaker"), item["start"], item["end"], 1000) for item in items]
 
@@ -190,11 +113,18 @@ def _assemblyai(response: Json) -> Reading:
     )
 
 
-def _google(response: Json) -> Reading:
+def _in_camel_case(item: Json) -> Json:
+    """Google's client libraries save its keys with underscores."""
+    return {re.sub(r"_(.)", lambda found: found[1].upper(), key): value for key, value in item.items()}
+
+
+def google(response: Json) -> Reading:
     channels: dict[Any, list[Json]] = {}
     for result in response["results"]:
         if result.get("alternatives"):
-            channels.setdefault(result.get("channelTag", 1), []).append(result["alternatives"][0])
+            channels.setdefault(_in_camel_case(result).get("channelTag", 1), []).append(
+                result["alternatives"][0]
+            )
     return _channels([_google_channel(results) for results in channels.values()])
 
 
@@ -207,7 +137,7 @@ def _google_channel(results: list[Json]) -> Reading:
                 word.get("startOffset", word.get("startTime", 0 if "endOffset" in word else None)),
                 word.get("endOffset", word.get("endTime")),
             )
-            for word in result.get("words", [])
+            for word in map(_in_camel_case, result.get("words", []))
         ]
 
     words, last = [word for result in results[:-1] for word in timed(result)], timed(results[-1])
@@ -220,14 +150,14 @@ def _google_channel(results: list[Json]) -> Reading:
     ):
         repeats = not words[0].speaker or last[0].start is not None
         words = [] if repeats else words
-        if repeats and _letters(results[-1].get("transcript", "")) == _letters(joined(last)):
+        if repeats and letters(results[-1].get("transcript", "")) == letters(joined(last)):
             results = results[-1:]
     return " ".join(result.get("transcript", "") for result in results), turns(words + last)
 
 
-def _google_batch(response: Json) -> Reading:
+def google_batch(response: Json) -> Reading:
     (file,) = response["results"].values()
-    return _google(file.get("inlineResult", file)["transcript"])
+    return google(file.get("inlineResult", file)["transcript"])
 
 
 def _azure_phrases(combined: list[str], pieces: list[Segment]) -> Reading:
@@ -239,7 +169,7 @@ def _azure_speaker(phrase: Json, channels: int) -> Any:
     return phrase.get("speaker", f"channel {phrase.get('channel')}" if channels > 1 else None)
 
 
-def _azure_fast(response: Json) -> Reading:
+def azure_fast(response: Json) -> Reading:
     combined = [item["text"] for item in response["combinedPhrases"]]
     pieces = []
     for phrase in response.get("phrases", []):
@@ -249,7 +179,7 @@ def _azure_fast(response: Json) -> Reading:
     return _azure_phrases(combined, pieces)
 
 
-def _azure_batch(response: Json) -> Reading:
+def azure_batch(response: Json) -> Reading:
     combined = [item["display"] for item in response["combinedRecognizedPhrases"]]
     pieces = []
     for phrase in response.get("recognizedPhrases", []):
@@ -260,12 +190,12 @@ def _azure_batch(response: Json) -> Reading:
     return _azure_phrases(combined, pieces)
 
 
-def _azure_short(response: Json) -> Reading:
+def azure_short(response: Json) -> Reading:
     best = response["NBest"][0]["Display"] if response.get("NBest") else ""
     return text(response.get("DisplayText", best)), []
 
 
-def _rev(response: Json) -> Reading:
+def rev(response: Json) -> Reading:
     monologues = [
         [
             _piece(item.get("value", ""), monologue.get("speaker"), item.get("ts"), item.get("end_ts"))
@@ -277,7 +207,7 @@ def _rev(response: Json) -> Reading:
     return " ".join("".join(item.text for item in elements) for elements in monologues), pieces
 
 
-def _elevenlabs(response: Json) -> Reading:
+def elevenlabs(response: Json) -> Reading:
     words = [
         _piece(word["text"], word.get("speaker_id"), word.get("start"), word.get("end"))
         if word.get("type") != "spacing"
@@ -287,13 +217,5 @@ def _elevenlabs(response: Json) -> Reading:
     return text(response["text"]), turns(words, separator="")
 
 
-def _elevenlabs_channels(response: Json) -> Reading:
-    return _channels([_elevenlabs(channel) for channel in response["transcripts"]])
-
-
-_BY_KEY: dict[str, Callable[[Json], Reading]] = {
-    "monologues": _rev,
-    "combinedPhrases": _azure_fast,
-    "combinedRecognizedPhrases": _azure_batch,
-    "RecognitionStatus": _azure_short,
-}
+def elevenlabs_channels(response: Json) -> Reading:
+    return _channels([elevenlabs(channel) for channel in response["transcripts"]])

@@ -9,7 +9,7 @@ from typing import Any
 from werdict.errors import first_few
 from werdict.formats import grids
 from werdict.formats.cells import Table, check_width
-from werdict.formats.columns import header_strength, names_an_id
+from werdict.formats.column_names import header_strength, names_an_id
 from werdict.formats.source import Source, quoted
 from werdict.formats.strict_json import UNSTORABLE
 from werdict.formats.uploads import is_zip
@@ -24,8 +24,8 @@ _LOST_CELL = re.compile(
 )
 
 
-def read_workbook(source: Source, data: bytes) -> Table:
-    sheets, lost = _sheets(source, data)
+def read_workbook(source: Source) -> Table:
+    sheets, lost = _sheets(source, source.data)
     headers = {
         name: grids.find_header([_cells(row) for row in rows[: grids.HEADER_ROWS]], source)
         for name, rows in sheets.items()

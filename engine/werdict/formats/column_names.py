@@ -1,0 +1,81 @@
+"""The names that people give to a table's columns."""
+
+import re
+from collections.abc import Sequence
+
+from werdict.formats.source import Source
+
+
+def _with_suffixes(listed: str) -> set[str]:
+    suffixes = ("", "text", "txt", "transcript", "transcription", "sentence", "output")
+    return {name + suffix for name in listed.split() for suffix in suffixes}
+
+
+# Names are compared in lower case, without spaces or punctuation. Lists are in order of preference.
+IDS = [
+    "id",
+    "uttid",
+    "utteranceid",
+    "uid",
+    "segmentid",
+    "sampleid",
+    "clipid",
+    "audioid",
+    "key",
+    "utt",
+    "fileid",
+    "audiofilepath",
+    "audiopath",
+    "audiofile",
+    "audiofilename",
+    "wavfilename",
+    "wavpath",
+    "filename",
+    "filepath",
+    "path",
+    "file",
+    "audio",
+    "wav",
+    "clip",
+]
+SPEAKERS = ["speaker", "speakerid", "spk", "spkid", "spkr", "speakername", "clientid"]
+RECORDINGS = ["recording", "recordingid", "sessionid"]
+REFERENCES = _with_suffixes(
+    "reference ref references truth groundtruth gt gold target expected human true actual"
+)
+HYPOTHESES = _with_suffixes(
+    "hypothesis hyp hypo pred prediction predicted asr stt recognized recognised decoded"
+)
+HYPOTHESES |= {"output", "modeloutput", "systemoutput", "predictions", "hypotheses"}
+# Either side's text, depending on the other columns and on which side the file was given as.
+TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
+NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
+_KNOWN = {*IDS, *SPEAKERS, *RECORDINGS, *REFERENCES, *HYPOTHESES, *TEXTS}
+
+
+def key_of(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _is_text_name(key: str) -> bool:
+    return key in TEXTS or key in REFERENCES or key in HYPOTHESES or bool(NUMBERED_REFERENCE.fullmatch(key))
+
+
+def header_strength(row: Sequence[str], source: Source) -> int:
+    """How many of a row's cells are names of columns; none unless one names a column of text."""
+    settings = source.settings
+    given = [
+        settings.reference_column,
+        *(settings.reference_column or "").split(","),
+        settings.hypothesis_column,
+    ]
+    stated = {key_of(name) for name in given if name and not name.strip().isdigit()}
+    keys = [key_of(cell) for cell in row if len(cell) <= 200]
+    texts = sum(_is_text_name(key) or key in stated for key in keys)
+    return texts and texts + sum(key in _KNOWN and not _is_text_name(key) for key in keys)
+
+
+def names_an_id(names: Sequence[str]) -> int | None:
+    """The index of the name that most likely heads the ids."""
+    keys = [key_of(name) for name in names]
+    return next((keys.index(key) for key in IDS if key in keys), None)
