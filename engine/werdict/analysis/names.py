@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from itertools import compress
 
 import numpy as np
 import regex
 
-from werdict.alignments import Alignments
-from werdict.analysis.arrays import Indexes, Mask, rows_of, spread
+from werdict.alignments import Alignments, Ids
+from werdict.analysis.arrays import Indexes, Mask, distinct, rows_of, spread
 from werdict.analysis.phrases import ABSENT, Phrases
 from werdict.options import Options
 from werdict.text.boundaries import boundary_classes
@@ -27,18 +26,22 @@ _LONGEST_NAME = 100
 
 def _name_in(spelling: str) -> str:
     """The part of a spelling that may be a name, if any."""
-    if len(spelling) > _LONGEST_NAME or spelling == spelling.lower() or _NOT_A_NAME.match(spelling):
+    if len(spelling) > _LONGEST_NAME or _NOT_A_NAME.match(spelling):
         return ""
     # Of "Boston-based", only "Boston".
-    return (
-        "-".join(part for part in spelling.split("-") if part != part.lower())
-        if "-" in spelling
-        else spelling
-    )
+    return "-".join([part for part in spelling.split("-") if part != part.lower()])
 
 
-def _holds(test: Callable[[str], object], spellings: list[str]) -> Mask:
-    return np.fromiter(map(test, spellings), bool, len(spellings))
+def _holds(test: Callable[[str], object], spellings: list[str], pieces: Ids) -> Mask:
+    """For each piece, though each spelling is tested only once."""
+    tested, outcomes = distinct(pieces), np.zeros(len(spellings), bool)
+    outcomes[tested] = np.fromiter(map(test, map(spellings.__getitem__, tested)), bool, len(tested))
+    return outcomes.take(pieces)
+
+
+def _has_inner_capital(spelling: str) -> bool:
+    """As in NASA, McDonald and iPhone, which are names wherever they stand."""
+    return spelling[1:] != spelling[1:].lower()
 
 
 def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
@@ -49,23 +52,19 @@ def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
     symbols = Symbols(boundary_classes(tags=True))
     pieces = symbols.intern(texts)
     spellings = symbols.strings()
-    lower = _holds(str.islower, spellings)
-    names = {piece: name for piece in np.flatnonzero(~lower).tolist() if (name := _name_in(spellings[piece]))}
-    places = np.full(len(spellings), -1)
-    places[list(names)] = np.arange(len(names))
-    # As in NASA, McDonald and iPhone, which are names wherever they stand.
-    anywhere = np.array([name[1:] != name[1:].lower() for name in names.values()], bool)
-    others = np.flatnonzero((~lower).take(pieces.ids))
-    positions = others[places[pieces.ids[others]] >= 0]
-    rows, found = rows_of(positions, pieces.offsets), places[pieces.ids[positions]]
-    before = pieces.ids[positions - 1]
-    ends = (np.bincount(before, minlength=len(spellings)) > 0) & ~_holds(str.isalnum, spellings)
-    ends[ends] = _holds(_ENDS_SENTENCE.match, list(compress(spellings, ends.tolist())))
-    starts_sentence = (positions == pieces.offsets[rows]) | ends[before]
+    positions = np.flatnonzero(~np.fromiter(map(str.islower, spellings), bool).take(pieces.ids))
+    rows, found, before = rows_of(positions, pieces.offsets), pieces.ids[positions], pieces.ids[positions - 1]
+    starts = positions == pieces.offsets[rows]
+    after_mark = ~starts & ~_holds(str.isalnum, spellings, before)
+    starts[after_mark] = _holds(_ENDS_SENTENCE.match, spellings, before[after_mark])
+    telling = ~starts
+    telling[starts] = _holds(_has_inner_capital, spellings, found[starts])
     # Where every word has a capital, capitals say nothing.
-    has_lower = np.diff(np.searchsorted(others, pieces.offsets)) < np.diff(pieces.offsets)
-    kept = has_lower[rows] & (anywhere[found] | ~starts_sentence)
-    return list(names.values()), found[kept], rows[kept]
+    telling &= np.bincount(rows)[rows] < np.diff(pieces.offsets)[rows]
+    listed = distinct(found[telling])
+    places = np.zeros(len(spellings), np.intp)
+    places[listed] = np.arange(len(listed))
+    return [_name_in(spellings[piece]) for piece in listed], places[found[telling]], rows[telling]
 
 
 def name_positions(texts: list[str], alignments: Alignments, options: Options) -> Indexes:
@@ -87,7 +86,8 @@ def name_positions(texts: list[str], alignments: Alignments, options: Options) -
     keys, capitals = np.unique((rows * size + tokens)[tokens != ABSENT], return_counts=True)
     possible = np.zeros(size, bool)
     possible[keys % size] = True
-    positions = np.flatnonzero(possible.take(reference.ids))
+    has_name = np.bincount(keys // size, minlength=len(alignments)) > 0
+    positions = np.flatnonzero(possible.take(reference.ids) & np.repeat(has_name, np.diff(reference.offsets)))
     candidates = rows_of(positions, reference.offsets) * size + reference.ids[positions]
     places = np.searchsorted(keys, candidates).clip(max=len(keys) - 1)
     matched = keys[places] == candidates
