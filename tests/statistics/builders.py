@@ -32,7 +32,7 @@ def kaldi_texts(path):
 
 
 @cache
-def librispeech(data, system, alignment="minimal"):
+def librispeech(data, system):
     references, hypotheses, speakers = (
         kaldi_texts(data / "short" / name) for name in ("ref.txt", f"{system}.txt", "utt2spk")
     )
@@ -40,7 +40,8 @@ def librispeech(data, system, alignment="minimal"):
     return scored(
         references.values(),
         map(hypotheses.get, ids),
-        options=Options(alignment=alignment),
+        # As sclite read them.
+        options=Options(normalizer="none"),
         ids=ids,
         speakers=[speakers[name] for name in ids],
     )

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from tests.statistics.simulation import POPULATIONS, UNIT_COUNTS, simulate
+from werdict.corpus import Labels
+from werdict.statistics.intervals import estimate_groups
+
+
+@pytest.mark.parametrize("units", UNIT_COUNTS)
+@pytest.mark.parametrize("name", POPULATIONS)
+def test_intervals_cover_and_equal_systems_seldom_get_a_verdict(name, units):
+    rates, changes, false_verdicts = simulate(POPULATIONS[name], units, trials=4000)
+    # A small sample often lacks the rare bad speaker, and no interval can know of one.
+    least = 0.895 if name == "skewed rates" else 0.925
+    assert least < rates < 0.985
+    assert 0.92 < changes < 0.985
+    # Two short utterances hold too few errors to give verdicts as often as chance allows.
+    fewest = 0 if (name, units) == ("short utterances", 2) else 0.02
+    assert fewest < false_verdicts < 0.06
+
+
+def test_ignoring_speakers_would_not_cover():
+    random, trials = np.random.default_rng(1), 400
+    rates = np.repeat(random.gamma(6, 0.1 / 6, trials * 11), 30)
+    errors = random.binomial(20, rates)
+    counts = np.stack([20 - errors, errors, 0 * errors, 0 * errors], axis=1)
+    rows = range(len(counts))
+
+    def coverage(speakers):
+        labels = Labels(list(map(str, rows)), speakers, None, {})
+        estimates = estimate_groups(counts, labels, np.array(rows) // 330, trials)
+        return np.mean([found["interval"][0] <= 0.1 <= found["interval"][1] for found in estimates])
+
+    assert coverage([str(row // 30) for row in rows]) > 0.92
+    assert coverage(None) < 0.7
