@@ -73,9 +73,11 @@ def test_slices_at_once_equal_slices_one_by_one(rows):
                 assert 0 <= alone["interval"][0] <= total[1:].sum() / total[:3].sum() <= alone["interval"][1]
 
 
-def test_scipy_is_loaded_only_as_needed():
+def test_heavy_libraries_are_loaded_only_as_needed():
     script = """
-import sys, werdict, werdict.statistics.gate, werdict.statistics.ranking
+import sys, werdict, werdict.statistics.gate
+assert "numpy" not in sys.modules
+import werdict.statistics.ranking
 assert werdict.score("a b", "a c").interval is None and "scipy.special" not in sys.modules
 assert werdict.score(["a b", "c"], ["a c", "c"]).interval and "scipy.stats" not in sys.modules
 """

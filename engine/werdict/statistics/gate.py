@@ -1,15 +1,19 @@
 """Pass or fail a job for CI, from jobs and a comparison as the API shows them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, ValidationError
 
 from werdict.errors import InputError
 from werdict.statistics.comparability import Terms, require_comparable
-from werdict.statistics.shapes import GateCheck, Judgement
 from werdict.statistics.wording import percent, points
+
+if TYPE_CHECKING:
+    from werdict.statistics.shapes import GateCheck, Judgement
 
 Stored = Mapping[str, Any]
 

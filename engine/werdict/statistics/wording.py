@@ -1,7 +1,13 @@
 """Figures and verdicts as sentences."""
 
-from werdict.statistics.sampling import Sampling
-from werdict.statistics.shapes import Change, Verdict
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+# Commands that only talk to a server must not wait for NumPy.
+if TYPE_CHECKING:
+    from werdict.statistics.sampling import Sampling
+    from werdict.statistics.shapes import Change, Verdict
 
 _OPENINGS: dict[Verdict, str] = {
     "better": "The candidate is better",
