@@ -68,6 +68,21 @@ def cases(size: int) -> Iterator[Case]:
     rows = make_rows(size, [""])
     yield from table_cases("plain", rows)
     yield from table_cases("punctuated", make_rows(size, [".", ", yes.", " café.", ', "no".']))
+    untidy = (
+        as_csv(
+            ["id", "reference", "hypothesis"],
+            [
+                row if number % 100 else (row[0], f"{row[1]}\nand more", row[2])
+                for number, row in enumerate(rows)
+            ],
+        )
+        + b",,\r\n"
+    )
+    yield (
+        "csv, line breaks in cells, an empty row",
+        lambda: read_corpus(pairs=[Upload("t.csv", untidy)]),
+        lambda: parse_csv(untidy),
+    )
     said, heard = ("\n".join(f"{row[0]} {row[side]}" for row in rows).encode() for side in (1, 2))
     yield (
         "kaldi",

@@ -106,6 +106,10 @@ def test_a_json_file_of_one_record_without_an_id_goes_by_its_name():
     assert read_rows({"a.txt": "x", "b.txt": "y"}, hypotheses) == [("a", "x", "x"), ("b", "y", "y")]
 
 
+def test_a_first_word_that_is_the_other_files_name_is_still_a_word():
+    assert read_rows("hello there\n", {"hello.srt": SRT}) == [("1", "hello there", "hello there")]
+
+
 def test_one_document_is_the_same_reference_under_any_name():
     jobs = [read({"mine.txt": "hello\n"}, {"theirs.srt": SRT}), read({"copy.txt": "hello"}, "hello there")]
     assert jobs[0][1].fingerprint == jobs[1][1].fingerprint

@@ -2,14 +2,20 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice, repeat
+from operator import add
+from typing import TYPE_CHECKING
 
 from werdict.formats import grids
 from werdict.formats.cells import Table
 from werdict.formats.column_names import names_an_id
 from werdict.formats.detection import is_coded
 from werdict.formats.source import Source
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _DELIMITERS = ",\t;|"
 
@@ -76,9 +82,6 @@ class _Body:
             filled = filter(str.strip, self._lines())
             self._quoted = set(map(str.count, filled, repeat("\t"))) != {len(names) - 1}
 
-    def _chunks(self) -> Iterator[str]:
-        return self._source.chunks(self._start)
-
     def _lines(self) -> Iterator[str]:
         return self._source.lines(self._start)
 
@@ -86,11 +89,11 @@ class _Body:
         """The table at full speed, if every line is one full row."""
         width, delimiter = len(self._names), self._delimiter
         columns: list[list[str]] = [[] for _ in self._names]
-        for chunk in self._chunks():
+        for chunk in self._source.chunks(self._start):
             lines = chunk.removesuffix("\n").split("\n")
             if self._quoted and '"' in chunk:
                 try:
-                    rows = list(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
+                    rows = list(self._reader(lines))
                 except csv.Error:
                     return None
                 if len(rows) != len(lines) or set(map(len, rows)) != {width}:
@@ -113,45 +116,45 @@ class _Body:
     def rows(self) -> Iterator[grids.Row]:
         """Row by row, so that a stray quote spoils nothing and a fault has a line."""
         lines = list(self._lines())
-        index = alone_until = 0
+        index = 0
         while index < len(lines):
-            line = lines[index]
-            row, spanned = [] if not line else line.split(self._delimiter), 1
-            if self._quoted and '"' in line:
-                row = split_line(line, self._delimiter)
-                if index >= alone_until and (line.count('"') % 2 or len(row) != len(self._names)):
-                    whole, spanned = self._record(lines, index)
-                    if whole is None:
-                        alone_until, spanned = index + spanned - 1, 1
-                    row = whole or row
-            yield self._first + index, row
-            index += spanned
+            start, stop = index, len(lines)
+            if self._quoted:
+                reader = self._reader(map(add, map(lines.__getitem__, range(start, stop)), repeat("\n")))
+                with suppress(csv.Error):
+                    for row in reader:
+                        end = start + reader.line_num
+                        if end > index + 1 and not self._is_one_row(row, lines[index:end], index):
+                            break
+                        yield self._first + index, row
+                        index = end
+                # The lines that a stray quote ran over are rows of their own.
+                stop = min(stop, max(index + 1, start + reader.line_num - 1))
+            for line in lines[index:stop]:
+                cells = split_line(line, self._delimiter) if self._quoted else line.split(self._delimiter)
+                yield self._first + index, cells if line else []
+                index += 1
 
-    def _record(self, lines: list[str], index: int) -> tuple[list[str] | None, int]:
-        """The row that starts here if a quoted cell rightly spans lines, and how many lines were read."""
-        following = (lines[number] + "\n" for number in range(index, len(lines)))
-        reader = csv.reader(following, delimiter=self._delimiter, strict=True, skipinitialspace=True)
-        try:
-            row = next(reader)
-        except csv.Error:
-            return None, reader.line_num
-        spanned = reader.line_num
-        if len(grids.without_blank_end(row)) > len(self._names) or len(row) < len(self._names):
-            return None, spanned
-        # Two stray quotes also make a valid cell, which swallows the rows between them.
-        alone = [split_line(line, self._delimiter) for line in lines[index : index + spanned] if line]
-        if len(alone) > 1 and all(len(cells) == len(row) for cells in alone):
-            place = names_an_id(self._names)
-            if place is not None and all(
-                is_coded(cells[place]) and " " not in cells[place] for cells in alone
-            ):
-                return None, spanned
-            has_ids = place is not None and is_coded(row[place])
-            if not has_ids and (len(alone) > 2 or self._delimiter == "\t"):
-                raise self._source.fault(
-                    "malformed_file",
-                    f"A quoted cell spans {spanned} lines from here, yet each of them looks like a row.",
-                    'Put a cell that holds a quote in quotes, and double the quote: "she said ""no""".',
-                    self._first + index,
-                )
-        return row, spanned
+    def _reader(self, lines: Iterable[str]) -> "Reader":
+        return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+
+    def _is_one_row(self, row: list[str], lines: list[str], index: int) -> bool:
+        """Whether a quoted cell rightly spans lines. Two stray quotes also make a valid cell."""
+        if not len(grids.without_blank_end(row)) <= len(self._names) <= len(row):
+            return False
+        if any(line and line.count(self._delimiter) < len(row) - 1 for line in lines):
+            return True
+        alone = [split_line(line, self._delimiter) for line in lines if line]
+        if any(len(cells) != len(row) for cells in alone):
+            return True
+        place = names_an_id(self._names)
+        if place is not None and is_coded(row[place]):
+            return not all(is_coded(cells[place]) and " " not in cells[place] for cells in alone)
+        if len(alone) > 2 or self._delimiter == "\t":
+            raise self._source.fault(
+                "malformed_file",
+                f"A quoted cell spans {len(lines)} lines from here, yet each of them looks like a row.",
+                'Put a cell that holds a quote in quotes, and double the quote: "she said ""no""".',
+                self._first + index,
+            )
+        return True

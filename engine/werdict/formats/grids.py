@@ -83,7 +83,7 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
     cells: list[str] = []
     lines: list[int] = []
     for line, row in rows:
-        if not "".join(row).strip() and (width > 1 or len(row) != 1):
+        if not any(map(str.strip, row)) and (width > 1 or len(row) != 1):
             continue
         if len(row) != width:
             is_named = id_index is not None and id_index < len(row) and is_coded(row[id_index])

@@ -83,7 +83,11 @@ class Side:
         ids = {name for part in parts for name in part.ids or []}
         # Sentences may start with 1 or 2 as well, and a dataset's positions come back as such ids.
         is_counted = all(map(is_positional, parts))
+        # A recording is often named after its first word.
+        are_documents = len(self._files) > 1 or any(map(is_recordings, parts))
         for index, heads in list(self._heads.items()):
+            if are_documents and len(heads.words) == 1:
+                continue
             if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
                 self._read(index, "kaldi")
 

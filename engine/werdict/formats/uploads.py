@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from lzma import LZMAError
 
 from werdict.errors import InputError, LimitError
 from werdict.limits import DEFAULT_LIMITS, Limits
@@ -46,7 +45,7 @@ def _unpacking(file: str | None) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, LZMAError, zipfile.BadZipFile) as fault:
+    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as fault:
         detail = f"The archive cannot be unpacked: {str(fault)[:120]}."
         raise InputError("bad_archive", detail, "Pack it again, without a password.", file=file) from None
 
