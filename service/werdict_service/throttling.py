@@ -2,10 +2,10 @@
 
 import math
 import threading
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from werdict_service.problems import Problem
 
@@ -21,7 +21,7 @@ class RequestRates:
     def count(self, team_id: int) -> None:
         per_second = self._per_minute / 60
         with self._lock:
-            now = time.monotonic()
+            now = monotonic()
             tokens, counted = self._buckets.get(team_id, (self._per_minute, now))
             tokens = min(self._per_minute, tokens + (now - counted) * per_second)
             if tokens >= 1:

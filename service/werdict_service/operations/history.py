@@ -20,6 +20,7 @@ def list_jobs(context: Context, caller: Caller, query: HistoryQuery) -> Page[Job
         system=query.system,
         dataset=DatasetName.parse(query.dataset) if query.dataset else None,
         status=query.status,
+        visibility=query.visibility,
         signature=query.signature,
         tags=query.tag,
         name=query.name,

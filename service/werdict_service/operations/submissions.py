@@ -110,7 +110,7 @@ def rescore_job(
         with context.unpacked.holding(size):
             setup, corpus = load_setup(context.database, job_id), load_corpus(context.database, job_id)
             changed = {name: getattr(changes.options, name) for name in changes.options.model_fields_set}
-            options, provenance = setup.options.model_copy(update=changed), setup.provenance
+            options, provenance = parse_options(dict(setup.options) | changed), setup.provenance
             if version:
                 corpus, provenance = formats.pair_stored(
                     corpus,
@@ -159,10 +159,6 @@ def _read_and_store(
             unpacked_size += datasets.unpacked_size(session, version)
     with context.unpacked.holding(unpacked_size):
         corpus, provenance = read(load_dataset(context.database, version.id) if version else None)
-        if version:
-            # What was doubtful in the references is doubtful in every score against them.
-            warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
-            provenance = replace(provenance, warnings=list(warnings))
         return _store(
             context, caller, _new_job(caller, fields, stamp), version, (corpus, provenance), options
         )
@@ -185,6 +181,10 @@ def _store(
     context: Context, caller: Caller, job: Job, version: DatasetVersion | None, read: _Input, options: Options
 ) -> str:
     corpus, provenance = read
+    if version:
+        # What was doubtful in the references is doubtful in every score against them.
+        warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
+        provenance = replace(provenance, warnings=list(warnings))
     admit(corpus, options, context.settings.limits)
     encoded = encode_job(corpus, options, provenance)
     with context.backend.submitting() as session:

@@ -23,12 +23,14 @@ class Arguments(BaseModel):
     # In a form or a query string, the fields that may repeat and those that hold JSON.
     repeatable: ClassVar[frozenset[str]] = frozenset()
     json_valued: ClassVar[frozenset[str]] = frozenset()
+    # Whether JSON must give each value in its own type, and not as text.
+    strict_json: ClassVar[bool] = True
 
     @classmethod
     def from_json(cls, document: object) -> Self:
         if not isinstance(document, dict):
             raise Problem(422, "invalid_field", "The body is not a JSON object.", cls._list_of_names())
-        return cls._checked(document, strict=True)
+        return cls._checked(document, strict=cls.strict_json)
 
     @classmethod
     def from_form(cls, form: MultiDict[str, str], limits: Limits = DEFAULT_LIMITS) -> Self:

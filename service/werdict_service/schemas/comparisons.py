@@ -36,6 +36,8 @@ class ComparisonQuery(Paging):
 class GateBody(Arguments, GateRules):
     """Limits are fractions from 0 to 1, or text such as "12%". A value on its limit passes."""
 
+    strict_json = False
+
     baseline: Label | None = Field(None, description="The id of the job to compare with.")
 
 

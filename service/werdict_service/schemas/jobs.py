@@ -82,6 +82,7 @@ class HistoryQuery(Period, Paging):
     dataset: DatasetReference | None = None
     tag: Tags = Field([], description="Jobs with all of these tags.")
     status: Status | None = None
+    visibility: Visibility | None = None
     name: Label | None = Field(None, description="Jobs whose name has words that start so, in any case.")
     signature: str | None = Field(None, description="Jobs that were scored under these rules.")
     sort: Order = Field("-created_at", description="`created_at` or `error_rate`; after `-`, highest first.")

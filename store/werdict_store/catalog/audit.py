@@ -9,13 +9,15 @@ from sqlalchemy.orm import Session
 from werdict_store.catalog.access import Caller
 from werdict_store.models import ApiKey, AuditEvent
 
+_INSERT = insert(AuditEvent)
+
 
 def record(
     session: Session, actor: Caller | None, team_id: int, action: str, subject: str, **details: Any
 ) -> None:
     """Add to the record of the team whose property it is. No actor means the command line."""
     event = {"team_id": team_id, "key_id": actor and actor.key_id, "action": action, "subject": subject}
-    session.connection().execute(insert(AuditEvent), event | {"details": details or None})
+    session.connection().execute(_INSERT, event | {"details": details or None})
 
 
 def list_events(

@@ -1,26 +1,30 @@
 """Pages of the jobs that a caller may see.
 
 What a team sees is two ranges of an index: its private jobs, and everyone's shared ones. Each range
-is read in order and only as far as the page needs, so the size of the history hardly matters.
+is read in order and only as far as the page needs, so the size of the history hardly matters. Where no
+one index serves a query, its rarest filter goes first: SQLite's planner cannot tell which that is.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, Literal
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, tuple_, union_all
+from sqlalchemy import ColumnElement, Select, and_, exists, func, select, tuple_, union_all
 from sqlalchemy.orm import Session, aliased
 
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.catalog.jobs import search_terms
-from werdict_store.models import Dataset, DatasetVersion, Job, JobTerm, Status, Team
+from werdict_store.models import Dataset, DatasetVersion, Job, JobTerm, Status, Team, Visibility
 
 Order = Literal["-created_at", "created_at", "error_rate", "-error_rate"]
 # The last job of the page before: its value in the order, and its id.
 Position = tuple[datetime | float | None, str]
 
-_ENOUGH_TO_CALL_COMMON = 300
+# A filter that so many jobs pass soon fills a page, whichever index is read.
+_COMMON = 1_000
+_BEFORE_ALL, _AFTER_ALL = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class JobFilter:
     system: str | None = None
     dataset: DatasetName | None = None
     status: Status | None = None
+    visibility: Visibility | None = None
     signature: str | None = None
     tags: list[str] = field(default_factory=list)
     name: str | None = None
@@ -36,97 +41,146 @@ class JobFilter:
     until: datetime | None = None
 
 
+class _Filter(NamedTuple):
+    # Of `Job`, or of an alias of it.
+    condition: Callable[[Any], ColumnElement[bool]]
+    term: str | None = None
+    # Whether an index has its jobs in order of error rate. One has them in order of time.
+    ordered_by_rate: bool = False
+    # Whether it reads only `created_at`, which the index of terms has too.
+    on_time: bool = False
+
+
+class _Source(NamedTuple):
+    """Matching ids, their table, and the columns to order them by where those are another table's."""
+
+    query: Select[str]
+    job: Any
+    columns: dict[str, Any]
+
+
 def list_jobs(
     session: Session, caller: Caller, wanted: JobFilter, order: Order, after: Position | None, limit: int
 ) -> list[Job]:
     """In order of error rate, jobs without one come last."""
-    matches = _Matches(session, caller, wanted, order.startswith("-"))
-    if order.endswith("created_at"):
+    own, everyone = caller.audiences
+    audiences = [everyone] if wanted.visibility != "team" else []
+    if wanted.visibility != "organization" and wanted.team in (None, caller.team):
+        audiences.append(own)
+    if not audiences:
+        return []
+    matches = _Matches(session, audiences, _filters(session, wanted), order)
+    if matches.by_time:
         return matches.page(["created_at", "id"], after, limit)
     jobs = []
-    if after is None or after[0] is not None:
-        jobs, after = matches.page(["error_rate", "id"], after, limit, Job.error_rate.is_not(None)), None
+    if (after is None or after[0] is not None) and wanted.status in (None, "succeeded"):
+        jobs, after = matches.page(["error_rate", "id"], after, limit, rated=True), None
     if len(jobs) < limit:
-        jobs += matches.page(["id"], after and after[1:], limit - len(jobs), Job.error_rate.is_(None))
+        jobs += matches.page(["id"], after and after[1:], limit - len(jobs), rated=False)
     return jobs
 
 
 class _Matches:
-    def __init__(self, session: Session, caller: Caller, wanted: JobFilter, descending: bool) -> None:
+    def __init__(self, session: Session, audiences: list[int], filters: list[_Filter], order: Order) -> None:
         self._session = session
-        self._caller = caller
-        self._wanted = wanted
-        self._descending = descending
-        self._conditions = self._column_conditions()
-        self._terms = list(dict.fromkeys(search_terms(wanted.tags, wanted.name)))
-        if len(self._terms) > 1:
-            self._terms.sort(key=self._frequency)
+        self._audiences = audiences
+        self._filters = filters
+        self._descending = order.startswith("-")
+        self.by_time = order.endswith("created_at")
+        self._rare: _Filter | None = None
+        if len(filters) > 1 or not all(map(self._has_index, filters)):
+            counts = [select(func.count()).select_from(self._some(each).subquery()) for each in filters]
+            sizes = list(session.execute(select(*(count.scalar_subquery() for count in counts))).one())
+            if min(sizes) < _COMMON:
+                self._rare = filters[sizes.index(min(sizes))]
 
     def page(
-        self, keys: list[str], after: tuple[Any, ...] | None, limit: int, *conditions: ColumnElement[bool]
+        self, keys: list[str], after: tuple[Any, ...] | None, limit: int, rated: bool | None = None
     ) -> list[Job]:
-        ranges = [
-            self._range(audience, keys, after).where(*conditions).limit(limit).subquery()
-            for audience in self._caller.audiences
-        ]
-        found = union_all(*(select(ids.c.id) for ids in ranges))
+        pages = []
+        for query, job, columns in self._among(self._rare) if self._rare else self._ranges():
+            if rated is not None:
+                query = query.where(job.error_rate.is_not(None) if rated else job.error_rate.is_(None))
+            order = [columns.get(key, getattr(job, key)) for key in keys]
+            if after:
+                query = query.where(tuple_(*order) < after if self._descending else tuple_(*order) > after)
+            pages.append(query.order_by(*self._ordered(order)).limit(limit).subquery())
+        found = select(Job).where(Job.id.in_(union_all(*(select(page.c.id) for page in pages))))
         order = self._ordered([getattr(Job, key) for key in keys])
-        return list(self._session.scalars(select(Job).where(Job.id.in_(found)).order_by(*order).limit(limit)))
+        return list(self._session.scalars(found.order_by(*order).limit(limit)))
 
-    def _range(self, audience: int, keys: list[str], after: tuple[Any, ...] | None) -> Select[Any]:
-        query = select(Job.id).where(*self._conditions)
-        columns = {"id": Job.id, "created_at": Job.created_at, "error_rate": Job.error_rate}
-        terms = self._terms
-        if terms and keys[0] == "created_at":
-            query = query.join(JobTerm).where(JobTerm.term == terms[0], JobTerm.audience == audience)
-            columns |= {"id": JobTerm.job_id, "created_at": JobTerm.created_at}
-            terms = terms[1:]
-        else:
-            query = query.where(Job.audience == audience)
-        for term in terms:
-            other = aliased(JobTerm)
-            query = query.where(exists().where(other.job_id == Job.id, other.term == term))
-        if self._wanted.since:
-            query = query.where(columns["created_at"] >= self._wanted.since)
-        if self._wanted.until:
-            query = query.where(columns["created_at"] < self._wanted.until)
-        order = [columns[key] for key in keys]
-        if after:
-            query = query.where(tuple_(*order) < after if self._descending else tuple_(*order) > after)
-        return query.order_by(*self._ordered(order))
+    def _has_index(self, each: _Filter) -> bool:
+        return self.by_time or each.ordered_by_rate
+
+    def _some(self, each: _Filter) -> Select[str]:
+        """The visible jobs that pass one filter, unless it is common."""
+        if each.term:
+            visible = JobTerm.audience.in_(self._audiences)
+            return select(JobTerm.job_id).where(JobTerm.term == each.term, visible).limit(_COMMON)
+        return select(Job.id).where(Job.audience.in_(self._audiences), each.condition(Job)).limit(_COMMON)
+
+    def _among(self, rare: _Filter) -> list[_Source]:
+        # The limit keeps the planner from merging this into the query around it.
+        job = aliased(Job, select(Job).where(Job.id.in_(self._some(rare))).limit(_COMMON).subquery())
+        others = [each.condition(job) for each in self._filters if each is not rare]
+        return [_Source(select(job.id).where(*others), job, {})]
+
+    def _ranges(self) -> list[_Source]:
+        term = next((each.term for each in self._filters if each.term and self.by_time), None)
+        query = select(Job.id)
+        for each in self._filters:
+            if not term or each.term != term:
+                condition = each.condition(JobTerm if term and each.on_time else Job)
+                # `IS true` hides it from the planner, lest that choose an index in the wrong order.
+                query = query.where(condition if self._has_index(each) else condition.is_(True))
+        if not term:
+            return [_Source(query.where(Job.audience == audience), Job, {}) for audience in self._audiences]
+        query = query.join(JobTerm).where(JobTerm.term == term)
+        columns = {"id": JobTerm.job_id, "created_at": JobTerm.created_at}
+        return [_Source(query.where(JobTerm.audience == each), Job, columns) for each in self._audiences]
 
     def _ordered(self, columns: list[Any]) -> list[Any]:
         return [column.desc() for column in columns] if self._descending else columns
 
-    def _frequency(self, term: str) -> int:
-        rows = select(JobTerm.job_id).where(
-            JobTerm.term == term, JobTerm.audience.in_(self._caller.audiences)
+
+def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
+    filters = [_having(term) for term in dict.fromkeys(search_terms(wanted.tags, wanted.name))]
+    if wanted.name and not search_terms([], wanted.name):
+        filters.append(_Filter(lambda job: job.name.contains(wanted.name, autoescape=True)))
+    if wanted.system:
+        filters.append(_Filter(lambda job: job.system == wanted.system, ordered_by_rate=True))
+    if wanted.status:
+        filters.append(_Filter(lambda job: job.status == wanted.status))
+    if wanted.team:
+        team_id = select(Team.id).where(Team.name == wanted.team).scalar_subquery()
+        filters.append(_Filter(lambda job: job.team_id == team_id))
+    if wanted.dataset:
+        filters.append(_on_dataset(session, wanted.dataset))
+    if wanted.signature is not None:
+        filters.append(_Filter(lambda job: job.signature == wanted.signature))
+    if wanted.since or wanted.until:
+        since, until = wanted.since or _BEFORE_ALL, wanted.until or _AFTER_ALL
+        filters.append(
+            _Filter(lambda job: (job.created_at >= since) & (job.created_at < until), on_time=True)
         )
-        count = select(func.count()).select_from(rows.limit(_ENOUGH_TO_CALL_COMMON).subquery())
-        return self._session.scalar(count) or 0
+    return filters
 
-    def _column_conditions(self) -> list[ColumnElement[bool]]:
-        wanted = self._wanted
-        equal = [(Job.system, wanted.system), (Job.status, wanted.status), (Job.signature, wanted.signature)]
-        conditions = [column == value for column, value in equal if value is not None]
-        if wanted.name and not search_terms([], wanted.name):
-            conditions.append(Job.name.contains(wanted.name, autoescape=True))
-        if wanted.team:
-            conditions.append(
-                Job.team_id == select(Team.id).where(Team.name == wanted.team).scalar_subquery()
-            )
-        if wanted.dataset:
-            conditions += self._dataset_conditions(wanted.dataset)
-        return conditions
 
-    def _dataset_conditions(self, name: DatasetName) -> list[ColumnElement[bool]]:
-        """Without a team, any team's dataset of that name. Only jobs that the caller sees can show."""
-        datasets = select(Dataset.id).join(Dataset.team).where(Dataset.name == name.name)
-        ids = self._session.scalars(datasets.where(Team.name == name.team) if name.team else datasets).all()
-        conditions: list[ColumnElement[bool]] = [Job.dataset_id.in_(ids)]
-        if name.version is not None:
-            versions = select(DatasetVersion.id).where(
-                DatasetVersion.dataset_id.in_(ids), DatasetVersion.number == name.version
-            )
-            conditions.append(Job.dataset_version_id.in_(versions))
-        return conditions
+def _having(term: str) -> _Filter:
+    terms = aliased(JobTerm)
+    return _Filter(lambda job: exists().where(terms.job_id == job.id, terms.term == term), term)
+
+
+def _on_dataset(session: Session, name: DatasetName) -> _Filter:
+    """Without a team, any team's dataset of that name. Only jobs that the caller sees can show."""
+    datasets = select(Dataset.id).join(Dataset.team).where(Dataset.name == name.name)
+    ids = session.scalars(datasets.where(Team.name == name.team) if name.team else datasets).all()
+    versions = select(DatasetVersion.id).where(
+        DatasetVersion.dataset_id.in_(ids), DatasetVersion.number == name.version
+    )
+
+    def condition(job: Any) -> ColumnElement[bool]:
+        at_version = [] if name.version is None else [job.dataset_version_id.in_(versions)]
+        return and_(job.dataset_id.in_(ids), *at_version)
+
+    return _Filter(condition, ordered_by_rate=True)

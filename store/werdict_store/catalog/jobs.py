@@ -1,7 +1,9 @@
 """Finding, labelling and removing one job."""
 
+from functools import lru_cache
+
 import regex
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import Select, bindparam, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import EVERYONE, Caller
@@ -13,11 +15,17 @@ USUAL_COMPRESSION = 4
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+|[[\p{L}\p{M}]--\p{Han}]+", regex.VERSION1)
 
 
+@lru_cache(1024)
+def _by_id(caller: Caller) -> Select[Job]:
+    """Kept, because building the statement costs more than running it."""
+    return select(Job).where(Job.id == bindparam("id"), caller.sees_job())
+
+
 def find_job(session: Session, caller: Caller, job_id: str, lock: bool = False) -> Job | None:
-    query = select(Job).where(Job.id == job_id, caller.sees_job())
+    query = _by_id(caller)
     if lock:
         query = query.with_for_update(of=Job, key_share=True).execution_options(populate_existing=True)
-    return session.scalar(query)
+    return session.scalar(query, {"id": job_id})
 
 
 def find_repeated(
