@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.harness.measuring import PAIR, SETUPS, Connection, fresh, percentiles
+from tests.harness.measuring import PAIR, SETUPS, Connection, cpu_seconds, fresh, percentiles, spent
 
 
 def submit_until(deployment, deadline):
@@ -37,13 +37,14 @@ def measure(setup, clients, seconds):
     """True if no reply was a 5xx."""
     with fresh(setup) as deployment, ThreadPoolExecutor(clients + 1) as pool:
         submit_until(deployment, time.perf_counter() + 1)
-        started = time.perf_counter()
+        before, started = cpu_seconds(deployment), time.perf_counter()
         health = pool.submit(probe_until, deployment, started + seconds)
         outcomes = list(pool.map(submit_until, [deployment] * clients, [started + seconds] * clients))
         elapsed = time.perf_counter() - started
         statuses = sum((statuses for statuses, _ in outcomes), Counter())
         latencies = [latency for _, latencies in outcomes for latency in latencies]
         print(f"{setup}, {clients} clients: {len(latencies) / elapsed:.0f} jobs a second")
+        print(f"  CPU a job {spent(before, cpu_seconds(deployment), len(latencies))}")
         print(f"  statuses  {dict(statuses)}")
         print(f"  job       {percentiles(latencies)}")
         print(f"  /healthz  {percentiles(health.result())}")

@@ -9,13 +9,13 @@ from pathlib import Path
 import httpx2
 import jiwer
 
-from tests.harness.measuring import PAIR, SETUPS, Connection, fresh, percentiles
+from tests.harness.measuring import PAIR, SETUPS, Connection, cpu_seconds, fresh, percentiles, spent
 from tests.harness.workloads import as_files, utterances
 
 VIEWS = [
     "",
     "/utterances",
-    "/utterances?sort=-errors",
+    "/utterances?sort=errors",
     "/utterances?word=missing",
     "/errors",
     "/slices?by=length",
@@ -70,7 +70,8 @@ def one_pair(connection):
     print(f"  one pair: {job * 1000:.1f} ms, {job / health:.1f} times /healthz ({health * 1000:.2f} ms)")
 
 
-def corpus(connection, upload, peer):
+def corpus(deployment, connection, upload, peer):
+    before = cpu_seconds(deployment)
     job_id, accepting, scoring = sorted(
         (upload.run(connection) for _ in range(3)), key=lambda run: sum(run[1:])
     )[1]
@@ -79,6 +80,7 @@ def corpus(connection, upload, peer):
         f"  {len(upload.records):,} utterances: {total:.2f} s ({accepting:.2f} s to the 202), "
         f"{total / peer:.2f} of jiwer's {peer:.2f} s"
     )
+    print(f"    CPU: {spent(before, cpu_seconds(deployment), 3)}")
     for view in VIEWS:
         seconds = statistics.median(timed(connection, f"/v1/jobs/{job_id}{view}") for _ in range(3))
         print(f"    GET job{view}: {seconds * 1000:.0f} ms, {seconds / total:.2f} of the job")
@@ -118,7 +120,7 @@ def main():
         with fresh(setup, workers=2) as deployment:
             connection = Connection(deployment)
             one_pair(connection)
-            total = corpus(connection, upload, peer)
+            total = corpus(deployment, connection, upload, peer)
             two = large and large_corpus(deployment, connection, large, total)
         if large:
             with fresh(setup, workers=1) as deployment:

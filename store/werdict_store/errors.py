@@ -17,10 +17,6 @@ class GoneError(LookupError):
     """A job or dataset was deleted while it was being read."""
 
 
-class IdempotencyConflictError(ValueError):
-    """The team has used this idempotency key for another request."""
-
-
 class QueueFullError(RuntimeError):
     """The team has as much unfinished work as a setting allows."""
 

@@ -96,7 +96,7 @@ class Settings(BaseSettings):
         default=60_000, ge=1, description="Requests of one team to one API process."
     )
     max_upload_bytes_in_memory: int = Field(
-        default=512 * 1024 * 1024, ge=1, description="Bytes of uploads that one API process reads at once."
+        default=256 * 1024 * 1024, ge=1, description="Bytes of uploads that one API process reads at once."
     )
     max_waiters: int = Field(
         default=72, ge=0, description="Requests that one API process holds open for `?wait=`."

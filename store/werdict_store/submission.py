@@ -1,6 +1,8 @@
 """Storing new work. Call `store_job` and `store_comparison` inside `Backend.submitting()`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import orjson
@@ -20,6 +22,7 @@ from werdict_store.settings import Settings
 
 # An option that is longer than this, as JSON, stays out of the job's row.
 _MAX_LISTED_OPTION_BYTES = 2048
+_ENCODING_THREADS = 3
 
 _BACKLOG = select(
     func.count(distinct(QueuedPart.job_id)) + func.count(QueuedPart.comparison_id),
@@ -48,7 +51,9 @@ def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> Enco
         if len(orjson.dumps(value)) <= _MAX_LISTED_OPTION_BYTES
     }
     large = len(spans) > 1 or len(listed) < len(Options.model_fields)
-    parts = [encode_corpus(corpus, rows) for rows in spans]
+    # Compression, which is most of the work, releases the GIL.
+    with ThreadPoolExecutor(_ENCODING_THREADS) as pool:
+        parts = list((pool.map if len(spans) > 1 else map)(partial(encode_corpus, corpus), spans))
     return EncodedJob(
         setup, encode_setup(setup), parts, listed, fairness.ROOM if large else fairness.weight(corpus)
     )

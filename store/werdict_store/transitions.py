@@ -145,13 +145,11 @@ def finish_part(session: Session, held: Claim, signature: str) -> bool:
         raise LostClaimError
     if job.signature != signature:
         raise MixedVersionsError
-    release(session, held.team_id)
     return bool(job[0])
 
 
 def succeed(session: Session, held: Claim, **columns: Any) -> None:
     _end_claimed(session, held, "succeeded", columns)
-    release(session, held.team_id)
 
 
 def fail(session: Session, held: Claim, failure: Failure) -> None:

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 from tests.harness.deployments import Deployment, deployed, ended, submit
 from tests.harness.processes import free_port, is_alive, wait_until
 from werdict_cli.main import main
+from werdict_cli.server.local import ADDRESS_FILE, read_local
 
 
 @pytest.fixture
@@ -25,7 +26,7 @@ def test_first_start_then_ctrl_c_then_restore_elsewhere(tmp_path):
     with deployed(tmp_path / "it's here") as first:
         assert first.data_dir.stat().st_mode & 0o077 == 0
         assert all(file.stat().st_mode & 0o077 == 0 for file in first.data_dir.iterdir())
-        assert (first.data_dir / "server.url").read_text().strip() == first.url
+        assert read_local(ADDRESS_FILE, first.data_dir) == first.url
         (curl,) = (line for line in first.api.output().splitlines() if line.strip().startswith("curl"))
         job = json.loads(subprocess.check_output(curl, shell=True, env=first.env | {"no_proxy": "*"}))
         assert job["result"]["metrics"]["errors"] == 1
@@ -44,6 +45,8 @@ def test_first_start_then_ctrl_c_then_restore_elsewhere(tmp_path):
         assert ended(client, job["id"]) == job
         assert not (second.data_dir / "admin.key").exists()
         assert submit(client, wait=60, reference="a", hypothesis="b")["result"]["metrics"]["errors"] == 1
+        second.api.kill()
+        assert read_local(ADDRESS_FILE, second.data_dir) is None
 
 
 def test_keys_are_made_listed_and_revoked(embedded, werdict):

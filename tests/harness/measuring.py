@@ -3,11 +3,13 @@
 import json
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from tests.harness.deployments import deployed
 from tests.harness.processes import DEADLINE
@@ -43,6 +45,27 @@ class Connection:
         reply = self._http.getresponse()
         text = reply.read()
         return reply.status, json.loads(text), time.perf_counter() - started
+
+
+def cpu_seconds(deployment):
+    """The processor time used so far, by the kind of process."""
+    api, *children = deployment.api.family()
+    kinds = {
+        "API": [api],
+        "workers": children + [each for worker in deployment.workers for each in worker.family()],
+    }
+    kinds |= {type(server).__name__: server.process.family() for server in deployment.servers}
+    used = Counter()
+    for kind, processes in kinds.items():
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                # Its own time, and that of its children that have ended.
+                used[kind] += sum(process.cpu_times()[:4])
+    return used
+
+
+def spent(before, after, each=1):
+    return ", ".join(f"{kind} {(after[kind] - before[kind]) * 1000 / each:.1f} ms" for kind in after)
 
 
 def percentiles(seconds):

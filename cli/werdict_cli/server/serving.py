@@ -11,7 +11,7 @@ from typing import Any
 import click
 from waitress import create_server, wasyncore
 
-from werdict_cli.server.local import ADDRESS_FILE, read_local, write_local
+from werdict_cli.server.local import advertising
 from werdict_cli.server.welcome import welcome
 from werdict_store.backend import Backend
 from werdict_store.database import Database
@@ -31,22 +31,19 @@ def run_server(settings: Settings, database: Database, host: str, port: int) -> 
     stop = _stop_on_signal()
     with backend.running():
         # Only now, so that embedded workers warm up meanwhile.
-        from werdict_service.app import create_app
-
         from werdict_service.api.early_refusal import ProblemChannel
+        from werdict_service.app import create_app
 
         connections: dict[int, Any] = {}
         server = create_server(create_app(backend), connections, sockets=[listener], **_adjustments(settings))
         server.channel_class = ProblemChannel
         gc.freeze()
-        write_local(ADDRESS_FILE, settings.data_dir, address)
-        welcome(settings, database, address)
-        log.info("serving", extra={"address": address, "database": database.describe()})
-        while not stop.is_set():
-            _turn(connections)
+        with advertising(settings.data_dir, address):
+            welcome(settings, database, address)
+            log.info("serving", extra={"address": address, "database": database.describe()})
+            while not stop.is_set():
+                _turn(connections)
         log.info("draining")
-        if read_local(ADDRESS_FILE, settings.data_dir) == address:
-            (settings.data_dir / ADDRESS_FILE).unlink()
         server.del_channel()
         listener.close()
         backend.waiter.close()

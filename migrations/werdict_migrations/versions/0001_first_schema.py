@@ -286,4 +286,8 @@ def upgrade() -> None:
     op.create_index("ix_parts_comparison_id", "parts", ["comparison_id"])
     op.create_index("ix_parts_job_id", "parts", ["job_id"])
     op.create_index("ix_parts_team_id_state_turn", "parts", ["team_id", "state", "turn"])
+    if op.get_context().dialect.name == "postgresql":
+        # Blocks are compressed already.
+        for table in ("blocks", "dataset_blocks"):
+            op.execute(f"ALTER TABLE {table} ALTER COLUMN data SET STORAGE EXTERNAL")
     op.execute("INSERT INTO counters (name, value) VALUES ('retries', 0)")

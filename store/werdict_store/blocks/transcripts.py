@@ -1,10 +1,11 @@
 """Transcripts as blocks. A corpus has three: each side's text, and the labels of both."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import chain
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from werdict.corpus import Corpus, Labels, Segment, Transcripts
 from werdict_store.blocks.container import pack, unpack
@@ -81,7 +82,9 @@ def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Colum
         if (values := getattr(transcripts, column.name)) is not None
     }
     # orjson would change an integer beyond 64 bits, such as a long serial number.
-    columns["metadata"] = json.dumps({key: values[span] for key, values in transcripts.metadata.items()})
+    columns["metadata"] = to_json(
+        {key: values[span] for key, values in transcripts.metadata.items()}
+    ).decode()
     for name in _SEGMENTS & columns.keys():
         columns[name] = [row and list(map(tuple, row)) for row in columns[name]]
     labels = {name: columns.pop(name) for name in sorted(_LABELS & columns.keys())}
@@ -89,7 +92,7 @@ def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Colum
 
 
 def _from_columns(columns: _Columns) -> Transcripts:
-    columns["metadata"] = json.loads(columns["metadata"])
+    columns["metadata"] = from_json(columns["metadata"])
     for name in _SEGMENTS & columns.keys():
         columns[name] = [row and list(map(Segment._make, row)) for row in columns[name]]
     return Transcripts(**columns)

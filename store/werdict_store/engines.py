@@ -1,0 +1,89 @@
+"""Connections to each kind of database. On both, a transaction begins only with an explicit BEGIN."""
+
+import sqlite3
+import time
+from typing import Any
+
+import orjson
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc
+from sqlalchemy.pool import ConnectionPoolEntry
+
+from werdict_store.errors import DatabaseUnavailableError
+
+BUSY_SECONDS = 30
+
+_SQLITE_PRAGMAS = [
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    # Overwrites what is deleted, which would otherwise stay in the file's free pages.
+    "secure_delete=ON",
+    "journal_size_limit=67108864",
+]
+# A connection that worked this recently is not tried before use, which saves a busy server a round trip.
+_TRUSTED_SECONDS = 0.1
+
+
+def _engine(url: URL, **connect_args: Any) -> Engine:
+    return create_engine(
+        url,
+        connect_args=connect_args,
+        # Parameters hold transcripts and key hashes, and exceptions are logged.
+        hide_parameters=True,
+        json_serializer=lambda value: orjson.dumps(value).decode(),
+        json_deserializer=orjson.loads,
+        pool_size=16,
+        max_overflow=0,
+        pool_timeout=BUSY_SECONDS,
+        pool_use_lifo=True,
+    )
+
+
+def sqlite_engine(url: URL) -> Engine:
+    engine = _engine(url, timeout=BUSY_SECONDS, isolation_level=None)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in _SQLITE_PRAGMAS:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def lock_sqlite(connection: Connection, deadline: float) -> None:
+    """Begin a write. Taking the lock only at the first change could fail without waiting.
+
+    SQLite's own waiting backs off to 100 ms between tries, which would starve workers beside a busy API.
+    """
+    driver: Any = connection.connection.driver_connection
+    while True:
+        try:
+            driver.executescript("PRAGMA busy_timeout=1; BEGIN IMMEDIATE")
+            return
+        except sqlite3.OperationalError as fault:
+            if not fault.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                raise DatabaseUnavailableError(f"The database is not available: {fault}") from fault
+        finally:
+            driver.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
+
+
+def postgresql_engine(url: URL, lease_seconds: float) -> Engine:
+    engine = _engine(url, autocommit=True, connect_timeout=3, tcp_user_timeout=BUSY_SECONDS * 1000)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        # A process frozen inside a transaction would keep its row locks for ever.
+        connection.execute(f"SET idle_in_transaction_session_timeout = {int(max(lease_seconds, 10) * 1000)}")
+
+    @event.listens_for(engine, "checkin")
+    def note_use(_: object, entry: ConnectionPoolEntry) -> None:
+        entry.info["used"] = time.monotonic()
+
+    @event.listens_for(engine, "checkout")
+    def replace_if_dead(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+        if "used" in entry.info and time.monotonic() - entry.info["used"] > _TRUSTED_SECONDS:
+            try:
+                connection.execute("")
+            except engine.dialect.loaded_dbapi.Error as fault:
+                raise exc.InvalidatePoolError from fault
+
+    return engine
