@@ -31,6 +31,14 @@ def test_the_depth_limit_is_exact(value, escaped):
         parse_json(text, Limits(max_json_depth=depth([value]) - 1))
 
 
+@pytest.mark.parametrize("value", [b"0,", b"[[]],"])
+def test_too_many_values_are_refused_unparsed_but_text_does_not_count(value):
+    many, limits = value * (4_000_000 if value == b"0," else 2_000_000), Limits(max_utterances=10)
+    with pytest.raises(LimitError, match="WERDICT_MAX_UTTERANCES"):
+        parse_json(b"[" + many, limits)
+    assert parse_json(b'["\\"' + many + b'"]', limits) == ['"' + many.decode()]
+
+
 def test_depth_beyond_any_parser():
     with pytest.raises(LimitError):
         parse_json(b"[" * 100_000 + b"]" * 100_000)

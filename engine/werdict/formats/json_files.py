@@ -13,7 +13,7 @@ from werdict.formats.cells import Table
 from werdict.formats.column_names import header_strength
 from werdict.formats.documents import timed_texts
 from werdict.formats.source import Source
-from werdict.formats.strict_json import is_too_deep, parse_json
+from werdict.formats.strict_json import SPARE_VALUES, is_too_deep, parse_json
 from werdict.pairing.ids import repeated_ids
 from werdict.pairing.timelines import Timeline, Turn
 
@@ -63,6 +63,8 @@ def read_json_lines(source: Source) -> Table | Timeline:
 
 def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[str, Any]] | None:
     """The records at full speed, or None if any line needs a closer look."""
+    if len(chunk) > SPARE_VALUES:
+        return None
     try:
         records = list(map(orjson.loads, lines))
     except orjson.JSONDecodeError:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 import orjson
@@ -12,8 +13,12 @@ from werdict.limits import DEFAULT_LIMITS, Limits
 
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
 _ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
-_NOT_STRUCTURE = bytes(byte for byte in range(256) if byte not in b'"[]{}')
-_ESCAPED = re.compile(rb'\\[\\"]')
+_BLOCK = 1 << 20
+# Parsed, a value takes some thirty times the bytes that it does as text. Beside what the most utterances
+# can need, this many are allowed: enough for a vocabulary, or for a day's timed words.
+SPARE_VALUES = 3_000_000
+_VALUES_AN_UTTERANCE = 12
+_CONTAINERS_AN_UTTERANCE = 3
 
 
 def parse_json(
@@ -22,6 +27,14 @@ def parse_json(
     """The value of a JSON text. `file` or `field` names the text in errors."""
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
     raw = raw.removeprefix(b"\xef\xbb\xbf")
+    if _has_too_many_values(raw, limits):
+        raise LimitError(
+            "too_many_values",
+            f"The JSON holds more values than the limit of {limits.max_utterances:,} utterances allows for.",
+            "Split it into several jobs, or raise WERDICT_MAX_UTTERANCES.",
+            file=file,
+            field=field,
+        )
     try:
         value = orjson.loads(raw)
     except orjson.JSONDecodeError as fault:
@@ -44,11 +57,32 @@ def parse_json(
     return value
 
 
+def _outside_strings(raw: bytes, marks: bytes) -> Iterator[bytes]:
+    """The given marks where they are structure and not text, a block at a time, with braces as brackets."""
+    if b"\\" in raw:
+        raw = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+    others = bytes(byte for byte in range(256) if byte not in b'"' + marks)
+    inside = 0
+    for start in range(0, len(raw), _BLOCK):
+        pieces = raw[start : start + _BLOCK].translate(_ONE_BRACKET, others).replace(b'""', b"").split(b'"')
+        yield b"".join(pieces[inside::2])
+        inside = (inside + len(pieces) - 1) % 2
+
+
+def _has_too_many_values(raw: bytes, limits: Limits) -> bool:
+    for marks, each in ((b",", _VALUES_AN_UTTERANCE), (b"[{", _CONTAINERS_AN_UTTERANCE)):
+        most = SPARE_VALUES + each * limits.max_utterances
+        # Counting within strings too is quicker, and nearly always settles it.
+        if len(raw) > most and sum(map(raw.count, marks)) > most:
+            totals = accumulate(map(len, _outside_strings(raw, marks)))
+            if any(total > most for total in totals):
+                return True
+    return False
+
+
 def is_too_deep(valid_json: bytes, limits: Limits) -> bool:
     """Works on the brackets alone, which is many times faster than walking the values."""
-    unescaped = _ESCAPED.sub(b"", valid_json) if b"\\" in valid_json else valid_json
-    skeleton = unescaped.translate(_ONE_BRACKET, _NOT_STRUCTURE).replace(b'""', b"")
-    brackets = b"".join(skeleton.split(b'"')[::2])
+    brackets = b"".join(_outside_strings(valid_json, b"[]{}"))
     for _ in range(limits.max_json_depth):
         if not brackets:
             break
