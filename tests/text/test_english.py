@@ -9,7 +9,6 @@ from whisper_normalizer.english import EnglishTextNormalizer
 import werdict
 from tests.text.rules import words
 from werdict.errors import InputError
-from werdict.text.numerals import digits_against_words
 from werdict.text.whisper import rewrite_as_whisper
 
 
@@ -215,11 +214,3 @@ def test_any_few_number_words_keep_their_neighbours_and_leave_a_number():
     for spoken_words in product(["two", "twenty", "hundred", "million", "and", "a", "point", "5"], repeat=4):
         first, *middle, last = english(f"x nine {' '.join(spoken_words)} y").split()
         assert (first, middle[0][0], last) == ("x", "9", "y")
-
-
-def test_digits_against_number_words():
-    assert digits_against_words(["eighty", "four"], ["84"])
-    assert digits_against_words(["$5"], ["5", "dollars"])
-    assert not digits_against_words(["84"], ["85"])
-    assert not digits_against_words(["four"], ["for"])
-    assert not digits_against_words(["84"], [])

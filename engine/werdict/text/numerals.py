@@ -1,7 +1,5 @@
 """Tell English number words and figures from other words."""
 
-from collections.abc import Iterable
-
 _CARDINALS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
     million billion trillion""".split()  # noqa: SIM905
@@ -21,11 +19,3 @@ def has_digit(word: str) -> bool:
 def is_number_part(word: str) -> bool:
     """Whether this is a word that figures stand for."""
     return word.lower() in _NUMBER_PARTS
-
-
-def digits_against_words(reference: Iterable[str], hypothesis: Iterable[str]) -> bool:
-    """Whether the two sides of a run of errors write a number in different ways."""
-    sides = [list(reference), list(hypothesis)]
-    digits = [any(map(has_digit, side)) for side in sides]
-    words = [any(map(is_number_part, side)) for side in sides]
-    return (digits[0] and words[1]) or (digits[1] and words[0])
