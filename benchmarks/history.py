@@ -8,6 +8,7 @@ filter matches at least a page of jobs in both, or the same few, so that the rep
 
 import argparse
 import random
+import statistics
 import tempfile
 import time
 from contextlib import ExitStack
@@ -123,7 +124,7 @@ def main():
         print(f"| Query | {SIZES[0]:,} jobs, ms | {SIZES[1]:,} jobs, ms | Ratio |\n|---|---|---|---|")
         for query in QUERIES:
             rounds = [[milliseconds(caller, query) for caller in callers] for _ in range(REPEATS)]
-            small, large = map(min, zip(*rounds, strict=True))
+            small, large = map(statistics.median, zip(*rounds, strict=True))
             print(
                 f"| `{query or 'no filter'}` | {small:.1f} | {large:.1f} | {large / small:.2f} |", flush=True
             )

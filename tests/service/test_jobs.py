@@ -144,6 +144,13 @@ def test_unreadable_requests(team, request_, expected):
     assert outcome(team.refused("POST", "/v1/jobs", **request_)) == expected
 
 
+def test_options_that_are_not_utf_8_are_refused_not_mangled(team):
+    field = 'Content-Disposition: form-data; name="options"\r\n\r\n{"keywords": ["café"]}'
+    body = f"--x\r\n{field}\r\n--x--\r\n".encode("cp1252")
+    problem = team.refused("POST", "/v1/jobs", data=body, content_type="multipart/form-data; boundary=x")
+    assert (problem["code"], problem["field"]) == ("bad_encoding", "options")
+
+
 def test_a_file_under_an_unknown_name_is_refused(team):
     problem = team.refused("POST", "/v1/jobs", data={"ref": file("a"), "hypothesis": file("a")})
     assert (problem["code"], problem["field"]) == ("unknown_field", "ref")

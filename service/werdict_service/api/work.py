@@ -41,4 +41,8 @@ def upload(
                 raise Problem(
                     422, "invalid_field", f"`{role}` is a plain field, not a file.", remedy, field=role
                 )
+        # The form parser puts U+FFFD for bytes that are not UTF-8, and a mangled keyword never matches.
+        if "\ufffd" in form.get("options", ""):
+            remedy = "Send it as UTF-8, or as a file: -F options=@options.json."
+            raise Problem(422, "bad_encoding", "The field is not UTF-8.", remedy, field="options")
         yield fields.from_form(form, context.settings.limits), files

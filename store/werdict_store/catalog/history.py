@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, exists, func, select, tuple_, union_all
+from sqlalchemy import ColumnElement, Select, and_, func, select, tuple_, union_all
 from sqlalchemy.orm import Session, aliased
 
 from werdict_store.catalog.access import Caller
@@ -168,7 +168,17 @@ def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
 
 def _having(term: str) -> _Filter:
     terms = aliased(JobTerm)
-    return _Filter(lambda job: exists().where(terms.job_id == job.id, terms.term == term), term)
+
+    def condition(job: Any) -> ColumnElement[bool]:
+        # Not EXISTS, for which PostgreSQL would first hash every job with the term.
+        return (
+            select(terms.term)
+            .where(terms.job_id == job.id, terms.term == term)
+            .scalar_subquery()
+            .is_not(None)
+        )
+
+    return _Filter(condition, term)
 
 
 def _on_dataset(session: Session, name: DatasetName) -> _Filter:
