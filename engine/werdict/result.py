@@ -18,6 +18,7 @@ from werdict.caveats import warnings_for
 from werdict.corpus import Labels, join_labels
 from werdict.extras.figures import ExtraMetrics, metric_signatures
 from werdict.metrics import Metrics
+from werdict.notebook import result_html
 from werdict.options import Options
 from werdict.parts import Part
 from werdict.provenance import Provenance
@@ -140,6 +141,9 @@ class Result:
 
             shown["speakers"] = cast(SpeakerReport, speaker_report(self.totals["speakers"]))
         return shown
+
+    def _repr_html_(self) -> str:
+        return result_html(self)
 
     def __repr__(self) -> str:
         shown = ("error_rate", "errors", "reference_length")

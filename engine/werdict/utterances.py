@@ -12,6 +12,7 @@ import numpy as np
 from werdict.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Step
 from werdict.corpus import Transcripts
 from werdict.metrics import Metrics
+from werdict.notebook import utterance_html
 from werdict.options import Options
 from werdict.parts import Part
 from werdict.replies import StepDict, StripCell, UtteranceDict
@@ -147,6 +148,9 @@ class Utterance:
             shown["references"] = [corpus.reference.texts[row], *(others or ())]
             shown["chosen_reference"] = chosen
         return shown
+
+    def _repr_html_(self) -> str:
+        return utterance_html(self)
 
     def __repr__(self) -> str:
         return f"Utterance(id={self.id!r}, errors={self.metrics.errors})"

@@ -8,7 +8,8 @@ import numpy as np
 from werdict.alignments import DELETION, INSERTION, SUBSTITUTION, Alignments
 from werdict.analysis.arrays import Indexes, Mask, distinct, rows_of, runs, spread
 from werdict.analysis.mistakes import Mistakes
-from werdict.analysis.replies import Flag, FlagSummary
+from werdict.analysis.query import Flag
+from werdict.analysis.replies import FlagSummary
 from werdict.options import Unit
 from werdict.tally import Tally, add_tallies
 from werdict.text.numerals import is_number_part

@@ -11,7 +11,8 @@ from werdict.alignments import Alignments
 from werdict.analysis.arrays import Indexes, distinct
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.names import name_positions
-from werdict.analysis.replies import KindErrors, WordKind
+from werdict.analysis.query import WordKind
+from werdict.analysis.replies import KindErrors
 from werdict.metrics import ratio
 from werdict.options import Options
 from werdict.tally import Tally

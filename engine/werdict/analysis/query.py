@@ -4,7 +4,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from werdict.analysis.replies import Flag, WordKind
+# These names are stored: never change one.
+WordKind = Literal["name", "number", "filler", "negation", "other"]
+Flag = Literal["insertion_run", "loop", "empty_reference", "deletion_run"]
 
 
 class UtteranceQuery(BaseModel):

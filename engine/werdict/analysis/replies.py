@@ -1,16 +1,11 @@
 """The shapes of the error analysis and the slices as JSON. docs/analysis.md explains each field."""
 
-from typing import Literal
-
 from typing_extensions import TypedDict
 
+from werdict.analysis.query import Flag, WordKind
 from werdict.options import Unit
 from werdict.replies import MetricsDict
 from werdict.statistics.sampling import Sampling
-
-# These names are stored: never change one.
-WordKind = Literal["name", "number", "filler", "negation", "other"]
-Flag = Literal["insertion_run", "loop", "empty_reference", "deletion_run"]
 
 
 class Substitution(TypedDict):

@@ -1,0 +1,123 @@
+"""`werdict compare`, `gate`, `leaderboard` and `trend`."""
+
+from typing import Any
+
+import click
+
+from werdict_cli.command import command, json_option
+from werdict_cli.remote.connection import connect, timeout_option, url_option
+from werdict_cli.remote.jobs import period_options
+from werdict_cli.terminal import say_json, say_table, tell
+from werdict_cli.views.figures import counted, local_time, percent, rate_name, span
+from werdict_cli.views.standings import show_comparison, show_gate, show_ranking
+from werdict_cli.views.summary import warn
+
+_FAILED_THE_GATE = 1
+_signature_option = click.option("--signature", help="The rules to go by. The most used unless given.")
+
+
+@command("OLD_JOB NEW_JOB")
+@click.argument("baseline")
+@click.argument("candidate")
+@timeout_option
+@json_option
+@url_option
+def compare(baseline: str, candidate: str, timeout: float | None, as_json: bool) -> None:
+    """Tell whether one job is really better than another."""
+    comparison = connect().compare(baseline, candidate, timeout=timeout)
+    if as_json:
+        say_json(comparison)
+    elif result := comparison["result"]:
+        show_comparison(result)
+        warn(result["warnings"])
+
+
+@command("JOB --max-error-rate 12%", "JOB --baseline OLD_JOB", "JOB --baseline OLD_JOB --max-regression 0.5%")
+@click.argument("job")
+@click.option("--baseline", metavar="JOB", help="The job to compare with.")
+@click.option("--max-error-rate", metavar="LIMIT", help="The highest error rate that passes.")
+@click.option("--max-regression", metavar="LIMIT", help="How far it may rise above the baseline's.")
+@click.option("--max-relative-regression", metavar="LIMIT", help="The same, as a share of the baseline's.")
+@click.option("--not-significantly-worse", is_flag=True, help="The rule for a baseline that has no other.")
+@timeout_option
+@json_option
+@url_option
+def gate(job: str, as_json: bool, **rules: Any) -> None:
+    """Pass or fail a job, for CI.
+
+    Exits with 0 for a pass, 1 for a fail, and 2 if it could not judge. A limit is a fraction, such as 0.12,
+    or a percentage, such as 12%.
+    """
+    judgement = connect().gate(job, **rules)
+    if as_json:
+        say_json(judgement)
+    for check in judgement["checks"]:
+        if check["rule"] == "comparable":
+            raise click.ClickException(check["reason"])
+    if not as_json:
+        show_gate(judgement)
+    if not judgement["passed"]:
+        raise click.exceptions.Exit(_FAILED_THE_GATE)
+
+
+@command("calls", "asr/calls@2 --json")
+@click.argument("dataset")
+@_signature_option
+@json_option
+@url_option
+def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
+    """Rank the systems that were scored on a dataset."""
+    board = connect().leaderboard(dataset, signature=signature)
+    if as_json:
+        say_json(board)
+        return
+    rows = board["items"]
+    if rows:
+        several_teams = len({row["team"] for row in rows}) > 1
+        names = [
+            f"{row['team']}/" * several_teams + (row["system"] or row["name"] or row["job"]) for row in rows
+        ]
+        show_ranking(
+            [{**row, "system": name} for row, name in zip(rows, names, strict=True)], board["signature"] or ""
+        )
+        warn(
+            f"{name} has no hypothesis for {counted(row['coverage']['missing'], 'reference')}."
+            for row, name in zip(rows, names, strict=True)
+            if row["coverage"]["missing"]
+        )
+    else:
+        tell(f"No job on {board['dataset']} is ranked. Submit one with --dataset and --system.")
+    for other in board["signatures"]:
+        if other["signature"] != board["signature"]:
+            tell(f"Also {counted(other['jobs'], 'job')} under --signature '{other['signature']}'", wrap=False)
+
+
+@command("calls --system model-7")
+@click.argument("dataset")
+@click.option("--system", help="Every system unless given.")
+@click.option("--team", help="This team's jobs.")
+@_signature_option
+@period_options
+@json_option
+@url_option
+def trend(dataset: str, as_json: bool, **filters: Any) -> None:
+    """List the error rates on a dataset over time."""
+    scores = list(connect().trend(dataset, **filters))
+    if as_json:
+        say_json(scores)
+    elif not scores:
+        tell("There are no such jobs.")
+    else:
+        say_table(
+            ["Submitted", "System", f">{rate_name(scores[0]['metrics'])}", "95% interval", "Job"],
+            [
+                [
+                    local_time(one["created_at"]),
+                    one["system"] or "",
+                    percent(one["error_rate"]),
+                    span(one["interval"]),
+                    one["job"],
+                ]
+                for one in scores
+            ],
+        )

@@ -1,0 +1,180 @@
+"""`werdict score`: the engine in this process."""
+
+import gc
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import click
+
+from werdict_cli.command import command, json_option
+from werdict_cli.flags import given, reading_flags, scoring_flags
+from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
+from werdict_cli.terminal import heading, say_json
+from werdict_cli.views.details import Details, Wanted, detail_options, show_details
+from werdict_cli.views.files import write_export
+from werdict_cli.views.standings import show_ranking
+from werdict_cli.views.summary import show_summary, warn
+from werdict_client.files import File, opened
+from werdict_client.shapes import ExportFormat
+
+if TYPE_CHECKING:
+    from werdict.limits import Limits
+    from werdict.result import Result
+
+
+@command(
+    '"the cat sat on the mat" "the cat sat on a mat"',
+    "ref.txt hyp.txt --normalizer english --errors --align",
+    "references/ vendor-a/ vendor-b/ vendor-c/",
+    "pairs.csv --by accent --json",
+    late={"Scoring": scoring_flags, "Reading": reading_flags},
+)
+@click.argument("arguments", nargs=-1, required=True, metavar="REF HYP...", type=click.Path(readable=False))
+@json_option
+@detail_options
+@click.option("--export", type=click.Choice(get_args(ExportFormat)), help="Print this file, not a summary.")
+@speakers_option
+@text_option
+def score(
+    arguments: tuple[str, ...],
+    as_json: bool,
+    export: ExportFormat | None,
+    speakers: Path | None,
+    text: bool,
+    **details: Any,
+) -> None:
+    """Score files, folders or two texts, with no server.
+
+    Several hypotheses give a ranking. One argument alone is a table with both sides, and - is standard input.
+    """
+    wanted = Wanted(**details)
+    if export and (as_json or wanted.anything or len(arguments) > 2):
+        raise click.UsageError("--export takes one hypothesis, and no other kind of output.")
+    if len(arguments) > 2:
+        reference, *hypotheses = files_or_texts(arguments, text)
+        systems = [{"reference": reference, "hypothesis": hypothesis} for hypothesis in hypotheses]
+    else:
+        systems = [roles(arguments, text)]
+    # The process is short, and looking for cycles among millions of new objects would take a tenth of it.
+    gc.disable()
+    try:
+        results = _score_each(systems, speakers)
+        if export:
+            from werdict.exports import export as exported
+
+            write_export(exported(results[0], export).chunks, None)
+        elif len(results) > 1:
+            _report_ranking(arguments[1:], results, wanted, as_json)
+        else:
+            is_text = isinstance(systems[0].get("reference"), str)
+            _report(results[0], wanted._replace(align=True) if is_text and not as_json else wanted, as_json)
+        sys.stdout.flush()
+    finally:
+        # Nor need the interpreter look for them on its way out.
+        gc.freeze()
+        gc.enable()
+
+
+def _limits() -> "Limits":
+    """A refusal names the setting that raises its limit, so those settings hold here too."""
+    from werdict.limits import Limits
+
+    values = {}
+    for field in fields(Limits):
+        if value := os.environ.get(name := f"WERDICT_{field.name.upper()}"):
+            if not value.isdecimal():
+                raise click.ClickException(f"{name} must be a whole number.")
+            values[field.name] = int(value)
+    return Limits(**values)
+
+
+def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | None) -> list["Result"]:
+    from werdict import formats
+    from werdict.options import parse_options
+
+    options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
+    rules: dict[str, Any] = {"settings": settings, "options": options, "limits": _limits()}
+    # A pipe can be read only once, and a reference serves every hypothesis.
+    shared: dict[str, Any] = {}
+    inputs = []
+    for sides in systems:
+        files = {role: side for role, side in sides.items() if not isinstance(side, str)}
+        if not files:
+            if speakers:
+                raise click.UsageError("--speakers goes with files, not with texts.")
+            inputs.append(formats.read_pair(sides["reference"], sides["hypothesis"], **rules))
+            continue
+        shared.pop("hypothesis", None)
+        for role, file in (files | ({"speakers": speakers} if speakers else {})).items():
+            if role not in shared:
+                with opened(file, role) as (name, stream):
+                    shared[role] = [formats.Upload(name, stream.read())]
+        inputs.append(formats.read_corpus(**shared, **rules))
+    shared.clear()
+
+    # Only now, so that a fault in the input is reported without waiting for numba.
+    from werdict.admission import admit
+    from werdict.scoring import score_corpus
+
+    for corpus, _ in inputs:
+        admit(corpus, options, rules["limits"])
+    return [
+        score_corpus(corpus, options, provenance, limits=rules["limits"]) for corpus, provenance in inputs
+    ]
+
+
+def _details(result: "Result", wanted: Wanted) -> Details:
+    from werdict.analysis.query import UtteranceQuery
+
+    details: Details = {}
+    if wanted.align:
+        rows = result.select(UtteranceQuery.model_validate(wanted.query(len(result.utterances))))
+        details["utterances"] = [result.utterances[row].to_dict() for row in rows[: wanted.limit].tolist()]
+    if wanted.errors:
+        details["error_analysis"] = result.error_analysis(wanted.limit)
+    if wanted.by:
+        details["slices"] = [result.slices(key, limit=wanted.limit) for key in wanted.by]
+    return details
+
+
+def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
+    summary, details = result.to_dict(), _details(result, wanted)
+    if as_json:
+        say_json({**summary, **details})
+        return
+    show_summary(summary, result.options.unit)
+    show_details(details, result.options.unit)
+    warn(summary["warnings"])
+
+
+def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: Wanted, as_json: bool) -> None:
+    from werdict.statistics.ranking import rank
+
+    ranked = sorted(
+        zip(names, results, rank(results), strict=True), key=lambda row: row[2]["rank"] or len(names)
+    )
+    rows: list[dict[str, Any]] = [
+        {"system": name, **standing, "result": {**result.to_dict(), **_details(result, wanted)}}
+        for name, result, standing in ranked
+    ]
+    if as_json:
+        say_json(rows)
+        return
+    unit = results[0].options.unit
+    show_ranking([row | row["result"] for row in rows], results[0].signature)
+    for row in rows if wanted.anything else ():
+        heading(f"== {row['system']} ==")
+        show_details(row["result"], unit)
+    shared = [
+        note
+        for note in rows[0]["result"]["warnings"]
+        if all(note in row["result"]["warnings"] for row in rows)
+    ]
+    own = (
+        f"{row['system']}: {note}" for row in rows for note in row["result"]["warnings"] if note not in shared
+    )
+    warn([*shared, *own])

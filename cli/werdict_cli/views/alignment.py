@@ -1,0 +1,59 @@
+"""An utterance's reference above its hypothesis, folded to the terminal's width."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from werdict_cli.terminal import Piece, Span, say, screen_width, width_of
+from werdict_cli.views.figures import counted, percent, rate_name
+
+if TYPE_CHECKING:
+    from werdict.replies import StepDict, UtteranceDict
+
+COLOURS = {"substitution": "yellow", "deletion": "red", "insertion": "cyan"}
+_LABELS = ("REF  ", "HYP  ", "     ")
+
+_Column = tuple[int, "StepDict"]
+
+
+def show_alignment(utterance: "UtteranceDict", unit: str) -> None:
+    metrics, gap = utterance["metrics"], int(unit == "word")
+    say()
+    share = f"{counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}"
+    missing = ", no hypothesis" if utterance.get("missing") else ""
+    figures = f"  {rate_name(metrics)} {percent(metrics['error_rate'])}, {share}{missing}"
+    say(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
+    for place, columns in enumerate(_folded(utterance["alignment"], gap)):
+        rows: list[list[Piece]] = [[Span(label, dim=True)] for label in _LABELS]
+        for width, step in columns:
+            colour = COLOURS.get(step["op"])
+            # The letter tells the kind of error where there is no colour.
+            cells = [*(word or ("*" * width if colour else "") for word in _words(step)), _mark(step)]
+            for row, cell in zip(rows, cells, strict=True):
+                row += [Span(cell, colour), " " * (width - width_of(cell) + gap)]
+        if place:
+            say()
+        for row in rows if any(step["op"] != "hit" for _, step in columns) else rows[:2]:
+            say(*row)
+
+
+def _mark(step: "StepDict") -> str:
+    return "" if step["op"] == "hit" else step["op"][0].upper()
+
+
+def _words(step: "StepDict") -> list[str]:
+    words = [step["reference"] or "", step["hypothesis"] or ""]
+    return words if step["op"] == "hit" else [word.replace(" ", "␣") for word in words]
+
+
+def _folded(steps: list["StepDict"], gap: int) -> Iterator[list[_Column]]:
+    room = screen_width() - len(_LABELS[0]) + gap
+    line: list[_Column] = []
+    used = 0
+    for step in steps:
+        width = max(*map(width_of, _words(step)), len(_mark(step)))
+        if line and used + width + gap > room:
+            yield line
+            line, used = [], 0
+        line.append((width, step))
+        used += width + gap
+    yield line

@@ -1,0 +1,153 @@
+"""What `score`, `submit` and `show` add on request: alignments, the error analysis and slices."""
+
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
+
+import click
+
+from werdict_cli.command import limit_option, stacked
+from werdict_cli.terminal import Piece, Span, heading, say, say_table
+from werdict_cli.views.alignment import COLOURS, show_alignment
+from werdict_cli.views.figures import percent, points, rate_name, span
+
+if TYPE_CHECKING:
+    from werdict.analysis.replies import ErrorAnalysis, Slices
+    from werdict.replies import UtteranceDict
+
+detail_options = stacked(
+    click.option("-a", "--align", is_flag=True, help="Show the utterances with the most errors, aligned."),
+    click.option("-e", "--errors", is_flag=True, help="Show the most frequent errors."),
+    click.option(
+        "--by", multiple=True, metavar="KEY", help="Slice by speaker, recording, length or a metadata key."
+    ),
+    limit_option(10),
+)
+
+
+class Wanted(NamedTuple):
+    align: bool
+    errors: bool
+    by: tuple[str, ...]
+    limit: int | None
+
+    @property
+    def anything(self) -> bool:
+        return bool(self.align or self.errors or self.by)
+
+    @staticmethod
+    def query(utterances: int) -> dict[str, str]:
+        """Which alignments to show. A lone one is shown even if it is right."""
+        return {"sort": "errors", "error": "any"} if utterances > 1 else {}
+
+
+class Details(TypedDict, total=False):
+    utterances: "list[UtteranceDict]"
+    error_analysis: "ErrorAnalysis"
+    slices: "list[Slices]"
+
+
+def show_details(details: Details, unit: str) -> None:
+    if "error_analysis" in details:
+        _show_errors(details["error_analysis"])
+    for slices in details.get("slices", ()):
+        _show_slices(slices)
+
+    for utterance in details.get("utterances", ()):
+        show_alignment(utterance, unit)
+
+
+def _section(title: str, titles: list[str], rows: list[list[Piece]]) -> None:
+    if rows:
+        heading(title)
+        say_table(titles, rows)
+
+
+def _word(word: str, kind: str) -> Span:
+    return Span(word.replace(" ", "␣"), COLOURS[kind])
+
+
+def _show_errors(analysis: "ErrorAnalysis") -> None:
+    _section(
+        "Substitutions",
+        [">Count", "Reference", "Hypothesis"],
+        [
+            [
+                f"{one['count']:,}",
+                *(_word(word, "substitution") for word in (one["reference"], one["hypothesis"])),
+            ]
+            for one in analysis["substitutions"]
+        ],
+    )
+    for kind, words in (("deletion", analysis["deletions"]), ("insertion", analysis["insertions"])):
+        rows: list[list[Piece]] = [[f"{one['count']:,}", _word(one["word"], kind)] for one in words]
+        _section(f"{kind.title()}s", [">Count", analysis["unit"].title()], rows)
+    kinds = [one for one in analysis["kinds"] if one["reference_length"] or one["errors"]]
+    _section(
+        "Kinds of word, told apart by heuristics",
+        ["Kind", ">Words", ">Errors", ">Rate"],
+        [
+            [one["kind"], f"{one['reference_length']:,}", f"{one['errors']:,}", percent(one["error_rate"])]
+            for one in kinds
+        ],
+    )
+    _section(
+        "Likely hallucinations and drop-outs",
+        ["Flag", ">Count", ">Length", "Longest in"],
+        [
+            [one["flag"], f"{one['count']:,}", f"{one['tokens']:,}", one["examples"][0]["id"]]
+            for one in analysis["flags"]
+            if one["examples"]
+        ],
+    )
+    _section(
+        "Keywords",
+        ["Keyword", ">Said", ">Recall", ">Precision"],
+        [
+            [one["keyword"], f"{one['reference_count']:,}", percent(one["recall"]), percent(one["precision"])]
+            for one in analysis["keywords"] or ()
+        ],
+    )
+    _section(
+        "Out of vocabulary",
+        ["Word", ">Said", ">Errors"],
+        [
+            [one["word"], f"{one['count']:,}", f"{one['errors']:,}"]
+            for one in analysis["out_of_vocabulary"] or ()
+        ],
+    )
+    _section(
+        "Concepts",
+        ["Concept", ">Said", ">Substituted", ">Deleted", ">Inserted"],
+        [
+            [
+                one["concept"],
+                *map(
+                    "{:,}".format,
+                    (one["reference_count"], one["substitutions"], one["deletions"], one["insertions"]),
+                ),
+            ]
+            for one in analysis["concepts"] or ()
+        ],
+    )
+
+
+def _show_slices(slices: "Slices") -> None:
+    items, gap = slices["items"], slices["gap"]
+    part = f" ({len(items):,} of {slices['total']:,})" if len(items) < slices["total"] else ""
+    _section(
+        f"By {slices['by']}{part}",
+        ["Value", ">Utterances", ">Length", f">{rate_name(items[0]['metrics'])}", "95% interval", ""],
+        [
+            [
+                "(none)" if one["value"] is None else one["value"],
+                f"{one['utterances']:,}",
+                f"{one['metrics']['reference_length']:,}",
+                percent(one["metrics"]["error_rate"]),
+                span(one["interval"]),
+                Span("small" if one["small"] else "", dim=True),
+            ]
+            for one in items
+        ],
+    )
+    if gap:
+        ends = f"From the best, {gap['best']}, to the worst, {gap['worst']}"
+        say(f"{ends}: {points(gap['difference'])} points.", wrap=True)

@@ -1,0 +1,34 @@
+"""Numbers and times as text."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from werdict.statistics import wording
+
+
+def percent(rate: float | None) -> str:
+    return "undefined" if rate is None else wording.percent(rate)
+
+
+def points(difference: float | None) -> str:
+    return "" if difference is None else wording.points(difference)
+
+
+def span(interval: Sequence[float] | None) -> str:
+    return " to ".join(map(percent, interval or ()))
+
+
+def probability(p_value: float | None) -> str:
+    return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def rate_name(metrics: Mapping[str, object]) -> str:
+    return "WER" if "wer" in metrics else "CER"
+
+
+def local_time(moment: str) -> str:
+    return f"{datetime.fromisoformat(moment).astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,32 @@
+"""Writing an export."""
+
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from werdict_cli.terminal import say
+
+
+def write_export(chunks: Iterable[bytes], path: Path | None) -> None:
+    """To standard output if there is no path. A file appears whole or not at all."""
+    if path is None and sys.stdout.isatty():
+        for line in b"".join(chunks).splitlines():
+            say(line.decode().removeprefix("\ufeff"))
+    elif path is None:
+        sys.stdout.buffer.writelines(chunks)
+    elif path.exists() and not path.is_file():
+        # A device or a pipe cannot be replaced.
+        with path.open("wb") as stream:
+            stream.writelines(chunks)
+    else:
+        target = path.resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}")
+        try:
+            with draft.open("xb") as stream:
+                stream.writelines(chunks)
+            draft.replace(target)
+        except FileNotFoundError as fault:
+            raise FileNotFoundError(fault.errno, fault.strerror, str(path.parent)) from None
+        finally:
+            draft.unlink(missing_ok=True)

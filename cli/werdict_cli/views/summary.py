@@ -1,0 +1,115 @@
+"""A result's figures."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
+
+from werdict.statistics.wording import counted_units
+from werdict_cli.command import with_flags
+from werdict_cli.terminal import Span, heading, say, say_fields, say_table, tell
+from werdict_cli.views.figures import counted, percent, rate_name, span
+
+if TYPE_CHECKING:
+    from werdict.replies import Rating, ResultDict, SpeakerReport
+
+_USUAL = {"accuracy": "accuracy", "mer": "MER", "wil": "WIL", "wip": "WIP"}
+_EXTRA = {
+    "cer": "CER",
+    "cpwer": "cpWER",
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "meteor": "METEOR",
+    "b_wer": "B-WER",
+    "u_wer": "U-WER",
+    "weighted_wer": "weighted WER",
+    "keyword_recall": "keyword recall",
+    "keyword_precision": "keyword precision",
+    "keyword_f1": "keyword F1",
+    "oov_rate": "out of vocabulary",
+    "oov_error_share": "errors on those",
+    "concept_error_rate": "concept errors",
+}
+_NOT_RATES = {"bleu": ".2f", "chrf": ".2f", "meteor": ".4f"}
+_MOST_MATCHES = 20
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        tell(Span("Warning: ", "yellow"), with_flags(warning))
+
+
+def show_summary(result: "ResultDict", unit: str) -> None:
+    metrics, coverage = cast(dict[str, Any], result["metrics"]), result["coverage"]
+    name = rate_name(metrics)
+    extras = {key: title for key, title in _EXTRA.items() if key in metrics and title != name}
+    kinds = (counted(metrics[f"{kind}s"], kind) for kind in ("substitution", "deletion", "insertion"))
+    utterances = [f"{coverage['utterances']:,}", f"{percent(metrics['ser'])} with an error"]
+    if coverage["missing"]:
+        utterances.append(f"{coverage['missing']:,} with no hypothesis")
+    say(
+        Span(f"{name} {percent(metrics['error_rate'])}".ljust(13), bold=True),
+        f" {counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}",
+        Span(", verified" if result["verified"] else ", not verified", dim=True),
+    )
+    interval, excess = result["interval"], result.get("excess_errors")
+    say_fields(
+        [
+            ("Errors", ", ".join(kinds)),
+            (
+                "95% interval",
+                f"{span(interval)}, from {counted_units(result['sampling'])}" if interval else None,
+            ),
+            ("Utterances", ", ".join(utterances)),
+            ("Other rates", _listed(metrics, _USUAL) if metrics["error_rate"] is not None else None),
+            ("Extra", _listed(metrics, extras)),
+            ("sclite costs", f"{counted(excess, 'error')} more than the fewest possible" if excess else None),
+            ("Rating", _rating(result["rating"]) if result["rating"] else None),
+            (
+                "Read",
+                ", ".join(
+                    f"{one['role']} as {_how(one['format'], one['encoding'])}" for one in result["inputs"]
+                ),
+            ),
+            ("Signature", result["signature"]),
+        ]
+    )
+    if "speakers" in result:
+        _show_speakers(result["speakers"])
+
+
+def _how(format: str, encoding: str | None) -> str:
+    return format if encoding in (None, "utf-8") else f"{format} ({encoding})"
+
+
+def _listed(metrics: dict[str, Any], titles: dict[str, str]) -> str:
+    def figure(key: str) -> str:
+        value = metrics[key]
+        return format(value, _NOT_RATES[key]) if key in _NOT_RATES and value is not None else percent(value)
+
+    return ", ".join(f"{title} {figure(key)}" for key, title in titles.items())
+
+
+def _rating(rating: "Rating") -> str:
+    domain = f" for {rating['domain']}" if rating["domain"] else ""
+    notes = [f"{rating['label']}{domain}, as a {rating['basis']}"]
+    if rating["pass_mark"] is not None:
+        side = "under" if rating["under_pass_mark"] else "not under"
+        notes.append(f"{side} the usual pass mark of {rating['pass_mark']:.0%}")
+    for what, bounds in (("domain", rating["usual_range"]), ("language", rating["language_range"])):
+        if bounds:
+            notes.append(f"usual for the {what}: {bounds[0]:.0%} to {bounds[1]:.0%}")
+    return "; ".join(notes)
+
+
+def _show_speakers(report: "SpeakerReport") -> None:
+    rows = [
+        [
+            one["recording"] or "",
+            match["reference"] or "(none)",
+            match["hypothesis"] or "(none)",
+            percent(match["cpwer"]),
+        ]
+        for one in report["recordings"]
+        for match in one["matching"]
+    ]
+    heading(f"Matched speakers{f' ({_MOST_MATCHES} of {len(rows):,})' * (len(rows) > _MOST_MATCHES)}")
+    say_table(["Recording", "Reference", "Hypothesis", ">cpWER"], rows[:_MOST_MATCHES])

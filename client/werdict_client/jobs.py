@@ -1,0 +1,208 @@
+"""The calls on jobs, their results, comparisons and gates."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Unpack, cast
+
+from werdict_client.bodies import Transcripts, body_of, json_body
+from werdict_client.errors import JobFailedError, WaitTimeoutError
+from werdict_client.files import File
+from werdict_client.shapes import (
+    Comparison,
+    ErrorAnalysis,
+    ExportFormat,
+    Gate,
+    Job,
+    Labels,
+    ReadSettings,
+    Slices,
+    Utterance,
+)
+from werdict_client.transport import Transport, once, path_of
+
+OnProgress = Callable[[Job], object]
+
+_UNFINISHED = ("queued", "running")
+_POLL_SECONDS, _PROGRESS_POLL_SECONDS = 25, 0.5
+# The server ends a wait early when too many are waiting.
+_LEAST_POLL_SECONDS = 0.25
+# Work outlasts a restart of the server, so waiting should too: these come to about a minute.
+_MORE_RETRIES_WHILE_WAITING = 6
+
+
+class RescoreFields(Labels, total=False):
+    options: Mapping[str, Any]
+    dataset: str
+    ignore_extra_hypotheses: bool
+    idempotency_key: str
+
+
+class JobFields(Labels, ReadSettings, total=False):
+    options: Mapping[str, Any]
+    dataset: str
+    utterances: Iterable[Mapping[str, Any]]
+    pairs: File
+    speakers: File
+    glm: File
+    idempotency_key: str
+
+
+class JobCalls:
+    _transport: Transport
+
+    def score(
+        self,
+        reference: Transcripts | None = None,
+        hypothesis: Transcripts | None = None,
+        *,
+        timeout: float | None = None,
+        on_progress: OnProgress | None = None,
+        **fields: Unpack[JobFields],
+    ) -> Job:
+        """Submit a job and wait until it has succeeded."""
+        job = self.submit(reference, hypothesis, **fields)
+        return self.wait(job["id"], timeout=timeout, on_progress=on_progress)
+
+    def submit(
+        self,
+        reference: Transcripts | None = None,
+        hypothesis: Transcripts | None = None,
+        **fields: Unpack[JobFields],
+    ) -> Job:
+        """Submit a job without waiting. A side is a text, a list of texts, or a Path to a file or folder."""
+        headers = once(fields.pop("idempotency_key", None))
+        with body_of({"reference": reference, "hypothesis": hypothesis}, fields, headers) as body:
+            return cast(Job, self._transport.call("POST", path_of("jobs"), **body))
+
+    def rescore(self, job_id: str, **fields: Unpack[RescoreFields]) -> Job:
+        """Submit a job's input again, without waiting. `options` are changes to the old job's."""
+        headers = once(fields.pop("idempotency_key", None))
+        path = path_of("jobs", job_id, "rescore")
+        return cast(Job, self._transport.call("POST", path, **json_body(fields, headers)))
+
+    def wait(
+        self, job_id: str, *, timeout: float | None = None, on_progress: OnProgress | None = None
+    ) -> Job:
+        """The job once it has succeeded. Raises JobFailedError or WaitTimeoutError otherwise."""
+        return cast(Job, _succeeded(self._poll("GET", path_of("jobs", job_id), timeout, on_progress)))
+
+    def job(self, job_id: str) -> Job:
+        return cast(Job, self._transport.call("GET", path_of("jobs", job_id)))
+
+    def jobs(self, *, limit: int | None = None, **filters: Any) -> Iterator[Job]:
+        """The history, newest first. Filters are the API's, such as `system`, `tag`, `status` and `sort`."""
+        return self._transport.items(path_of("jobs"), filters, limit)
+
+    def update(self, job_id: str, **labels: Unpack[Labels]) -> Job:
+        """Replace the labels that are given. `visibility="organization"` shares the job."""
+        return cast(Job, self._transport.call("PATCH", path_of("jobs", job_id), **json_body(labels)))
+
+    def cancel(self, job_id: str) -> Job:
+        return cast(Job, self._transport.call("POST", path_of("jobs", job_id, "cancel")))
+
+    def delete(self, job_id: str) -> None:
+        self._transport.call("DELETE", path_of("jobs", job_id))
+
+    def utterances(self, job_id: str, *, limit: int | None = None, **filters: Any) -> Iterator[Utterance]:
+        """With their alignments. Filters are the API's, such as `sort`, `id`, `word` and `error`."""
+        return self._transport.items(path_of("jobs", job_id, "utterances"), filters, limit)
+
+    def errors(self, job_id: str, *, limit: int = 20) -> ErrorAnalysis:
+        """The error analysis, with at most `limit` entries in each list."""
+        path = path_of("jobs", job_id, "errors")
+        return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
+
+    def slices(self, job_id: str, by: str = "speaker", *, limit: int | None = None) -> Slices:
+        """Metrics for each speaker, recording, length or value of a metadata key."""
+        pages = list(self._transport.pages(path_of("jobs", job_id, "slices"), {"by": by}, limit or None))
+        items = [item for page in pages for item in page["items"]]
+        return {"by": pages[0]["by"], "items": items, "total": pages[0]["total"], "gap": pages[0]["gap"]}
+
+    def export(self, job_id: str, format: ExportFormat = "csv") -> Iterator[bytes]:
+        """The file, in chunks as they arrive."""
+        return self._transport.download(path_of("jobs", job_id, "export"), {"format": format})
+
+    def compare(self, baseline: str, candidate: str, *, timeout: float | None = None) -> Comparison:
+        """Compare two jobs, and wait for the verdict."""
+        deadline = _deadline(timeout)
+        for job_id in (baseline, candidate):
+            self.wait(job_id, timeout=deadline - time.monotonic())
+        body = json_body({"baseline": baseline, "candidate": candidate}, once(None))
+        started = self._transport.call("POST", path_of("comparisons"), **body)
+        return self.comparison(started["id"], timeout=deadline - time.monotonic())
+
+    def comparison(self, comparison_id: str, *, timeout: float | None = None) -> Comparison:
+        """A comparison, once it has succeeded."""
+        return cast(Comparison, _succeeded(self._poll("GET", path_of("comparisons", comparison_id), timeout)))
+
+    def comparisons(self, *, job: str | None = None, limit: int | None = None) -> Iterator[Comparison]:
+        return self._transport.items(path_of("comparisons"), {"job": job}, limit)
+
+    def delete_comparison(self, comparison_id: str) -> None:
+        self._transport.call("DELETE", path_of("comparisons", comparison_id))
+
+    def gate(
+        self,
+        job_id: str,
+        *,
+        baseline: str | None = None,
+        max_error_rate: float | str | None = None,
+        max_regression: float | str | None = None,
+        max_relative_regression: float | str | None = None,
+        not_significantly_worse: bool = False,
+        timeout: float | None = None,
+    ) -> Gate:
+        """Pass or fail a job, once it has ended. Limits are fractions, or text such as "12%"."""
+        rules = {
+            "baseline": baseline,
+            "max_error_rate": max_error_rate,
+            "max_regression": max_regression,
+            "max_relative_regression": max_relative_regression,
+            "not_significantly_worse": not_significantly_worse,
+        }
+        gate: Gate = self._poll("POST", path_of("jobs", job_id, "gate"), timeout, **json_body(rules))
+        if not gate["pending"]:
+            return gate
+        if gate["comparison"]:
+            raise WaitTimeoutError(self._transport.call("GET", path_of("comparisons", gate["comparison"])))
+        job = self.job(job_id)
+        raise WaitTimeoutError(self.job(baseline) if baseline and job["status"] not in _UNFINISHED else job)
+
+    def _poll(
+        self,
+        method: str,
+        path: str,
+        timeout: float | None,
+        on_progress: OnProgress | None = None,
+        **body: Any,
+    ) -> Any:
+        """The reply once nothing in it is unfinished, or the last one when time is up."""
+        deadline = _deadline(timeout)
+        retries = self._transport.retries and self._transport.retries + _MORE_RETRIES_WHILE_WAITING
+        while True:
+            asked = time.monotonic()
+            wait = max(0, min(_PROGRESS_POLL_SECONDS if on_progress else _POLL_SECONDS, deadline - asked))
+            reply = self._transport.call(
+                method, path, params={"wait": round(wait, 3)}, retries=retries, deadline=deadline, **body
+            )
+            if on_progress:
+                on_progress(reply)
+            if (
+                not (reply.get("pending") or reply.get("status") in _UNFINISHED)
+                or time.monotonic() >= deadline
+            ):
+                return reply
+            time.sleep(max(0, min(asked + _LEAST_POLL_SECONDS, deadline) - time.monotonic()))
+
+
+def _deadline(timeout: float | None) -> float:
+    return math.inf if timeout is None else time.monotonic() + timeout
+
+
+def _succeeded(work: Job | Comparison) -> Job | Comparison:
+    if work["status"] in _UNFINISHED:
+        raise WaitTimeoutError(work)
+    if work["status"] != "succeeded":
+        raise JobFailedError(work)
+    return work
