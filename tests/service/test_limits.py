@@ -3,7 +3,8 @@ import json
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
@@ -77,6 +78,12 @@ def test_a_stated_size_is_refused_before_the_body_is_sent(small_server, expectat
         head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
     assert head.startswith(b"HTTP/1.1 413")
     assert "2,000 bytes" in json.loads(body)["detail"]
+
+
+def test_a_client_that_reads_only_after_sending_everything_still_gets_the_refusal(small_server):
+    with closing(HTTPConnection(urlsplit(small_server.url).netloc, timeout=DEADLINE)) as connection:
+        connection.request("POST", "/v1/jobs", padded(32 * MEBIBYTE))
+        assert json.load(connection.getresponse())["code"] == "request_too_large"
 
 
 def test_each_team_has_its_own_rate(start, monkeypatch):

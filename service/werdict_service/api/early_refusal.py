@@ -1,5 +1,9 @@
 """Problem documents for what waitress refuses before the application sees it."""
 
+import socket
+from contextlib import suppress
+from time import monotonic
+
 import orjson
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
@@ -8,6 +12,7 @@ from waitress.utilities import InternalServerError
 
 from werdict_service.problems import Problem, body_too_large, disk_full
 
+_LINGER_SECONDS = 10
 _NO_ROOM = InternalServerError("")
 
 
@@ -38,6 +43,7 @@ class _ProblemTask(ErrorTask):  # type: ignore[misc]
             self.response_headers.append(("Retry-After", str(problem.retry_after)))
         self.response_headers.append(("Content-Type", "application/problem+json"))
         self.set_close_on_finish()
+        self.channel.refused = True
         self.content_length = len(body)
         self.write(body)
 
@@ -47,6 +53,25 @@ class ProblemChannel(HTTPChannel):  # type: ignore[misc]
 
     parser_class = _SpoolingParser
     error_task_class = _ProblemTask
+    refused = False
+    _lingering_until: float | None = None
+
+    def handle_close(self) -> None:
+        """After a refusal, first discard what is still coming: a reset would take the reply with it."""
+        if self.refused and self.connected and not self._lingering_until:
+            with suppress(OSError):
+                self.socket.shutdown(socket.SHUT_WR)
+                self._lingering_until, self.will_close = monotonic() + _LINGER_SECONDS, False
+                return
+        super().handle_close()
+
+    def readable(self) -> bool:
+        if self._lingering_until and monotonic() > self._lingering_until:
+            self.will_close = True
+        return bool(super().readable())
+
+    def received(self, data: bytes) -> bool:
+        return not self._lingering_until and bool(super().received(data))
 
     def send_continue(self) -> None:
         # Otherwise waitress invites a body that it has already decided to refuse.
