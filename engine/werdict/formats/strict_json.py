@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from werdict.errors import InputError, LimitError
+from werdict.formats import json_pieces
 from werdict.limits import DEFAULT_LIMITS, Limits
 
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
@@ -35,8 +36,10 @@ def parse_json(
             file=file,
             field=field,
         )
+    # Now, so that its copies of the text are gone before the values are made.
+    too_deep = is_too_deep(raw, limits)
     try:
-        value = orjson.loads(raw)
+        value = json_pieces.load(raw)
     except orjson.JSONDecodeError as fault:
         if "depth" in fault.msg or "recursion" in fault.msg:
             raise _too_deep(limits, file, field) from None
@@ -50,7 +53,7 @@ def parse_json(
             field=field,
             line=fault.lineno,
         ) from None
-    if is_too_deep(raw, limits):
+    if too_deep:
         raise _too_deep(limits, file, field)
     if b"\\" in raw and b"\\u0000" in raw:
         _refuse_unstorable(value, file, field)
@@ -80,9 +83,12 @@ def _has_too_many_values(raw: bytes, limits: Limits) -> bool:
     return False
 
 
-def is_too_deep(valid_json: bytes, limits: Limits) -> bool:
-    """Works on the brackets alone, which is many times faster than walking the values."""
-    brackets = b"".join(_outside_strings(valid_json, b"[]{}"))
+def is_too_deep(raw: bytes, limits: Limits) -> bool:
+    """Works on the brackets alone, which is many times faster than walking the values.
+
+    The answer means nothing unless the JSON is valid.
+    """
+    brackets = b"".join(_outside_strings(raw, b"[]{}"))
     for _ in range(limits.max_json_depth):
         if not brackets:
             break
