@@ -1,6 +1,8 @@
 """What keeps one caller from using up an API process."""
 
+import ctypes
 import math
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -36,11 +38,18 @@ class RequestRates:
         )
 
 
+def _return_freed_memory() -> None:
+    """glibc keeps what one thread freed for that thread, so uploads that take turns would still add up."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+
+
 class MemoryBudget:
     """Lets large inputs into memory in turn, while their sizes fit the budget together."""
 
     # Even one of these on every thread is harmless, and a one-pair job never queues behind a corpus.
     NEGLIGIBLE_BYTES = 1024 * 1024
+    WORTH_TIDYING_BYTES = 32 * 1024 * 1024
     # Each waiting upload holds a thread.
     MAX_WAITING = 8
 
@@ -57,6 +66,8 @@ class MemoryBudget:
         share = 0 if size <= self.NEGLIGIBLE_BYTES else min(size, self._size)
         if share:
             self._take(share)
+        if share > self.WORTH_TIDYING_BYTES:
+            _return_freed_memory()
         try:
             yield
         finally:
