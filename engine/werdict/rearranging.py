@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werdict.alignments import Alignments, Offsets, Tokens
+from werdict.analysis.arrays import Indexes, spread
 
-Indexes = NDArray[np.intp]
 # The id of the utterance in a row, for a message.
 RowNamer = Callable[[int], str]
 
@@ -29,15 +29,14 @@ def offsets_after(kept: NDArray[np.bool_], offsets: Offsets) -> Offsets:
     return offsets_of(kept)[offsets]
 
 
-def rows_of(offsets: Offsets) -> Indexes:
+def item_rows(offsets: Offsets) -> Indexes:
     """The row of each item."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
 def _take(values: NDArray[Any], offsets: Offsets, rows: Indexes) -> tuple[NDArray[Any], Offsets]:
     lengths = offsets[rows + 1] - offsets[rows]
-    taken = offsets_of(lengths)
-    return values[np.repeat(offsets[rows] - taken[:-1], lengths) + np.arange(taken[-1])], taken
+    return values[spread(offsets[rows], lengths)], offsets_of(lengths)
 
 
 def _join(batches: Sequence[tuple[NDArray[Any], Offsets]]) -> tuple[NDArray[Any], Offsets]:

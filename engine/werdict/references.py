@@ -7,7 +7,7 @@ import numpy as np
 from werdict.aligner import Scored
 from werdict.alignments import HIT, Tokens
 from werdict.corpus import Transcripts
-from werdict.rearranging import RowNamer, among, offsets_of, rows_of, take_alignments, take_tokens
+from werdict.rearranging import RowNamer, among, item_rows, offsets_of, take_alignments, take_tokens
 from werdict.scorer import Scorer
 from werdict.verification import errors_of
 
@@ -19,7 +19,7 @@ def align_closest(scorer: Scorer, references: Transcripts, hypothesis: Tokens, n
         for first, others in zip(references.texts, references.alternatives or (), strict=True)
     ]
     offsets = offsets_of(np.array([*map(len, choices)]))
-    rows = rows_of(offsets)
+    rows = item_rows(offsets)
     name_choice = among(rows, name_row)
     tokens = scorer.read([text for texts in choices for text in texts], "reference", references, name_choice)
     alignments, minimum = scorer.align(tokens, take_tokens(hypothesis, rows), name_choice)

@@ -122,3 +122,11 @@ def warm_up() -> None:
         part = score_part(corpus, options)
         Result(options, [part], Provenance("")).to_dict()
         _ = part.analysis
+
+
+def compile_kernels() -> None:
+    """Also those for markup, which otherwise compile when a job first needs them."""
+    warm_up()
+    corpus = Corpus(Transcripts(["{ a / b }"], markup=True), Transcripts(["c"]))
+    for options in (Options(glm="C => A"), Options(alignment="sclite")):
+        score_part(corpus, options)

@@ -30,7 +30,7 @@ def sclite_costs_of(counts: Counts) -> Totals:
 
 
 def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
-    """Each with one code point for each token if they suffice, since rapidfuzz reads those without copying."""
+    """As strings of one code point a token if those suffice, which rapidfuzz reads without copying."""
     whole: Sequence[Any]
     if largest_id > sys.maxunicode:
         whole = tokens.ids.tolist()
@@ -43,14 +43,17 @@ def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
 def _distances(
     distance: Any, alignments: Alignments, sides: tuple[Tokens, Tokens], at_most: Totals
 ) -> Totals:
-    references, hypotheses = (_sequences(side, len(alignments.vocabulary)) for side in sides)
-    long_rows = np.flatnonzero(np.diff(alignments.op_offsets) > _LONG).tolist()
-    long_distances = []
+    size = len(alignments.vocabulary)
+    references, hypotheses = _sequences(sides[0], size), _sequences(sides[1], size)
+    long_rows, long_distances = [], []
+    if len(alignments.ops) > _LONG:
+        long_rows = np.flatnonzero(np.diff(alignments.op_offsets) > _LONG).tolist()
     for row in long_rows:
         long_distances.append(distance(references[row], hypotheses[row], score_cutoff=int(at_most[row])))
         references[row] = hypotheses[row] = ""
     distances: Totals = cpdist(references, hypotheses, scorer=distance, dtype=np.int64)
-    distances[long_rows] = long_distances
+    if long_rows:
+        distances[long_rows] = long_distances
     return distances
 
 
@@ -80,9 +83,9 @@ def least_sclite_costs(alignments: Alignments, at_most: Totals) -> Totals:
 def misfit_counts(alignments: Alignments) -> NDArray[np.bool_]:
     """The rows whose counts do not use up just their tokens."""
     hits, substitutions, deletions, insertions = alignments.counts.T
-    paired = hits + substitutions
-    wrong: NDArray[np.bool_] = paired + deletions != np.diff(alignments.reference.offsets)
-    wrong |= paired + insertions != np.diff(alignments.hypothesis.offsets)
+    paired, said, heard = hits + substitutions, alignments.reference.offsets, alignments.hypothesis.offsets
+    wrong: NDArray[np.bool_] = paired + deletions != said[1:] - said[:-1]
+    wrong |= paired + insertions != heard[1:] - heard[:-1]
     return wrong
 
 
@@ -94,7 +97,7 @@ def disagreement(subject: str, errors: int) -> VerificationError:
 
 
 def refuse_wrong_rows(wrong: NDArray[np.bool_], alignments: Alignments, name_row: RowNamer) -> None:
-    if wrong.any():
+    if np.count_nonzero(wrong):
         row = int(wrong.argmax())
         raise disagreement(f"Utterance {name_row(row)!r}", errors_of(alignments.counts)[row])
 

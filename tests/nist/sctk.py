@@ -39,7 +39,18 @@ def run_sclite(reference, hypothesis, arguments, report="pralign"):
     files = ["-r", reference, reference.suffix[1:], "-h", hypothesis, hypothesis.suffix[1:]]
     command = [program("sclite", _FOLDER), *files, "-i", "spu_id", "-e", "utf-8", *shlex.split(arguments)]
     # On some input it loops, allocating until the machine has no memory left.
-    limited = ["sh", "-c", 'ulimit -v 3000000 && exec "$@"', "sh", *command, "-f", "0", "-o", report, "stdout"]
+    limited = [
+        "sh",
+        "-c",
+        'ulimit -v 3000000 && exec "$@"',
+        "sh",
+        *command,
+        "-f",
+        "0",
+        "-o",
+        report,
+        "stdout",
+    ]
     return subprocess.run(limited, capture_output=True, check=True, timeout=120).stdout.decode()
 
 
@@ -56,7 +67,9 @@ def csrfilt(text, rules, kind, side):
     script = Path(program("csrfilt.sh", _FOLDER))
     environment = os.environ | {"PATH": f"{script.parent}{os.pathsep}{os.environ['PATH']}"}
     command = [script, "-i", kind, "-t", side, "-dh", rules]
-    return subprocess.run(command, input=text, capture_output=True, check=True, text=True, env=environment).stdout
+    return subprocess.run(
+        command, input=text, capture_output=True, check=True, text=True, env=environment
+    ).stdout
 
 
 def score_files(reference, hypothesis, **options):

@@ -39,7 +39,7 @@ def test_lengths_and_costs_equal_the_programs(flags, options, tmp_path):
     ).stdout
     expected = [list(map(int, row.split())) for row in re.findall(rb"#I\) ([\d ]+)", report)]
     counts = werdict.score(
-        *sides, normalizer="sclite", alignment="sclite", verify=False, **options
+        *sides, normalizer="sclite", alignment="sclite", **options
     ).counts.tolist()
 
     def lengths_and_cost(hits, substitutions, deletions, insertions):

@@ -66,7 +66,7 @@ def build_lattices(
             if item >= 0:
                 tokens = spellings[spelling_offsets[item] : spelling_offsets[item + 1]]
                 if len(tokens):
-                    _add_word(states, ends, starts, tokens, spacing[item], optional)
+                    _add_word(states, ends, starts, tokens, spacing[item], min(optional, 1))
             elif item == OPEN:
                 for ending in range(_ENDINGS):
                     opened[depth, ending], chosen[depth, ending] = ends[ending], _NONE
@@ -81,7 +81,7 @@ def build_lattices(
                     if ends[ending] != _NONE:
                         ends[ending] = _add(states, EMPTY, ends[ending], _NONE)
             else:
-                optional = int(item == OPTIONAL)
+                optional += 1 if item == OPTIONAL else -1
         _join(states, _join(states, ends[0], ends[1]), ends[2])
         state_offsets[row + 1] = state_offsets[row] + states[0, -1]
     used = state_offsets[-1]

@@ -40,7 +40,7 @@ def _describe(codes: Ids, first: Ids, second: Ids, fragments: Ids, prices: Price
 def _least_gaps(said: Ids, heard: Ids, state: int, column: int) -> int:
     """That any path from the start to this cell has."""
     surplus = said[_SHORTEST, state] - heard[_LONGEST, column]
-    return max(surplus, heard[_SHORTEST, column] - said[_LONGEST, state], 0)  # type: ignore[no-any-return]
+    return max(surplus, heard[_SHORTEST, column] - said[_LONGEST, state], 0)
 
 
 @subroutine
@@ -138,7 +138,7 @@ def _least_cost(
     for state in range(last, -1, -1):
         if pending[state, 0] < 0:
             continue
-        row, low, high = pool[pending[state, 0]], np.int64(pending[state, 1]), np.int64(pending[state, 2])
+        row, low, high = pool[pending[state, 0]], pending[state, 1], pending[state, 2]
         touched, top = low, high
         while low <= top:
             touched = min(

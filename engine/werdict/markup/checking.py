@@ -9,7 +9,7 @@ from werdict.kernels.lattice_check import Prices, least_costs
 from werdict.markup.lattices import Problem, Walks, empty_states
 from werdict.markup.model import MAX_OPEN, Lattices
 from werdict.options import Options
-from werdict.rearranging import RowNamer, offsets_after, rows_of
+from werdict.rearranging import RowNamer, item_rows, offsets_after
 from werdict.verification import Totals, errors_of, misfit_counts, refuse_wrong_rows, sclite_costs_of
 
 Flags = NDArray[np.bool_]
@@ -36,7 +36,7 @@ def _reading(lattices: Lattices, walks: Walks, field: int) -> tuple[Tokens, Flag
     """The codes along each walk, and the rows whose walk is no path from the first state to the last."""
     moves = walks.steps[field] != STAYS
     states, offsets = walks.steps[field, moves], offsets_after(moves, walks.offsets)
-    places = lattices.offsets[rows_of(offsets)] + states
+    places = lattices.offsets[item_rows(offsets)] + states
     has_steps = np.diff(offsets) > 0
     previous, last = np.roll(states, 1), np.zeros(len(has_steps), np.int32)
     previous[offsets[:-1][has_steps]], last[has_steps] = 0, states[offsets[1:][has_steps] - 1]

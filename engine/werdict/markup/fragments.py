@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werdict.alignments import Ids
+from werdict.analysis.arrays import distinct
 from werdict.markup.model import ACTIVE, BACKWARD_RANK, FORWARD_RANK, FROM, ORDER, UNTIL
 from werdict.options import Options
 
@@ -32,7 +33,7 @@ def may_hold_fragment(words: list[str], options: Options) -> NDArray[np.bool_]:
 def fragment_table(vocabulary: list[str], codes: Ids, options: Options) -> Ids:
     """A row for each code, filled in for these."""
     table = np.zeros((len(vocabulary), 2, ACTIVE + 1), np.int32)
-    used = np.flatnonzero(np.bincount(codes[codes >= 0] >> 1)).tolist() if options.fragments else []
+    used = distinct(codes[codes >= 0] >> 1) if options.fragments else []
     orders = {token: fragment_order(vocabulary[token], options) for token in used if "-" in vocabulary[token]}
     for order in set(orders.values()) - {0}:
         spelled = {token: vocabulary[token][:: 1 if order == FORWARD_RANK else -1] for token in used}

@@ -98,8 +98,6 @@ def _check_rivals(rules: list[Rule]) -> None:
 @lru_cache(maxsize=4)
 def read_rule_file(text: str) -> RuleFile:
     """Raises InputError, with the line at fault."""
-    if "\0" in text or text != text.encode(errors="replace").decode():
-        raise _fault("The rules hold a NUL or a lone surrogate.", "Decode the file with the right encoding.")
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     # The first line may name another sign for comments.
     sign = re.match(r"[^\w\s*\[\"]+(?=\s|$)", lines[0]) if "=>" not in lines[0] else None

@@ -14,17 +14,18 @@ from werdict.kernels.lattice_building import build_lattices, first_readings
 from werdict.kernels.lattice_rows import Costs
 from werdict.lexicon import Lexicon
 from werdict.limits import Limits
+from werdict.markup.choice_order import as_sclite_orders_them
 from werdict.markup.fragments import fragment_table
 from werdict.markup.model import EMPTY, Lattices
 from werdict.options import Options, Unit
-from werdict.rearranging import RowNamer, offsets_after, offsets_of, rows_of
+from werdict.rearranging import RowNamer, item_rows, offsets_after, offsets_of
 from werdict.verification import errors_of, sclite_costs_of
 
 # Bytes for the saved rows of one pair's table. Pages that are never touched cost nothing.
 MEMORY_LIMIT = 1 << 29
 # sclite sums in 32-bit floats, and its ties fall by their rounding.
 _SCLITE_COSTS = Costs(*np.array([0, 4, 3, 2, 0.001, 1, np.inf], np.float32))
-# Fewest errors, then most hits, then sclite's costs. Within the token limit, no rank can outweigh the one before.
+# Fewest errors, then most hits, then sclite's costs. Within the token limit, none outweighs the one before.
 _HIT, _ERROR = 1 << 20, 1 << 38
 _MINIMAL_COSTS = Costs(*np.array([-_HIT, _ERROR + 4, _ERROR + 3, 2, 0, _ERROR // 2, 1 << 61], np.int64))
 
@@ -43,14 +44,16 @@ class Walks(NamedTuple):
 
 
 def _build(
-    streams: Tokens, side: str, lexicon: Lexicon, unit: Unit, limits: Limits, name_row: RowNamer
+    streams: Tokens, side: str, lexicon: Lexicon, options: Options, limits: Limits, name_row: RowNamer
 ) -> Lattices:
-    if unit == "word":
+    if options.unit == "word":
         words = len(lexicon.word_vocabulary)
         spellings = Tokens(np.arange(words, dtype=np.int32), np.arange(words + 1))
         spacing = np.zeros(words, np.uint8)
     else:
         spellings, spacing = lexicon.spellings()
+        if options.normalizer == options.alignment == "sclite":
+            streams = as_sclite_orders_them(streams, lexicon)
     # The spare last entry is what a mark counts for.
     sizes = np.append(np.diff(spellings.offsets) + (spacing > 0), 1)[np.maximum(streams.ids, -1)]
     check_token_limit(side, offsets_of(sizes)[streams.offsets], limits, name_row, marked=True)
@@ -65,8 +68,8 @@ def pose(
     limits: Limits,
     name_row: RowNamer,
 ) -> Problem:
-    references = _build(reference, "reference", lexicon, options.unit, limits, name_row)
-    hypotheses = _build(hypothesis, "hypothesis", lexicon, options.unit, limits, name_row)
+    references = _build(reference, "reference", lexicon, options, limits, name_row)
+    hypotheses = _build(hypothesis, "hypothesis", lexicon, options, limits, name_row)
     codes = np.concatenate([references.codes, hypotheses.codes])
     return Problem(
         references, hypotheses, fragment_table(vocabulary_of(lexicon, options.unit), codes, options)
@@ -131,7 +134,7 @@ def as_alignments(problem: Problem, walks: Walks, lexicon: Lexicon, unit: Unit) 
         left_out = (ops == gap) & (codes & 1 == 1)
         if left_out.any():
             ops[left_out], others[left_out] = HIT, 2 * lexicon.empty_token(unit)
-    counts = np.bincount(4 * rows_of(offsets) + ops, minlength=4 * (len(offsets) - 1)).reshape(-1, 4)
+    counts = np.bincount(4 * item_rows(offsets) + ops, minlength=4 * (len(offsets) - 1)).reshape(-1, 4)
     reference, hypothesis = (
         Tokens(side[side >= 0] >> 1, offsets_after(side >= 0, offsets)) for side in (said, heard)
     )

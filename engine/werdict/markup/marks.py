@@ -14,11 +14,14 @@ from werdict.text.scripts import UNSPACED_CLASS
 
 # Any other mark is a fragment, as it was written.
 MARKS = {"{": OPEN, "/": BAR, "}": CLOSE, "~": NOTHING, "(": OPTIONAL, ")": REQUIRED}
+# Text without any of these holds no markup.
+SIGNS = "{}(@-‐‑"
 
 _BRACE_OR_BAR = re.compile(r"([{}/])")
 _NOTHING = re.compile(r"@(?<![^\s\0]@)(?![^\s\0])")
 # sclite wants the parentheses around a whole word, which a tag or a star may follow.
 _OPTIONAL_WORD = re.compile(r"\((?<![^\s\0]\()((?:\\;|[^\s\0;])+)\)\*?(?:;[^\s\0]*)?(?![^\s\0])")
+_OPTIONAL_WORDS = re.compile(r"\((?<![^\s\0]\()([^()\0]+)\)(?![^\s\0])")
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{UNSPACED_CLASS}]"
 _OPTIONAL_PHRASE = regex.compile(
     rf"\((?<!{_LETTER}\()([^()\0]+|\(\))\)(?!{_LETTER})([\p{{P}}--[()]]*)", regex.V1
@@ -61,13 +64,14 @@ def mark_alternations(text: str) -> str:
     return "".join(pieces)
 
 
-def _mark_optional(text: str, options: Options) -> str:
+def mark_optional(text: str, options: Options) -> str:
     if "(" not in text:
         return text
-    # NIST's filter, which applies a GLM, makes each word in parentheses optional.
-    if options.normalizer == "sclite" and options.glm is None:
-        return _OPTIONAL_WORD.sub("\0(\0\\1\0)\0", text)
-    return str(_OPTIONAL_PHRASE.sub("\0(\0\\1\\2\0)\0", text))
+    if options.normalizer != "sclite":
+        return str(_OPTIONAL_PHRASE.sub("\0(\0\\1\\2\0)\0", text))
+    text = _OPTIONAL_WORD.sub("\0(\0\\1\0)\0", text)
+    # NIST's filter, which applies a GLM, makes each of several words in parentheses optional.
+    return text if options.glm is None else _OPTIONAL_WORDS.sub("\0(\0\\1\0)\0", text)
 
 
 def mark_text(text: str, has_alternations: bool, options: Options) -> str:
@@ -76,7 +80,7 @@ def mark_text(text: str, has_alternations: bool, options: Options) -> str:
     # A lone at sign is no word to sclite anywhere, but it does sway how ties fall.
     if options.normalizer == options.alignment == "sclite":
         text = _mark_nothing(text)
-    return _mark_optional(text, options) if options.optional_words else text
+    return mark_optional(text, options) if options.optional_words else text
 
 
 def about(fault: InputError, side: str, utterance: str) -> InputError:

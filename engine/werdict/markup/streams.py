@@ -15,9 +15,6 @@ def _mark_texts(
     texts: list[str], side: str, source: Transcripts, options: Options, name_row: RowNamer
 ) -> list[str]:
     """Raises InputError for markup that is malformed, or that a GLM makes too long."""
-    # The rest reads a NUL as the edge of a mark.
-    if "\0" in "".join(texts):
-        raise ValueError("A text holds a NUL character.")
     marked: list[str] = []
     try:
         for text in texts:
@@ -27,7 +24,8 @@ def _mark_texts(
 
             pending, marked = marked, []
             for text in rewriter_for(options, side, source).rewrite(pending):
-                marked.append(text)
+                # A rule may put a word in parentheses.
+                marked.append(marks.mark_optional(text, options) if options.optional_words else text)
     except InputError as fault:
         raise marks.about(fault, side, name_row(len(marked))) from None
     if options.fragments and options.unit == "word" and marks.removes_punctuation(options):
@@ -49,6 +47,12 @@ def _fragment(written: str, lexicon: Lexicon, options: Options) -> str:
 def read_streams(
     texts: list[str], side: str, source: Transcripts, options: Options, lexicon: Lexicon, name_row: RowNamer
 ) -> Tokens:
+    whole = "".join(texts)
+    # The rest would read it as the edge of a mark.
+    if "\0" in whole:
+        raise ValueError("A text holds a NUL character.")
+    if options.glm is None and not any(sign in whole for sign in marks.SIGNS):
+        return lexicon.words(texts)
     marked = _mark_texts(texts, side, source, options, name_row)
     # An empty mark ends each row.
     items = "\0\0".join(marked).split("\0")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from werdict.corpus import Corpus, Segment, Transcripts
 from werdict.errors import InputError, LimitError
 from werdict.pairing.timelines import in_time_order, joined
+from werdict.utterances import chosen_text
 
 # On one side of one recording. Every speaker is aligned with every one of the other side.
 MAX_SPEAKERS = 100
@@ -52,11 +53,7 @@ def group_by_speaker(corpus: Corpus, chosen: list[int] | None = None) -> list[Re
     recordings: dict[str, Recording] = {}
     for row, name in enumerate(recording_names(corpus)):
         recording = recordings.get(name) or recordings.setdefault(name, Recording(name))
-        alternatives = reference.alternatives[row] if reference.alternatives else None
-        text = (
-            alternatives[chosen[row] - 1] if alternatives and chosen and chosen[row] else reference.texts[row]
-        )
-        said = _turns(reference, row, text)
+        said = _turns(reference, row, chosen_text(reference, row, chosen[row] if chosen else 0))
         # A row that is one turn names its speaker, and its time, for both sides.
         heard = _turns(hypothesis, row, hypothesis.texts[row], said[0].speaker if len(said) == 1 else None)
         if len(said) == len(heard) == 1 and heard[0].start is None:

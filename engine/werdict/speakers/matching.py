@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from werdict.admission import too_many_tokens
 from werdict.alignments import HIT, Counts, Tokens
+from werdict.analysis.arrays import Indexes
 from werdict.corpus import Segment
-from werdict.rearranging import Indexes, RowNamer, among, offsets_of, take_tokens
+from werdict.rearranging import RowNamer, among, offsets_of, take_tokens
 from werdict.speakers.grouping import UNNAMED, Recording, group_by_speaker, spoken
 from werdict.speakers.report import COUNTS, most_errors
 from werdict.tally import Tally

@@ -64,4 +64,4 @@ def speaker_warnings(tally: Tally) -> Iterator[str]:
             "Only cpwer follows that matching: the other rates score the utterances as they were paired."
         )
     if total > MAX_LISTED:
-        yield f"cpwer counts all {total:,} recordings, but only the {MAX_LISTED:,} with most errors are listed."
+        yield f"cpwer counts all {total:,} recordings, but lists only the {MAX_LISTED:,} with most errors."
