@@ -11,6 +11,7 @@ from flask.json.provider import DefaultJSONProvider
 from werkzeug.exceptions import MethodNotAllowed, NotFound
 from werkzeug.routing import BaseConverter
 
+from werdict_service import web
 from werdict_service.api import comparisons, datasets, health, jobs, openapi, results, teams
 from werdict_service.context import Context
 from werdict_service.failures import as_problem
@@ -59,6 +60,7 @@ def create_app(backend: Backend) -> Flask:
     for group in (jobs, results, datasets, comparisons, teams, health):
         app.register_blueprint(group.routes.blueprint)
     openapi.install(app)
+    web.install(app)
     return app
 
 

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
 from werdict_cli.server.local import KEY_FILE, read_local, write_local
-from werdict_store.catalog import keys, teams
+from werdict_store.catalog import keys, sessions, teams
 from werdict_store.catalog.access import Caller
 from werdict_store.database import Database
 from werdict_store.models import ApiKey
@@ -35,7 +35,10 @@ def welcome(settings: Settings, database: Database, address: str) -> None:
     """The key itself is never printed: this output often ends up in logs."""
     key_file = settings.data_dir / KEY_FILE
     lines = [f"werdict is listening on {address}", f"API reference: {address}/docs"]
-    if local_admin(settings, database):
+    if admin := local_admin(settings, database):
+        with database.write() as session:
+            link = f"{address}/sign-in/{sessions.create_link(session, admin.key_id)}"
+        lines.append(f"Sign in, once and within {sessions.LINK_MINUTES} minutes: {link}")
         key = f"$(cat {shlex.quote(str(key_file))})"
         lines.append(f"Admin key: {key_file}")
     else:

@@ -1,0 +1,13 @@
+"""The pages. They call the same operations as the API, and only decide what to show."""
+
+from flask import Flask
+
+from werdict_service.web import comparisons, datasets, history, jobs, results, score, sign_in, team
+from werdict_service.web.routing import blueprint
+
+# Importing each of these adds its routes to the blueprint.
+__all__ = ["comparisons", "datasets", "history", "install", "jobs", "results", "score", "sign_in", "team"]
+
+
+def install(app: Flask) -> None:
+    app.register_blueprint(blueprint)

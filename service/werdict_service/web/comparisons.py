@@ -1,0 +1,103 @@
+"""Comparing jobs: a line-up of several against one baseline, and each pair in detail."""
+
+from collections.abc import Sequence
+
+from flask import Response, request, url_for
+
+from werdict.replies import UtteranceDict
+from werdict_service.context import Context
+from werdict_service.operations import comparisons, jobs, results
+from werdict_service.problems import Problem
+from werdict_service.schemas.comparisons import ComparisonBody, ComparisonQuery, ComparisonView
+from werdict_service.schemas.jobs import JobView
+from werdict_service.schemas.results import AlignmentWindow, UtteranceListing
+from werdict_service.web.alignment import Layout
+from werdict_service.web.forms import Form
+from werdict_service.web.jobs import PATIENCE_SECONDS
+from werdict_service.web.rendering import from_htmx, go_to, render
+from werdict_service.web.routing import action, page
+from werdict_store.catalog.access import Caller
+from werdict_store.models import UNFINISHED
+
+_MOST_JOBS = 12
+
+
+@page("/compare")
+def lineup(context: Context, caller: Caller) -> Response:
+    """The first job is the baseline."""
+    baseline, *others = chosen = _chosen(context, caller, request.args.getlist("job"))
+    verdicts = {job["id"]: _earlier(context, caller, baseline, job) for job in others}
+    if len(others) == 1 and (only := verdicts[others[0]["id"]]):
+        return go_to(url_for("web.comparison", comparison_id=only["id"]))
+    uncompared = [job for job in others if job["result"] and baseline["result"] and not verdicts[job["id"]]]
+    return render(
+        "lineup.html",
+        jobs=chosen,
+        verdicts=verdicts,
+        busy=any(work and work["status"] in UNFINISHED for work in (*chosen, *verdicts.values())),
+        uncompared=uncompared,
+        # A link from elsewhere may not start work, except on what this key has itself just submitted.
+        unasked=all(job["submitted_by"] == caller.key_id for job in chosen),
+    )
+
+
+@action("/compare")
+def compare(context: Context, caller: Caller, form: Form) -> Response:
+    """Unless the form names a baseline, it is the oldest job."""
+    chosen = _chosen(context, caller, form.values.getlist("job"))
+    chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["created_at"]))
+    baseline, *others = chosen
+    for job in others:
+        if baseline["result"] and job["result"] and not _earlier(context, caller, baseline, job):
+            comparisons.compare_jobs(
+                context, caller, ComparisonBody(baseline=baseline["id"], candidate=job["id"])
+            )
+    return go_to(url_for("web.lineup", job=[job["id"] for job in chosen]))
+
+
+@page("/comparisons/<comparison_id>")
+def comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
+    shown = comparisons.get_comparison(context, caller, comparison_id, 0 if from_htmx() else PATIENCE_SECONDS)
+    if from_htmx() and shown["status"] not in UNFINISHED:
+        return go_to(url_for("web.comparison", comparison_id=comparison_id))
+    pair, layouts = _pair(context, caller, shown), []
+    if shown["result"] and pair[0]["utterances"] == 1:
+        first = UtteranceListing.from_json({"limit": 1, "alignment_limit": 0})
+        (only,) = results.list_utterances(context, caller, pair[0]["id"], first)["items"]
+        layouts = _layouts(context, caller, pair, only["id"])
+    return render("comparison.html", comparison=shown, pair=pair, layouts=layouts)
+
+
+@page("/comparisons/<comparison_id>/utterance")
+def compared_utterance(context: Context, caller: Caller, comparison_id: str) -> Response:
+    shown = comparisons.get_comparison(context, caller, comparison_id)
+    pair = _pair(context, caller, shown)
+    layouts = _layouts(context, caller, pair, request.args.get("id", ""))
+    template = "parts/compared_excerpt.html" if from_htmx() else "compared_utterance.html"
+    return render(template, comparison=shown, pair=pair, layouts=layouts)
+
+
+def _chosen(context: Context, caller: Caller, job_ids: Sequence[str]) -> list[JobView]:
+    distinct = dict.fromkeys(job_ids)
+    if not 2 <= len(distinct) <= _MOST_JOBS or "\0" in "".join(distinct):
+        detail = f"A comparison takes from 2 to {_MOST_JOBS} jobs."
+        raise Problem(422, "invalid_field", detail, "Tick them in the history.", field="job")
+    return [jobs.get_job(context, caller, job_id) for job_id in distinct]
+
+
+def _earlier(context: Context, caller: Caller, baseline: JobView, job: JobView) -> ComparisonView | None:
+    listed = comparisons.list_comparisons(context, caller, ComparisonQuery.from_json({"job": job["id"]}))
+    usable = (each for each in listed["items"] if each["status"] not in ("failed", "cancelled"))
+    return next((each for each in usable if each["baseline"] == baseline["id"]), None)
+
+
+def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
+    return [jobs.get_job(context, caller, job_id) for job_id in (shown["baseline"], shown["candidate"])]
+
+
+def _layouts(context: Context, caller: Caller, pair: Sequence[JobView], utterance_id: str) -> list[Layout]:
+    whole = AlignmentWindow.from_json({})
+    heard: list[UtteranceDict] = [
+        results.get_utterance(context, caller, job["id"], utterance_id, whole) for job in pair
+    ]
+    return Layout.of(heard, pair[0]["options"])

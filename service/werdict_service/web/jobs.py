@@ -1,0 +1,108 @@
+"""A job's overview and progress, and what can be done to it."""
+
+from flask import Response, request, url_for
+
+from werdict.analysis.query import UtteranceQuery
+from werdict_service.context import Context
+from werdict_service.operations import comparisons, jobs, results, submissions
+from werdict_service.schemas.comparisons import ComparisonQuery
+from werdict_service.schemas.jobs import JobChanges, JobView, Rescore
+from werdict_service.schemas.results import AlignmentWindow
+from werdict_service.web import charts
+from werdict_service.web.alignment import Layout
+from werdict_service.web.forms import Form
+from werdict_service.web.option_form import option_values, read_options
+from werdict_service.web.rendering import from_htmx, go_to, render
+from werdict_service.web.results import LISTED_STEPS
+from werdict_service.web.routing import action, page
+from werdict_store.catalog.access import Caller
+from werdict_store.models import UNFINISHED
+
+# Most work ends within this, and then needs no page of progress.
+PATIENCE_SECONDS = 1
+
+_SHOWN = 5
+
+
+@page("/jobs/<job_id>")
+def job(context: Context, caller: Caller, job_id: str) -> Response:
+    shown = jobs.get_job(context, caller, job_id, 0 if from_htmx() else PATIENCE_SECONDS)
+    if from_htmx() and shown["status"] not in UNFINISHED:
+        return go_to(url_for("web.job", job_id=job_id))
+    if not shown["result"]:
+        return render("job/pending.html", job=shown)
+    with results.opened_result(context, caller, job_id) as result:
+        rows = result.select(UtteranceQuery.model_validate({"error": "any"}))[:_SHOWN].tolist() or [0]
+        several = shown["utterances"] > 1
+        listed = [result.utterances[row].to_dict(0, LISTED_STEPS if several else 0) for row in rows]
+        views = {"analysis": result.error_analysis(_SHOWN), "spread": charts.spread(result.counts)}
+    if not several:
+        listed = [
+            results.get_utterance(context, caller, job_id, listed[0]["id"], AlignmentWindow.from_json({}))
+        ]
+    layouts = [Layout([utterance], shown["options"]) for utterance in listed]
+    return render("job/overview.html", job=shown, layouts=layouts, **views)
+
+
+@page("/jobs/<job_id>/details")
+def details(context: Context, caller: Caller, job_id: str) -> Response:
+    return _details(context, caller, jobs.get_job(context, caller, job_id))
+
+
+@action("/jobs/<job_id>/labels")
+def relabel(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    shown = jobs.get_job(context, caller, job_id)
+    with form.catching():
+        typed = JobChanges.from_form(form.only("name", "system", "tags"))
+        # A label that was emptied is given too.
+        changes = JobChanges.from_json(typed.model_dump(include={"name", "system", "tags"}))
+        jobs.change_job(context, caller, job_id, changes)
+        return go_to(url_for("web.details", job_id=job_id))
+    return _details(context, caller, shown, labels=form)
+
+
+@action("/jobs/<job_id>/sharing")
+def share_job(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    jobs.change_job(context, caller, job_id, JobChanges.from_form(form.only("visibility")))
+    return go_to(
+        url_for("web.team") if "from_team" in request.args else url_for("web.details", job_id=job_id)
+    )
+
+
+@action("/jobs/<job_id>/rescore")
+def rescore(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    shown = jobs.get_job(context, caller, job_id)
+    with form.catching():
+        changes = Rescore.from_json({"options": read_options(form)})
+        return go_to(url_for("web.job", job_id=submissions.rescore_job(context, caller, job_id, changes)))
+    return _details(context, caller, shown, rules=form)
+
+
+@action("/jobs/<job_id>/cancel")
+def cancel(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    jobs.cancel_job(context, caller, job_id)
+    return go_to(url_for("web.job", job_id=job_id))
+
+
+@action("/jobs/<job_id>/delete")
+def delete_job(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    jobs.delete_job(context, caller, job_id)
+    return go_to(url_for("web.history"))
+
+
+def _details(
+    context: Context, caller: Caller, shown: JobView, labels: Form | None = None, rules: Form | None = None
+) -> Response:
+    labels = labels or Form(
+        {"name": shown["name"] or "", "system": shown["system"] or "", "tags": ", ".join(shown["tags"])}
+    )
+    rules = rules or Form(option_values(shown["options"]))
+    query = ComparisonQuery.from_json({"job": shown["id"], "limit": 10})
+    return render(
+        "job/details.html",
+        max(labels.status, rules.status),
+        job=shown,
+        labels=labels,
+        rules=rules,
+        comparisons=comparisons.list_comparisons(context, caller, query)["items"],
+    )

@@ -1,0 +1,49 @@
+// What htmx's requests look like while they run, and when they fail.
+const alerts = document.getElementById("alerts");
+
+function announce(text) {
+  alerts.replaceChildren(Object.assign(document.createElement("p"), { className: "refusal", textContent: text }));
+}
+
+alerts.addEventListener("click", () => alerts.replaceChildren());
+document.addEventListener("keydown", (event) => event.key === "Escape" && alerts.replaceChildren());
+
+document.addEventListener("htmx:sendError", () => announce("The server cannot be reached. Try again shortly."));
+
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { xhr } = event.detail;
+  alerts.replaceChildren();
+  // Our own pages carry the policy. Anything else is from the web server or a proxy, and is not shown as HTML.
+  if (xhr.status === 204 || xhr.getResponseHeader("Content-Security-Policy")) return;
+  event.detail.shouldSwap = false;
+  const problem = xhr.getResponseHeader("Content-Type") === "application/problem+json" && JSON.parse(xhr.response);
+  announce(problem ? `${problem.detail} ${problem.remedy}` : `The server answered with status ${xhr.status}.`);
+});
+
+document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
+  const bar = target.matches("form") && target.querySelector("progress");
+  if (!bar) return;
+  bar.hidden = false;
+  // Once all is sent, the server is reading it, which takes an unknown time.
+  if (detail.loaded < detail.total) bar.value = detail.loaded / detail.total;
+  else bar.removeAttribute("value");
+});
+
+document.addEventListener("htmx:afterRequest", ({ target }) => {
+  if (target.matches("form")) target.querySelector("progress")?.setAttribute("hidden", "");
+});
+
+function sendAtOnce() {
+  const holder = document.querySelector("[data-send-at-once]");
+  holder?.removeAttribute("data-send-at-once");
+  holder?.querySelector("form").requestSubmit();
+}
+
+document.addEventListener("htmx:load", sendAtOnce);
+
+document.addEventListener("htmx:afterSettle", ({ target }) => {
+  const refusal = target.id === "main" && target.querySelector(".refusal");
+  if (!refusal) return;
+  (target.querySelector("[aria-invalid]:not([hidden])") ?? refusal).focus({ preventScroll: true });
+  refusal.scrollIntoView({ block: "nearest" });
+});
