@@ -1,6 +1,7 @@
 """What all subcommands share: options that come late, examples in the help, and the wording of faults."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -70,9 +71,11 @@ class Command(click.Command):
                 for example in self._examples:
                     formatter.write(f"  {ctx.command_path} {example}".rstrip() + "\n")
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> None:
         try:
-            return super().invoke(ctx)
+            super().invoke(ctx)
+            # Here, where a closed pipe or a full disk can still be dealt with.
+            sys.stdout.flush()
         except (InputError, ClientError) as fault:
             raise click.ClickException(with_flags(str(fault))) from fault
 
@@ -97,7 +100,8 @@ def with_flags(message: str) -> str:
     """The engine and the API name options as JSON does. Here they are spelt as they are typed."""
     command = click.get_current_context().command
     flags = {option.name: option.opts[-1] for option in command.params if isinstance(option, click.Option)}
-    return _NAME.sub(lambda found: flags.get(found[1] or found[2] or found[3], found[0]), message)
+    spelt = _NAME.sub(lambda found: flags.get(found[1] or found[2] or found[3], found[0]), message)
+    return re.sub(r"^(--[\w-]+): (?=\1 )", "", spelt)
 
 
 def explain(fault: Exception) -> str:

@@ -38,7 +38,13 @@ def query_flags() -> list[click.Option]:
     return _flags("query", UtteranceQuery)
 
 
-def given(group: Literal["options", "settings", "query"]) -> dict[str, Any]:
+def gate_flags() -> list[click.Option]:
+    from werdict.statistics.gate import GateRules
+
+    return _flags("rules", GateRules)
+
+
+def given(group: Literal["options", "settings", "query", "rules"]) -> dict[str, Any]:
     """The values that were typed for one model. The model itself supplies the defaults."""
     return dict(click.get_current_context().meta.get(_GIVEN, {}).get(group, {}))
 
@@ -67,6 +73,8 @@ def _flag(group: str, name: str, field: "FieldInfo", negatable: bool) -> click.O
             "multiple": tuple in origins,
         }
         read = _joined if tuple in origins else None
+    elif float in parts and not origins & {tuple, dict}:
+        shape = {"metavar": "LIMIT"}
     elif name == "glm":
         shape, read = {"type": click.Path(exists=True, dir_okay=False)}, _file_text
     elif origins & {tuple, dict}:

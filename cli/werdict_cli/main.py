@@ -85,7 +85,7 @@ class Werdict(click.Group):
         except Exception as fault:
             if os.environ.get("WERDICT_TRACEBACK"):
                 raise
-            tell(Span("Error: ", "red", bold=True), explain(fault), wrap=False)
+            tell(Span("Error: ", "red", bold=True), explain(fault))
         sys.exit(_ERROR)
 
 

@@ -1,8 +1,6 @@
 """`werdict score`: the engine in this process."""
 
-import gc
 import os
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -13,6 +11,7 @@ import click
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
+from werdict_cli.startup import load_numba, short_process
 from werdict_cli.terminal import heading, say_json
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
 from werdict_cli.views.files import write_export
@@ -59,9 +58,7 @@ def score(
         systems = [{"reference": reference, "hypothesis": hypothesis} for hypothesis in hypotheses]
     else:
         systems = [roles(arguments, text)]
-    # The process is short, and looking for cycles among millions of new objects would take a tenth of it.
-    gc.disable()
-    try:
+    with short_process():
         results = _score_each(systems, speakers)
         if export:
             from werdict.exports import export as exported
@@ -72,11 +69,6 @@ def score(
         else:
             is_text = isinstance(systems[0].get("reference"), str)
             _report(results[0], wanted._replace(align=True) if is_text and not as_json else wanted, as_json)
-        sys.stdout.flush()
-    finally:
-        # Nor need the interpreter look for them on its way out.
-        gc.freeze()
-        gc.enable()
 
 
 def _limits() -> "Limits":
@@ -117,6 +109,7 @@ def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | No
     shared.clear()
 
     # Only now, so that a fault in the input is reported without waiting for numba.
+    load_numba()
     from werdict.admission import admit
     from werdict.scoring import score_corpus
 
@@ -165,6 +158,9 @@ def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: W
         say_json(rows)
         return
     unit = results[0].options.unit
+    # Without the folder that they share, so that the table fits.
+    if len({Path(name).parent for name in names}) == 1 and all(map(os.path.exists, names)):
+        rows = [row | {"system": Path(row["system"]).name} for row in rows]
     show_ranking([row | row["result"] for row in rows], results[0].signature)
     for row in rows if wanted.anything else ():
         heading(f"== {row['system']} ==")

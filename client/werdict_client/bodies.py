@@ -1,9 +1,11 @@
 """Texts, columns, records or files, as the body of a request."""
 
 import json
+import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from typing import Any
 
 from werdict_client.errors import InvalidInputError
@@ -89,7 +91,18 @@ def _settled(role: str, side: Any) -> str | list[Any]:
     return rows
 
 
+def _record(row: int, record: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(record, Mapping):
+        raise InvalidInputError("Each utterance must be a dict. For a data frame, pass `to_dict('records')`.")
+    for name, value in record.items():
+        if isinstance(value, float) and math.isnan(value):
+            raise InvalidInputError(f"Row {row} of the utterances has NaN as its {name}.")
+    return record
+
+
 def _with_texts(values: dict[str, Any], sides: Mapping[str, str | list[str]]) -> dict[str, Any]:
+    if "utterances" in values:
+        values["utterances"] = list(map(_record, count(), values["utterances"]))
     if all(isinstance(side, str) for side in sides.values()):
         return values | dict(sides)
     if "utterances" in values:

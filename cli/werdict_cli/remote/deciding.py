@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from werdict_cli.command import command, json_option
+from werdict_cli.flags import gate_flags, given
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.jobs import period_options
 from werdict_cli.terminal import say_json, say_table, tell
@@ -32,23 +33,27 @@ def compare(baseline: str, candidate: str, timeout: float | None, as_json: bool)
         warn(result["warnings"])
 
 
-@command("JOB --max-error-rate 12%", "JOB --baseline OLD_JOB", "JOB --baseline OLD_JOB --max-regression 0.5%")
+@command(
+    "JOB --max-error-rate 12%",
+    "JOB --baseline OLD_JOB",
+    "JOB --baseline OLD_JOB --max-regression 0.5%",
+    late={"Rules": gate_flags},
+)
 @click.argument("job")
 @click.option("--baseline", metavar="JOB", help="The job to compare with.")
-@click.option("--max-error-rate", metavar="LIMIT", help="The highest error rate that passes.")
-@click.option("--max-regression", metavar="LIMIT", help="How far it may rise above the baseline's.")
-@click.option("--max-relative-regression", metavar="LIMIT", help="The same, as a share of the baseline's.")
-@click.option("--not-significantly-worse", is_flag=True, help="The rule for a baseline that has no other.")
 @timeout_option
 @json_option
 @url_option
-def gate(job: str, as_json: bool, **rules: Any) -> None:
+def gate(job: str, baseline: str | None, timeout: float | None, as_json: bool) -> None:
     """Pass or fail a job, for CI.
 
     Exits with 0 for a pass, 1 for a fail, and 2 if it could not judge. A limit is a fraction, such as 0.12,
     or a percentage, such as 12%.
     """
-    judgement = connect().gate(job, **rules)
+    from werdict.statistics.gate import parse_rules
+
+    rules = parse_rules(given("rules")).model_dump()
+    judgement = connect().gate(job, baseline=baseline, timeout=timeout, **rules)
     if as_json:
         say_json(judgement)
     for check in judgement["checks"]:

@@ -56,10 +56,11 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
     if as_json:
         say_json({**job, "result": job["result"] and {**job["result"], **details}})
         return
+    if job["result"]:
+        show_summary(job["result"], _unit(job))
+        say()
     show_job(job)
     if job["result"]:
-        say()
-        show_summary(job["result"], _unit(job))
         show_details(details, _unit(job))
         warn(job["result"]["warnings"])
 

@@ -1,0 +1,93 @@
+"""`werdict score` beside the `jiwer` command, as whole processes: `python -m benchmarks.command`."""
+
+import argparse
+import compileall
+import json
+import resource
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.corpora import SOURCE, short_utterances
+from tests.prerequisites import ROOT
+
+PROGRAMS = Path(sys.executable).parent
+# The share of jiwer's time to stay within.
+TARGETS = {100_000: 0.5, 500_000: 0.25}
+
+
+def run(words: list[object]) -> tuple[float, float, str]:
+    """Seconds on the clock, seconds of CPU time, and the output."""
+    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    output = subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True).stdout
+    seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+
+
+def best(commands: list[list[object]], repeats: int) -> list[tuple[float, float, str]]:
+    """In turns, so that a busy moment falls on all alike."""
+    rounds = [[run(words) for words in commands] for _ in range(repeats)]
+    return [min(runs) for runs in zip(*rounds, strict=True)]
+
+
+def write_files(folder: Path, count: int) -> tuple[Path, Path]:
+    # The jiwer command skips a line of under two characters, and would then pair the wrong ones.
+    pairs = [pair for pair in zip(*short_utterances(count + 1000), strict=True) if min(map(len, pair)) > 1]
+    files = folder / "ref.txt", folder / "hyp.txt"
+    for file, texts in zip(files, zip(*pairs[:count], strict=True), strict=True):
+        file.write_text("\n".join(texts) + "\n")
+    return files
+
+
+def compare(count: int, repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        reference, hypothesis = write_files(Path(folder), count)
+        ours, theirs = best(
+            [
+                [PROGRAMS / "werdict", "score", reference, hypothesis, "--json"],
+                [PROGRAMS / "jiwer", "-r", reference, "-h", hypothesis],
+            ],
+            repeats,
+        )
+        # The timed run also normalizes, which jiwer does not.
+        plain = run([PROGRAMS / "werdict", "score", reference, hypothesis, "--json", "--normalizer", "none"])
+    rates = json.loads(plain[2])["metrics"]["wer"], float(theirs[2])
+    if abs(rates[0] - rates[1]) > 1e-9:
+        raise SystemExit(f"The two disagree on {count:,} utterances: {rates}")
+    target = f", target {TARGETS[count]}" if count in TARGETS else ""
+    print(
+        f"{count:>9,} utterances: werdict {ours[0]:.2f} s, jiwer {theirs[0]:.2f} s, "
+        f"ratio {ours[0] / theirs[0]:.2f} ({ours[1] / theirs[1]:.2f} in CPU time){target}"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("counts", nargs="*", type=int, default=[1, 2_620, *TARGETS])
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    # Both sides get the bytecode that pip would have written, and the kernels are compiled beforehand.
+    for folder in (
+        sysconfig.get_path("purelib"),
+        *(ROOT / name for name in ("engine", "store", "client", "cli")),
+    ):
+        compileall.compile_dir(folder, quiet=2)
+    starts: dict[str, list[object]] = {
+        "werdict --help": ["--help"],
+        "werdict submit --help": ["submit", "--help"],
+        "werdict score, two strings": ["score", "the cat sat on the mat", "the cat sat on a mat"],
+    }
+    commands = [[PROGRAMS / "werdict", *words] for words in starts.values()]
+    run(commands[-1])
+    for name, (seconds, cpu, _) in zip(starts, best(commands, arguments.repeats), strict=True):
+        print(f"{name}: {seconds:.2f} s ({cpu:.2f} s of CPU time)")
+    print(f"On {SOURCE}:")
+    for count in arguments.counts:
+        compare(count, arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()

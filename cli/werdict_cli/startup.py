@@ -1,0 +1,37 @@
+"""Savings that only the owner of a short process may make. A library must leave these things alone."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any
+
+_BLAS = "scipy.linalg.cython_blas"
+
+
+@contextmanager
+def short_process() -> Iterator[None]:
+    """Do not look for cycles among millions of new objects, now or on the way out."""
+    # Nothing here multiplies matrices, so a pool of threads for that would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Otherwise numba leaves a colour code on the terminal, even under NO_COLOR.
+    os.environ.setdefault("NUMBA_DISABLE_ERROR_MESSAGE_HIGHLIGHTING", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def load_numba() -> None:
+    """Numba imports all of scipy.linalg just to learn whether there is a BLAS, which no kernel uses."""
+    modules: dict[str, Any] = sys.modules
+    if _BLAS not in modules:
+        modules[_BLAS] = None
+        try:
+            import_module("numba.np.arraymath")
+        finally:
+            del modules[_BLAS]

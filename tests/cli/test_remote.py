@@ -1,0 +1,134 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import werdict
+from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
+from tests.harness.processes import free_port
+
+pytestmark = pytest.mark.usefixtures("team")
+
+
+def submitted(*words):
+    return run("submit", *words, "--quiet").stdout.strip()
+
+
+@pytest.mark.parametrize("options", [{}, {"normalizer": "english"}, {"unit": "character", "language": "en"}])
+def test_the_library_the_command_and_the_api_agree(options, embedded, data):
+    sides = [
+        [line.partition(" ")[2] for line in (data / "short" / name).read_text().splitlines()]
+        for name in ("ref.txt", "rnnt.txt")
+    ]
+    files = {"reference": Path("ref.txt"), "hypothesis": Path("hyp.txt")}
+    for file, texts in zip(files.values(), sides, strict=True):
+        file.write_text("\n".join(texts) + "\n")
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    rows = [{"reference": said, "hypothesis": heard} for said, heard in zip(*sides, strict=True)]
+    reply = embedded.client().post("/v1/jobs?wait=60", json={"utterances": rows, "options": options})
+
+    local = as_json("score", *files.values(), *flags)
+    assert local == as_json("submit", *files.values(), *flags)["result"]
+    assert local | {"inputs": []} == werdict.score(*sides, **options).to_dict() == reply.json()["result"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["the cat sat", "a cat sat"],
+        ["--text", "a.txt", "b.txt"],
+        [REFERENCE, HYPOTHESIS, "--speakers", SPEAKERS, "--by", "speaker", "--keywords", "fifteen,forty"],
+        ["{data}/long/ref", "{data}/long/amazon", "--by", "recording", "--limit", "1"],
+        ["{data}/multilingual/ja.whisper.jsonl", "--extra-metrics", "cer"],
+        ["{data}/nist/tests.ref", "{data}/nist/tests.hyp", "--format", "trn", "--optional-words"],
+    ],
+)
+def test_every_kind_of_input_gives_the_same_here_and_there(words, data):
+    words = [*(str(word).format(data=data) for word in words), "--errors", "--align"]
+    assert as_json("score", *words) == as_json("submit", *words)["result"]
+
+
+def test_a_job_is_labelled_listed_shared_rescored_and_deleted():
+    labels = ["--system", "old", "--tag", "a,b", "--metadata", "commit=12e4", "--name", "first"]
+    job = submitted(REFERENCE, HYPOTHESIS, *labels, "--keep-case", "--no-wait")
+    shown = as_json("show", job, "--wait")
+    assert (shown["tags"], shown["metadata"]) == (["a", "b"], {"commit": "12e4"})
+    assert run("jobs", "--tag", "a", "--tag", "b", "--quiet").stdout == f"{job}\n"
+
+    edited = as_json("edit", job, "--name", "", "--tag", "c")
+    assert (edited["name"], edited["tags"], edited["system"]) == (None, ["c"], "old")
+    assert "shared with the organization" in run("share", job).stdout
+    assert as_json("share", job, "--undo")["visibility"] == "team"
+
+    again = as_json("rescore", job, "--no-keep-case")
+    assert again["result"]["metrics"]["errors"] == 26 < shown["result"]["metrics"]["errors"]
+    assert re.search(rf"{again['id']} .* 10.20% WER +old", run("jobs", "--limit", "1").stdout)
+
+    assert "--yes" in refusal("delete", job)
+    run("delete", job, again["id"], "--yes")
+    assert as_json("jobs", "--system", "old") == []
+
+
+def test_an_unset_variable_neither_widens_a_list_nor_drops_a_rule():
+    job = submitted("a b", "a c")
+    for words in (["jobs", "--tag", ""], ["jobs", "--system", ""], ["show", ""], ["jobs", "--url", ""]):
+        assert "empty" in refusal(*words)
+    refusal("gate", job, "--max-error-rate", "1", "--baseline", "")
+    refusal("gate", job, "--max-error-rate", "", "--baseline", job)
+
+
+def test_utterances_are_filtered_and_exports_match_the_local_ones():
+    job = submitted(REFERENCE, HYPOTHESIS)
+    found = as_json("utterances", job, "--word", "fifteen", "--replaced-by", "fifty")
+    assert [utterance["id"] for utterance in found] == ["ana-03", "ben-03"]
+    assert "REF  we have not decided" in run("utterances", job, "--id", "dev-04").stdout
+    run("export", job, "--output", "aligned.txt")
+    assert Path("aligned.txt").read_text() == run("score", REFERENCE, HYPOTHESIS, "--export", "txt").stdout
+    assert run("export", job).stdout == run("score", REFERENCE, HYPOTHESIS, "--export", "csv").stdout
+    refusal("export", "absent", "--output", "aligned.txt")
+    assert "Signature" in Path("aligned.txt").read_text()
+
+
+def test_the_gate_exits_0_for_a_pass_1_for_a_fail_and_2_without_a_judgement(monkeypatch):
+    worse, better, other = (
+        submitted(REFERENCE, HYPOTHESIS),
+        submitted(REFERENCE, CANDIDATE),
+        submitted("a b", "a"),
+    )
+    assert run("gate", better, "--baseline", worse, "--max-error-rate", "4%").stdout.count("PASS") == 2
+    assert "FAIL  The candidate is worse" in run("gate", worse, "--baseline", better, status=1).stdout
+    assert not as_json("gate", worse, "--max-error-rate", "0.1", status=1)["passed"]
+    assert "references" in refusal("gate", worse, "--baseline", other)
+    assert "12%" in refusal("gate", worse, "--max-error-rate", "12")
+    assert "no rule" in refusal("gate", worse)
+    assert "no job" in refusal("gate", "absent", "--max-error-rate", "1")
+    monkeypatch.setenv("WERDICT_URL", f"http://127.0.0.1:{free_port()}")
+    assert "No answer" in refusal("gate", better, "--max-error-rate", "1", "--timeout", "0")
+
+
+def test_a_dataset_gets_a_leaderboard_a_trend_and_a_comparison(team):
+    assert f"{team}/calls@1" in run("datasets", "create", "calls", REFERENCE, "--speakers", SPEAKERS).stdout
+    old, new = (
+        submitted(file, "--dataset", "calls", "--system", file.stem) for file in (HYPOTHESIS, CANDIDATE)
+    )
+    assert re.search(
+        r"1 +candidate +3.14%.*best\n2 +hypothesis +10.20%.*worse", run("leaderboard", "calls").stdout
+    )
+    assert new in run("trend", "calls", "--system", "candidate").stdout
+    assert run("compare", old, new).stdout.startswith("The candidate is better")
+    assert as_json("compare", new, old)["result"]["verdict"] == "worse"
+    assert as_json("datasets", "share", "calls")["visibility"] == "organization"
+    assert f"{team}/calls@1" in run("datasets").stdout
+    refusal("datasets", "delete", "calls", "--yes")
+    run("delete", old, new, "--yes")
+    run("datasets", "delete", "calls", "--yes")
+    refusal("datasets", "show", "calls")
+
+
+def test_keys_are_made_revoked_and_recorded(monkeypatch):
+    key = as_json("keys", "create", "--role", "reader", "--name", "dashboard")
+    run("keys", "revoke", key["id"])
+    assert re.search(r"reader +revoked +dashboard", run("keys").stdout)
+    assert "key.revoked" in run("audit", "--subject", key["id"]).stdout
+    monkeypatch.setenv("WERDICT_API_KEY", key["key"])
+    assert "revoked" in refusal("jobs")
