@@ -3,8 +3,8 @@
 We are warm and in process, and our time covers reading, aligning, verifying and the whole result.
 """
 
-import os
 import re
+import resource
 import sys
 import tempfile
 from pathlib import Path
@@ -30,8 +30,8 @@ def with_alternations(text: str) -> str:
 
 
 def _children_time() -> float:
-    times = os.times()
-    return times.children_user + times.children_system
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def race(title: str, reference: str, hypothesis: str) -> None:

@@ -15,6 +15,9 @@ from werdict.options import Options
 from werdict.rearranging import RowNamer
 from werdict.text.normalizer import normalizer_for
 
+# For one utterance. Its hypothesis is held and aligned once for each.
+MAX_REFERENCES = 32
+
 
 def too_many_tokens(side: str, subject: str, tokens: int, limits: Limits, marked: bool = False) -> LimitError:
     limit = f"{limits.max_tokens:,} (WERDICT_MAX_TOKENS)"
@@ -42,7 +45,13 @@ def check_token_limit(
 
 
 def check_requirements(corpus: Corpus, options: Options) -> None:
-    """What holds for a whole job, and so cannot be judged by a part of it."""
+    """The checks that are made once for a whole job, in the library too."""
+    for row, others in enumerate(corpus.reference.alternatives or ()):
+        if others and len(others) >= MAX_REFERENCES:
+            utterance = corpus.reference.ids_or_positions([row])[0]
+            detail = f"Utterance {utterance!r} has more than {MAX_REFERENCES} references."
+            remedy = "Give fewer, or write their differences as alternations in a trn file."
+            raise LimitError("too_many_references", detail, remedy, field="reference")
     if options.glm is not None:
         from werdict.markup.glm_file import read_rule_file
 

@@ -11,7 +11,7 @@ from rapidfuzz.process import cpdist
 
 from werdict.alignments import Alignments, Counts, Tokens
 from werdict.errors import VerificationError
-from werdict.rearranging import RowNamer
+from werdict.rearranging import RowNamer, take_alignments
 
 Totals = NDArray[np.int64]
 
@@ -113,4 +113,7 @@ def verify_sclite(alignments: Alignments, minimum: Totals, name_row: RowNamer) -
     """The same for sclite's costs: theirs must be the least, and the errors no fewer than the minimum."""
     costs = sclite_costs_of(alignments.counts)
     wrong = misfit_counts(alignments) | (errors_of(alignments.counts) < minimum)
-    refuse_wrong_rows(wrong | (least_sclite_costs(alignments, costs) != costs), alignments, name_row)
+    # A row that rightly has no errors cannot be bettered.
+    rows = np.flatnonzero(costs)
+    wrong[rows] |= least_sclite_costs(take_alignments(alignments, rows), costs[rows]) != costs[rows]
+    refuse_wrong_rows(wrong, alignments, name_row)

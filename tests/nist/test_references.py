@@ -2,9 +2,11 @@
 
 import json
 
+import pytest
 from rapidfuzz.distance import Levenshtein
 
 from tests.nist.test_speakers import score_turns
+from werdict.errors import LimitError
 
 
 def score(records, **options):
@@ -30,6 +32,12 @@ def test_the_excess_is_over_the_minimum_of_any_reference():
     records = [{"references": ["x y z a b q q q q q q", "a b c d e"], "hypothesis": "x y z a b"}]
     result = score(records, alignment="sclite")
     assert (result.utterances[0].chosen_reference, result.to_dict()["excess_errors"]) == (0, 1)
+
+
+def test_past_the_limit_they_are_refused():
+    assert score([{"references": [*map(str, range(32))], "hypothesis": "31"}]).metrics.errors == 0
+    with pytest.raises(LimitError, match="more than 32 references"):
+        score([{"references": [*map(str, range(33))], "hypothesis": "31"}])
 
 
 def test_two_transcribers_of_egyptian_arabic(data):
