@@ -1,11 +1,12 @@
 """Laying alignments out as running text: the reference, and under each error what a system wrote."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import regex
 
+from werdict.alignments import OPERATIONS
 from werdict.replies import StepDict, StripCell, UtteranceDict
 from werdict.text.scripts import UNSPACED
 
@@ -28,6 +29,24 @@ class Column(NamedTuple):
         return all(step and step["op"] == "hit" for step in self.steps)
 
 
+class Sought(NamedTuple):
+    """A word to point out, perhaps only where it has one kind of error."""
+
+    word: str = ""
+    replaced_by: str | None = None
+    error: str | None = None
+
+    def is_in(self, column: Column) -> bool:
+        step = column.steps[0]
+        if not (self.word and step) or (self.error in OPERATIONS and self.error != step["op"]):
+            return False
+        said, heard = step["reference"], step["hypothesis"]
+        if self.replaced_by:
+            return (said, heard) == (self.word, self.replaced_by)
+        words = [said or heard] if self.error in OPERATIONS else [said, heard]
+        return self.word in words or self.word.casefold() in words
+
+
 class Block(NamedTuple):
     number: int
     # Text that every system got right, or an error.
@@ -46,8 +65,11 @@ class Bar(NamedTuple):
 class Layout:
     """One utterance, as one or more systems heard it. Their reference tokens must be the same."""
 
-    def __init__(self, utterances: Sequence[UtteranceDict], options: dict[str, Any]) -> None:
+    def __init__(
+        self, utterances: Sequence[UtteranceDict], options: dict[str, Any], sought: Sought | None = None
+    ) -> None:
         self.utterances = utterances
+        self.sought = sought or Sought()
         self.language = (options.get("language") or "").replace("_", "-")
         self.direction = direction(utterances[0]["reference"] or utterances[0]["hypothesis"])
         self._options = options
@@ -78,13 +100,19 @@ class Layout:
         starts = range(0, len(self.columns), BLOCK_COLUMNS)[(page - 1) * PAGE_BLOCKS :][:PAGE_BLOCKS]
         return [Block(start, self._pieces(self.columns[start : start + BLOCK_COLUMNS])) for start in starts]
 
+    @cached_property
+    def focus(self) -> int:
+        """The column most worth seeing: an error on the word that is sought, that word, or any error."""
+        found = [place for place, column in enumerate(self.columns) if self.sought.is_in(column)]
+        places = found or range(len(self.columns))
+        return next((place for place in places if not self.columns[place].is_right), found[0] if found else 0)
+
     def excerpt(self) -> list[str | Column]:
-        """All of a short utterance; of a long one, the part from just before its first error."""
+        """All of a short utterance; of a long one, the part around its focus."""
         if len(self.columns) <= EXCERPT_COLUMNS:
             return self._pieces(self.columns)
-        first = next((place for place, column in enumerate(self.columns) if not column.is_right), 0)
-        start = max(0, min(first - 10, len(self.columns) - EXCERPT_COLUMNS))
-        return ["… " * bool(start), *self._pieces(self.columns[start : start + EXCERPT_COLUMNS])]
+        start = max(0, self.focus - EXCERPT_COLUMNS // 8)
+        return ["… " * bool(start), *self._pieces(self.columns[start : start + EXCERPT_COLUMNS // 2])]
 
     @property
     def is_cut(self) -> bool:
@@ -114,15 +142,17 @@ class Layout:
 
     def _pieces(self, columns: Sequence[Column]) -> list[str | Column]:
         pieces: list[str | Column] = []
-        before = ""
+        text = before = ""
         for column in columns:
             token = column.reference or next(filter(None, column.steps))["hypothesis"] or ""
-            pieces += [" " * self._are_spaced(before, token), token if column.is_right else column]
+            text += " " * self._are_spaced(before, token)
+            if column.is_right:
+                text += token
+            else:
+                pieces += [text, column]
+                text = ""
             before = token
-        joined: list[str | Column] = []
-        for is_text, run in groupby(pieces, lambda piece: isinstance(piece, str)):
-            joined += ["".join(map(str, run))] if is_text else run
-        return joined
+        return [*pieces, text]
 
     def _are_spaced(self, before: str, after: str) -> bool:
         if not before or self._options.get("unit") == "character":

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from werdict_service.schemas.jobs import JobView
 # As many as have a colour and a marker of their own.
 MOST_SERIES = 6
 
-_BANDS = {"0": 0, "≤ 5": 5, "≤ 10": 10, "≤ 20": 20, "≤ 30": 30, "≤ 50": 50, "≤ 100": 100}
+_BAND_ENDS = (0, 5, 10, 20, 50, 100)
 
 
 class Scale(NamedTuple):
@@ -28,9 +29,9 @@ class Scale(NamedTuple):
         known = list(_flattened(values)) or [0]
         low, high = min(known), max(known)
         if low == high:
-            low, high = max(0, low - 0.01), high + 0.01
-        magnitude = 10 ** math.floor(math.log10((high - low) / 4))
-        step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= (high - low) / 4.001)
+            low, high = low - 0.01 if low else 0, high + 0.01
+        magnitude = 10 ** math.floor(math.log10((high - low) / 5))
+        step = next(size * magnitude for size in (1, 2, 5, 10) if size * magnitude >= (high - low) / 5.001)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
         return cls([tick * step for tick in range(first, last + 1)])
 
@@ -57,10 +58,11 @@ def _flattened(values: Iterable[object]) -> Iterable[float]:
 
 
 def spread(counts: Counts) -> dict[str, int]:
-    """How many utterances fall in each band of error rate, in percent."""
+    """How many utterances fall in each band of error rate. A band includes its upper end."""
     errors, lengths = errors_and_lengths(counts)
-    within = [np.count_nonzero(100 * errors <= bound * lengths) for bound in _BANDS.values()]
-    return dict(zip([*_BANDS, "> 100"], np.diff([0, *within, len(errors)]).tolist(), strict=True))
+    within = [np.count_nonzero(100 * errors <= end * lengths) for end in _BAND_ENDS]
+    names = ["No error", *(f"{low}–{high}%" for low, high in pairwise(_BAND_ENDS)), "Over 100%"]
+    return dict(zip(names, np.diff([0, *within, len(errors)]).tolist(), strict=True))
 
 
 class Point(NamedTuple):

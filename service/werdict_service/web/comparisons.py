@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 from flask import Response, request, url_for
 
-from werdict.replies import UtteranceDict
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results
 from werdict_service.problems import Problem
 from werdict_service.schemas.comparisons import ComparisonBody, ComparisonQuery, ComparisonView
 from werdict_service.schemas.jobs import JobView
-from werdict_service.schemas.results import AlignmentWindow, UtteranceListing
+from werdict_service.schemas.results import UtteranceListing
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
-from werdict_service.web.jobs import PATIENCE_SECONDS
 from werdict_service.web.rendering import from_htmx, go_to, render
-from werdict_service.web.routing import action, page
+from werdict_service.web.results import whole_utterance
+from werdict_service.web.routing import action, page, patience
 from werdict_store.catalog.access import Caller
 from werdict_store.models import UNFINISHED
 
@@ -48,7 +47,8 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
     chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["created_at"]))
     baseline, *others = chosen
     for job in others:
-        if baseline["result"] and job["result"] and not _earlier(context, caller, baseline, job):
+        earlier = _earlier(context, caller, baseline, job)
+        if baseline["result"] and job["result"] and (not earlier or earlier["error"]):
             comparisons.compare_jobs(
                 context, caller, ComparisonBody(baseline=baseline["id"], candidate=job["id"])
             )
@@ -57,7 +57,7 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
 
 @page("/comparisons/<comparison_id>")
 def comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
-    shown = comparisons.get_comparison(context, caller, comparison_id, 0 if from_htmx() else PATIENCE_SECONDS)
+    shown = comparisons.get_comparison(context, caller, comparison_id, patience())
     if from_htmx() and shown["status"] not in UNFINISHED:
         return go_to(url_for("web.comparison", comparison_id=comparison_id))
     pair, layouts = _pair(context, caller, shown), []
@@ -87,8 +87,7 @@ def _chosen(context: Context, caller: Caller, job_ids: Sequence[str]) -> list[Jo
 
 def _earlier(context: Context, caller: Caller, baseline: JobView, job: JobView) -> ComparisonView | None:
     listed = comparisons.list_comparisons(context, caller, ComparisonQuery.from_json({"job": job["id"]}))
-    usable = (each for each in listed["items"] if each["status"] not in ("failed", "cancelled"))
-    return next((each for each in usable if each["baseline"] == baseline["id"]), None)
+    return next((each for each in listed["items"] if each["baseline"] == baseline["id"]), None)
 
 
 def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
@@ -96,8 +95,5 @@ def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobVi
 
 
 def _layouts(context: Context, caller: Caller, pair: Sequence[JobView], utterance_id: str) -> list[Layout]:
-    whole = AlignmentWindow.from_json({})
-    heard: list[UtteranceDict] = [
-        results.get_utterance(context, caller, job["id"], utterance_id, whole) for job in pair
-    ]
+    heard = [whole_utterance(context, caller, job, utterance_id) for job in pair]
     return Layout.of(heard, pair[0]["options"])

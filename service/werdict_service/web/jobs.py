@@ -1,47 +1,16 @@
-"""A job's overview and progress, and what can be done to it."""
+"""A job's details, and what can be done to it."""
 
 from flask import Response, request, url_for
 
-from werdict.analysis.query import UtteranceQuery
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, jobs, results, submissions
+from werdict_service.operations import comparisons, jobs, submissions
 from werdict_service.schemas.comparisons import ComparisonQuery
 from werdict_service.schemas.jobs import JobChanges, JobView, Rescore
-from werdict_service.schemas.results import AlignmentWindow
-from werdict_service.web import charts
-from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
 from werdict_service.web.option_form import option_values, read_options
-from werdict_service.web.rendering import from_htmx, go_to, render
-from werdict_service.web.results import LISTED_STEPS
+from werdict_service.web.rendering import go_to, render
 from werdict_service.web.routing import action, page
 from werdict_store.catalog.access import Caller
-from werdict_store.models import UNFINISHED
-
-# Most work ends within this, and then needs no page of progress.
-PATIENCE_SECONDS = 1
-
-_SHOWN = 5
-
-
-@page("/jobs/<job_id>")
-def job(context: Context, caller: Caller, job_id: str) -> Response:
-    shown = jobs.get_job(context, caller, job_id, 0 if from_htmx() else PATIENCE_SECONDS)
-    if from_htmx() and shown["status"] not in UNFINISHED:
-        return go_to(url_for("web.job", job_id=job_id))
-    if not shown["result"]:
-        return render("job/pending.html", job=shown)
-    with results.opened_result(context, caller, job_id) as result:
-        rows = result.select(UtteranceQuery.model_validate({"error": "any"}))[:_SHOWN].tolist() or [0]
-        several = shown["utterances"] > 1
-        listed = [result.utterances[row].to_dict(0, LISTED_STEPS if several else 0) for row in rows]
-        views = {"analysis": result.error_analysis(_SHOWN), "spread": charts.spread(result.counts)}
-    if not several:
-        listed = [
-            results.get_utterance(context, caller, job_id, listed[0]["id"], AlignmentWindow.from_json({}))
-        ]
-    layouts = [Layout([utterance], shown["options"]) for utterance in listed]
-    return render("job/overview.html", job=shown, layouts=layouts, **views)
 
 
 @page("/jobs/<job_id>/details")

@@ -1,80 +1,144 @@
-"""The pages that look into a job that has succeeded."""
+"""The pages that look into a job's result, or show why it has none yet."""
 
-from flask import Response, request, url_for
+from collections.abc import Callable
+from functools import wraps
+
+from flask import Response, request
 from werkzeug.datastructures import MultiDict
 
 from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.replies import ErrorAnalysis
 from werdict_service.context import Context
 from werdict_service.operations import jobs, results
-from werdict_service.schemas.results import AlignmentWindow, ExportQuery, SlicesQuery, UtteranceListing
-from werdict_service.web.alignment import Layout
+from werdict_service.schemas.jobs import JobView
+from werdict_service.schemas.results import (
+    AlignmentWindow,
+    ExportQuery,
+    SlicesQuery,
+    UtteranceDetail,
+    UtteranceListing,
+    UtterancePage,
+)
+from werdict_service.web import charts
+from werdict_service.web.alignment import Layout, Sought
 from werdict_service.web.forms import Form
-from werdict_service.web.rendering import go_to, render
-from werdict_service.web.routing import page
+from werdict_service.web.memory import recall
+from werdict_service.web.rendering import from_htmx, go_to, here, render
+from werdict_service.web.routing import page, patience
 from werdict_store.catalog.access import Caller
+from werdict_store.models import UNFINISHED
 
 # Of each alignment in a list, in which to find an excerpt.
-LISTED_STEPS = 1_000
-
+_LISTED_STEPS = 400
 _UTTERANCES = 25
-_ERRORS = 20
 _SLICES = 50
 
 
-def _paged(form: Form, names: list[str], **fixed: object) -> MultiDict[str, str]:
-    """Unstripped: a space is a token when characters are scored."""
-    given = [(name, value) for name in [*names, "cursor"] for value in form.values.getlist(name)]
-    return MultiDict([*given, *((name, str(value)) for name, value in fixed.items())])
+def _result_page(
+    path: str,
+) -> Callable[[Callable[[Context, Caller, JobView], Response]], Callable[..., Response]]:
+    """The view takes a job that has succeeded. Until then, the same address shows its progress."""
+
+    def register(view: Callable[[Context, Caller, JobView], Response]) -> Callable[..., Response]:
+        @page(f"/jobs/<job_id>{path}")
+        @wraps(view)
+        def serve(context: Context, caller: Caller, job_id: str) -> Response:
+            shown = jobs.get_job(context, caller, job_id, patience())
+            if from_htmx() and shown["status"] not in UNFINISHED:
+                return go_to(here())
+            return view(context, caller, shown) if shown["result"] else render("job/pending.html", job=shown)
+
+        return serve
+
+    return register
 
 
-@page("/jobs/<job_id>/utterances")
-def utterances(context: Context, caller: Caller, job_id: str) -> Response:
-    job, form = jobs.get_job(context, caller, job_id), Form(request.args)
-    if not job["result"]:
-        return go_to(url_for("web.job", job_id=job_id))
-    found, layouts = None, []
-    with form.catching():
-        given = _paged(
-            form, list(UtteranceQuery.model_fields), limit=_UTTERANCES, alignment_limit=LISTED_STEPS
-        )
-        found = results.list_utterances(context, caller, job_id, UtteranceListing.from_form(given))
-        layouts = [Layout([item], job["options"]) for item in found["items"]]
-    return render("job/utterances.html", form.status, job=job, form=form, found=found, layouts=layouts)
+@_result_page("")
+def job(context: Context, caller: Caller, shown: JobView) -> Response:
+    def spread() -> dict[str, int]:
+        with results.opened_result(context, caller, shown["id"]) as result:
+            return charts.spread(result.counts)
 
-
-@page("/jobs/<job_id>/utterance")
-def utterance(context: Context, caller: Caller, job_id: str) -> Response:
-    """The id is in the query, because a browser would rewrite one such as `..` in a path."""
-    job, wanted = jobs.get_job(context, caller, job_id), request.args.get("id", "")
-    shown = results.get_utterance(context, caller, job_id, wanted, AlignmentWindow.from_json({}))
-    return render("job/utterance.html", job=job, utterance=shown, layout=Layout([shown], job["options"]))
-
-
-@page("/jobs/<job_id>/errors")
-def errors(context: Context, caller: Caller, job_id: str) -> Response:
-    job = jobs.get_job(context, caller, job_id)
-    if not job["result"]:
-        return go_to(url_for("web.job", job_id=job_id))
+    faulty = "any" if shown["result"] and shown["result"]["metrics"]["errors"] else ""
+    listed = _listed(context, caller, shown, MultiDict({"error": faulty}), 5)["items"]
+    if shown["utterances"] == 1:
+        listed = [whole_utterance(context, caller, shown, listed[0]["id"])]
     return render(
-        "job/errors.html", job=job, analysis=results.analyse_errors(context, caller, job_id, _ERRORS)
+        "job/overview.html",
+        job=shown,
+        spread=recall(shown, "spread", spread),
+        analysis=_analysis(context, caller, shown),
+        layouts=[Layout([utterance], shown["options"]) for utterance in listed],
     )
 
 
-@page("/jobs/<job_id>/slices")
-def slices(context: Context, caller: Caller, job_id: str) -> Response:
-    job = jobs.get_job(context, caller, job_id)
-    if not job["result"]:
-        return go_to(url_for("web.job", job_id=job_id))
-    # Every job can be sliced by length.
-    query = SlicesQuery.from_form(
-        _paged(Form(request.args), [], limit=_SLICES, by=request.args.get("by") or "length")
-    )
-    return render("job/slices.html", job=job, slices=results.list_slices(context, caller, job_id, query))
+@_result_page("/utterances")
+def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
+    form, found, layouts = Form(request.args), None, []
+    with form.catching():
+        # Not stripped: a space is a token when characters are scored.
+        given = {name: request.args.getlist(name) for name in (*UtteranceQuery.model_fields, "cursor")}
+        found = _listed(context, caller, shown, MultiDict(given), _UTTERANCES)
+        layouts = [Layout([item], shown["options"], _sought()) for item in found["items"]]
+    return render("job/utterances.html", form.status, job=shown, form=form, found=found, layouts=layouts)
 
 
-@page("/jobs/<job_id>/export")
-def export(context: Context, caller: Caller, job_id: str) -> Response:
-    file = results.export_job(context, caller, job_id, ExportQuery.from_form(request.args).format)
+@_result_page("/utterance")
+def utterance(context: Context, caller: Caller, shown: JobView) -> Response:
+    """The id is in the query, because a browser would rewrite one such as `..` in a path."""
+    found = whole_utterance(context, caller, shown, request.args.get("id", ""))
+    layout = Layout([found], shown["options"], _sought())
+    return render("job/utterance.html", job=shown, utterance=found, layout=layout)
+
+
+@_result_page("/errors")
+def errors(context: Context, caller: Caller, shown: JobView) -> Response:
+    return render("job/errors.html", job=shown, analysis=_analysis(context, caller, shown))
+
+
+@_result_page("/slices")
+def slices(context: Context, caller: Caller, shown: JobView) -> Response:
+    def first_key() -> str:
+        with results.opened_result(context, caller, shown["id"]) as result:
+            return result.slice_keys[0]
+
+    by = request.args.get("by") or recall(shown, "first key", first_key)
+    query = SlicesQuery.from_json({"by": by, "cursor": request.args.get("cursor"), "limit": _SLICES})
+    found = recall(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
+    return render("job/slices.html", job=shown, slices=found)
+
+
+@_result_page("/export")
+def export(context: Context, caller: Caller, shown: JobView) -> Response:
+    file = results.export_job(context, caller, shown["id"], ExportQuery.from_form(request.args).format)
     response = Response(file.chunks, content_type=file.media_type)
     response.headers.set("Content-Disposition", "attachment", filename=file.file_name)
     return response
+
+
+def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_id: str) -> UtteranceDetail:
+    whole = AlignmentWindow.from_json({})
+    return recall(
+        shown,
+        f"utterance {utterance_id}",
+        lambda: results.get_utterance(context, caller, shown["id"], utterance_id, whole),
+    )
+
+
+def _sought() -> Sought:
+    """What a click on a word has led here to see."""
+    word = request.args.get("word", "") or request.args.get("keyword", "").partition(" ")[0]
+    return Sought(word, request.args.get("replaced_by"), request.args.get("error"))
+
+
+def _analysis(context: Context, caller: Caller, shown: JobView) -> ErrorAnalysis:
+    return recall(shown, "errors", lambda: results.analyse_errors(context, caller, shown["id"]))
+
+
+def _listed(
+    context: Context, caller: Caller, shown: JobView, given: MultiDict[str, str], limit: int
+) -> UtterancePage:
+    # A word that is sought may lie anywhere in a long call.
+    given.update({"limit": str(limit), "alignment_limit": "" if _sought().word else str(_LISTED_STEPS)})
+    query = UtteranceListing.from_form(given)
+    return recall(shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query))

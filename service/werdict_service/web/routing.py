@@ -65,6 +65,11 @@ def action(path: str, role: Role = "reader", files: Collection[str] = ()) -> Cal
     return register
 
 
+def patience() -> float:
+    """Seconds to wait for work. Most ends at once, and then needs no page of progress."""
+    return 0 if from_htmx() else 1
+
+
 def _signed_in(context: Context) -> Caller:
     with context.database.read() as session:
         visitor = sessions.find_visitor(session, request.cookies.get(SESSION_COOKIE, ""))

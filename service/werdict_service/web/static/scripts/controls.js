@@ -13,7 +13,17 @@ function setFiles(zone, files) {
   input.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+function isSet(control) {
+  if (control.matches("select")) return control.selectedIndex > 0;
+  return control.type === "checkbox" ? control.checked : control.value !== "";
+}
+
 function refresh() {
+  // What is folded away may change the score, so a closed fold says that it holds something.
+  for (const badge of document.querySelectorAll("[data-count-set]")) {
+    const count = [...badge.closest("details").querySelectorAll("input, select, textarea")].filter(isSet).length;
+    Object.assign(badge, { hidden: !count, textContent: `${count} set` });
+  }
   for (const button of document.querySelectorAll("[data-clear]")) {
     button.hidden = !button.parentElement.querySelector("[type=file]").files.length;
   }

@@ -13,8 +13,8 @@ document.addEventListener("htmx:sendError", () => announce("The server cannot be
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { xhr } = event.detail;
   alerts.replaceChildren();
-  // Our own pages carry the policy. Anything else is from the web server or a proxy, and is not shown as HTML.
-  if (xhr.status === 204 || xhr.getResponseHeader("Content-Security-Policy")) return;
+  // A failure without one of our refusals is from the web server or a proxy, and must not replace the page.
+  if (xhr.status < 400 || xhr.response.includes('class="refusal"')) return;
   event.detail.shouldSwap = false;
   const problem = xhr.getResponseHeader("Content-Type") === "application/problem+json" && JSON.parse(xhr.response);
   announce(problem ? `${problem.detail} ${problem.remedy}` : `The server answered with status ${xhr.status}.`);
@@ -32,6 +32,9 @@ document.addEventListener("htmx:xhr:progress", ({ target, detail }) => {
 document.addEventListener("htmx:afterRequest", ({ target }) => {
   if (target.matches("form")) target.querySelector("progress")?.setAttribute("hidden", "");
 });
+
+// A page that Back restores would still look as if its form were on its way.
+addEventListener("pageshow", () => document.querySelector("form.htmx-request")?.classList.remove("htmx-request"));
 
 function sendAtOnce() {
   const holder = document.querySelector("[data-send-at-once]");

@@ -1,0 +1,138 @@
+"""A form gives what the API gives, or says beside the right control why not."""
+
+import pytest
+
+from tests.harness.backends import running_backend
+from tests.service.callers import Service, file, succeeded
+from tests.web.browsers import Visitor, refusals
+
+PAIR = {"reference": "a b c d", "hypothesis": "a x c d"}
+
+
+@pytest.fixture
+def visitor(service, team):
+    return Visitor(service, team.key)
+
+
+def ended(team, job_id):
+    return succeeded(team.get(f"/v1/jobs/{job_id}", wait=60))
+
+
+def test_pasted_lines_can_be_compared_with_the_same_text_from_the_api(visitor, team):
+    pasted = ended(team, visitor.score(reference="a b\r\nc d\r\n", hypothesis="a x\r\nc"))
+    assert pasted["result"] == team.score("a b\nc d\n", "a x\nc")["result"]
+
+
+def test_every_kind_of_control_reaches_the_job(visitor, team):
+    form = {
+        "language": " en ",
+        "domain": "medical",
+        "keep_case": "true",
+        "extra_metrics": ["cer", "chrf"],
+        "keywords": "1,000 mg, aspirin\r\n\r\nmetformin = 10",
+        "replacements": "gonna = going to\r\nok => okay",
+        "concepts": "stop = stop, call off",
+        "vocabulary": "a\r\nb c",
+        "name": "run",
+        "system": "model",
+        "tags": "x, y",
+    }
+    job = ended(team, visitor.score(**PAIR, **form))
+    options = {
+        "language": "en",
+        "domain": "medical",
+        "keep_case": True,
+        "extra_metrics": ["cer", "chrf"],
+        "keywords": {"1,000 mg": 1, "aspirin": 1, "metformin": 10},
+        "replacements": {"gonna": "going to", "ok": "okay"},
+        "concepts": {"stop": ["stop", "call off"]},
+        "vocabulary": ["a", "b", "c"],
+    }
+    assert job["options"] == team.score(options=options)["options"]
+    assert (job["name"], job["system"], job["tags"], job["visibility"]) == (
+        "run",
+        "model",
+        ["x", "y"],
+        "team",
+    )
+
+
+@pytest.mark.parametrize(
+    ("form", "control", "words"),
+    [
+        ({"reference": "", "hypothesis": ""}, "reference", "nothing to score"),
+        ({"normalizer": "english", "keep_case": "true"}, "keep_case", "needs the normalizer"),
+        ({"replacements": "a = b\nc"}, "replacements", "line 2"),
+        ({"replacements": "a = b\na = c"}, "replacements", "has a line already"),
+        ({"keywords": "a = much"}, "keywords", "not a number"),
+        ({"extra_metrics": ["rouge"]}, "extra_metrics", "cer"),
+        ({"tags": "t" * 101}, "tags", "100 characters"),
+        ({"hypothesis_2": "b", "system_2": "s" * 201}, "system_2", "200 characters"),
+        ({"hypothesis_2": "b\0"}, "hypothesis_2", "NUL"),
+        ({"hypothesis_3": ("{", "broken.json")}, "hypothesis_3", "broken.json"),
+        ({"reference": "", "dataset": "absent"}, "dataset", "no dataset"),
+        ({"reference": ("a", "said.txt"), "hypothesis": ""}, "hypothesis", "hypothesis"),
+        ({"reference": ("a", "said.txt"), "hypothesis": "猫", "encoding": "cp1251"}, "hypothesis", "cp1251"),
+    ],
+)
+def test_a_refusal_is_beside_its_control_and_leaves_no_job(visitor, team, form, control, words):
+    form = {name: file(*value) if isinstance(value, tuple) else value for name, value in form.items()}
+    shown = refusals(visitor.post("/", **PAIR | form))
+    assert list(shown) == [control] and words in shown[control]
+    assert team.get("/v1/jobs", team=team.name)["items"] == []
+
+
+def test_one_table_can_hold_both_sides(visitor, team):
+    table = file("id,reference,hypothesis\nu1,a b,a\nu2,c d,c d\n", "pairs.csv")
+    job = ended(team, visitor.score(pairs=table, reference="", hypothesis=""))
+    assert (job["utterances"], job["result"]["metrics"]["error_rate"]) == (2, 0.25)
+
+
+def test_a_rescore_changes_switches_and_keeps_lists(visitor, team):
+    old = team.score(
+        "A gonna", "a going to", options={"keep_case": True, "replacements": {"gonna": "going to"}}
+    )
+    new = visitor.post(f"/jobs/{old['id']}/rescore", unit="word", replacements="").location.split("/")[-1]
+    assert [job["result"]["metrics"]["errors"] for job in (old, ended(team, new))] == [1, 0]
+
+
+def test_relabelling_keeps_sharing_and_metadata_and_deleting_forgets_the_views(visitor, team):
+    job = team.score(name="old", system="kept", metadata={"cost_per_hour": 1})
+    path = f"/jobs/{job['id']}"
+    visitor.post(f"{path}/sharing", visibility="organization")
+    visitor.post(f"{path}/labels", name="", system="kept", tags="a, b")
+    assert team.get(f"/v1{path}") == job | {"name": None, "tags": ["a", "b"], "visibility": "organization"}
+    assert visitor.get(f"{path}/errors").status_code == 200
+    visitor.post(f"{path}/delete")
+    assert visitor.get(f"{path}/errors").status_code == 404
+
+
+def test_a_rate_above_one_is_shown_and_explained(visitor, team):
+    text = visitor.get(f"/jobs/{team.score('yes', 'no no no')['id']}").text
+    assert ">300.00%<" in text and "−200.00%" in text and "A rate can pass 100%" in text
+
+
+@pytest.mark.parametrize("texts", [("", ""), ("", "a"), ("a", ""), ("a", "a")])
+def test_pages_hold_for_undefined_and_perfect_rates(visitor, team, texts):
+    job = team.score(*texts, options={"extra_metrics": ["cer", "bleu"], "keywords": ["z"]})
+    paths = [f"/jobs/{job['id']}{view}" for view in ("", "/utterances", "/errors", "/slices", "/details")]
+    for path in (*paths, f"/comparisons/{team.compare(job, job)['id']}", "/history"):
+        assert visitor.get(path).status_code == 200, path
+
+
+def test_a_new_server_says_what_to_do_next_and_unfinished_jobs_can_be_cancelled(tmp_path):
+    with running_backend(tmp_path, scoring=False) as backend:
+        service = Service(backend)
+        visitor = Visitor(service, service.new_team().key)
+        for path, advice in {"/history": "Score the example", "/datasets": "Add your references"}.items():
+            assert advice in visitor.get(path).text
+        path = f"/jobs/{visitor.score(**PAIR)}"
+        assert "Waiting for a worker" in visitor.get(f"{path}/errors").text
+        visitor.post(f"{path}/cancel")
+        assert "This job was cancelled" in visitor.get(path).text
+
+
+def test_a_mistyped_address_is_a_page_only_for_a_browser(visitor):
+    assert visitor.get("/histroy").mimetype == "text/html"
+    for reply in (visitor.client.get("/histroy"), visitor.get("/v1/histroy")):
+        assert (reply.status_code, reply.mimetype) == (404, "application/problem+json")
