@@ -10,6 +10,7 @@ from sqlalchemy import delete, update
 from tests.harness.processes import wait_until
 from tests.harness.workloads import utterances
 from tests.store.jobs import add_job, corpus_of, count, get
+from werdict.corpus import Corpus, Transcripts
 from werdict.errors import VerificationError
 from werdict_store import transitions
 from werdict_store.errors import DatabaseUnavailableError, QueueFullError
@@ -265,3 +266,10 @@ def test_the_figures_follow_the_queue(backend):
     assert figures.jobs == {"queued": 0, "running": 1}
     assert figures.recently_ended == {"succeeded": 1, "failed": 0, "cancelled": 0}
     assert figures.oldest_job_seconds > 0 and figures.recent_seconds[0.5] > 0
+
+
+def test_keywords_that_would_exhaust_a_worker_fail_their_job_at_once(backend):
+    text = Transcripts(["no " * 5_000])
+    job_id = add_job(backend, Corpus(text, text), keywords=["no " * length for length in range(1, 60)])
+    backend.dispatcher.run_next()
+    assert get(backend, job_id).error["code"] == "keyword_overlap"

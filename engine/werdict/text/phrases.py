@@ -1,15 +1,19 @@
 """Find phrases in sequences of tokens, in time that does not depend on how the phrases overlap."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from werdict.alignments import Tokens
+from werdict.errors import LimitError
 
 _NONE = -1
+# Matches may cover the text this many times over, and this many tokens more, which bounds time and memory.
+_MAX_COVER = 8
+_SPARE_TOKENS = 1_000_000
 
 
 class PhraseMatcher:
@@ -97,7 +101,14 @@ def find_phrases(tokens: Tokens, phrases: Tokens, overlapping: bool = False) -> 
     positions = np.flatnonzero(chosen)
     gaps = np.searchsorted(positions, runs_of(chosen, tokens)[1])
     read = np.insert(tokens.ids[positions], gaps, _NONE).tolist()
-    found = np.fromiter(chain.from_iterable(matcher.find(read, overlapping)), np.int64).reshape(-1, 2)
+    most = _MAX_COVER * len(tokens.ids) + _SPARE_TOKENS
+    matches = islice(matcher.find(read, overlapping), most + 1)
+    found = np.fromiter(chain.from_iterable(matches), np.int64).reshape(-1, 2)
     starts, indexes = np.insert(positions, gaps, 0)[found[:, 0]], found[:, 1]
+    lengths = np.diff(phrases.offsets)[indexes]
+    if lengths.sum() > most:
+        detail = f"The keywords overlap so much that they cover the text more than {_MAX_COVER} times."
+        remedy = "Leave out keywords that repeat a word or that contain each other."
+        raise LimitError("keyword_overlap", detail, remedy, field="options.keywords")
     rows = np.searchsorted(tokens.offsets, starts, "right") - 1
-    return Matches(rows, starts, starts + np.diff(phrases.offsets)[indexes], indexes)
+    return Matches(rows, starts, starts + lengths, indexes)
