@@ -1,9 +1,11 @@
 """Speed, scaling, fairness and memory through the service: python -m benchmarks.service"""
 
 import argparse
+import json
 import re
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
@@ -22,13 +24,17 @@ VIEWS = [
 ]
 
 
+def multipart(files):
+    request = httpx2.Request("POST", "/", files=files)
+    return request.read(), request.headers["Content-Type"]
+
+
 class Upload:
     """A multipart body, built before any clock starts."""
 
     def __init__(self, count):
         self.records, self.errors = utterances(count)
-        request = httpx2.Request("POST", "/", files=as_files(self.records))
-        self.body, self.content_type = request.read(), request.headers["Content-Type"]
+        self.body, self.content_type = multipart(as_files(self.records))
 
     def run(self, connection, meanwhile=None):
         """The job's id, the seconds until the 202, and the seconds from then until the result."""
@@ -70,6 +76,12 @@ def one_pair(connection):
     print(f"  one pair: {job * 1000:.1f} ms, {job / health:.1f} times /healthz ({health * 1000:.2f} ms)")
 
 
+def rival(connection, upload):
+    """A job on the same references, whose errors lie elsewhere."""
+    files = as_files([row | {"hypothesis": row["reference"].replace("at", "ta")} for row in upload.records])
+    return connection.call("/v1/jobs?wait=60", *multipart(files))[1]["id"]
+
+
 def corpus(deployment, connection, upload, peer):
     before = cpu_seconds(deployment)
     job_id, accepting, scoring = sorted(
@@ -84,6 +96,9 @@ def corpus(deployment, connection, upload, peer):
     for view in VIEWS:
         seconds = statistics.median(timed(connection, f"/v1/jobs/{job_id}{view}") for _ in range(3))
         print(f"    GET job{view}: {seconds * 1000:.0f} ms, {seconds / total:.2f} of the job")
+    pair = json.dumps({"baseline": job_id, "candidate": rival(connection, upload)}).encode()
+    seconds = timed(connection, "/v1/comparisons?wait=60", pair)
+    print(f"    first comparison: {seconds:.2f} s, {seconds / total / 2:.2f} of scoring both")
     return total
 
 
@@ -103,6 +118,9 @@ def large_corpus(deployment, connection, upload, smaller_total):
     other, waits = Connection(deployment, deployment.create_key("other")), []
     upload.run(connection, lambda: waits.append(timed(other, "/v1/jobs?wait=60", PAIR)))
     print(f"  another team's pair meanwhile: {percentiles(waits)}")
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(upload.run, [Connection(deployment) for _ in range(3)]))
+    print(f"  peak memory after three at once: API {peak_megabytes(api):.0f} MB")
     return scoring
 
 

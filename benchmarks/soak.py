@@ -46,7 +46,9 @@ class Faults:
         def children():
             with suppress(psutil.Error):
                 found = [
-                    child for child in self._scorer.family()[1:] if "tracker" not in str(child.cmdline())
+                    child
+                    for child in self._scorer.family()[1:]
+                    if "resource_tracker" not in str(child.cmdline())
                 ]
                 return sorted(found, key=lambda child: child.status() != psutil.STATUS_RUNNING)
 

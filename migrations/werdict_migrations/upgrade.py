@@ -64,10 +64,18 @@ def _locked(database: Database) -> Iterator[Connection]:
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
+            _require_unicode(connection)
             connection.exec_driver_sql("BEGIN")
             connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
             connection.execute(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
         yield connection
+
+
+def _require_unicode(connection: Connection) -> None:
+    encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+    # SQL_ASCII keeps whatever bytes it is given.
+    if encoding not in ("UTF8", "SQL_ASCII"):
+        raise StoreError(f"The database's encoding is {encoding}. Create one with ENCODING 'UTF8'.")
 
 
 def _prepare_file(file: Path) -> None:

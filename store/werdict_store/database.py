@@ -10,7 +10,13 @@ from pathlib import Path
 from sqlalchemy import URL, exc, make_url
 from sqlalchemy.orm import Session
 
-from werdict_store.engines import BUSY_SECONDS, lock_sqlite, postgresql_engine, sqlite_engine
+from werdict_store.engines import (
+    BUSY_SECONDS,
+    empty_sqlite_log,
+    lock_sqlite,
+    postgresql_engine,
+    sqlite_engine,
+)
 from werdict_store.errors import DatabaseUnavailableError
 from werdict_store.settings import Settings
 
@@ -53,16 +59,20 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """Commits if the block ends without an exception. Never nest two."""
+    def write(self, *, durable: bool = True) -> Iterator[Session]:
+        """Commits if the block ends without an exception. Never nest two.
+
+        Unless it is `durable`, the commit does not wait for the disk, so a power cut may undo it.
+        """
         if self.sqlite_file:
             deadline = time.monotonic() + BUSY_SECONDS
             with self._only_writer(), self._session() as session:
-                lock_sqlite(session.connection(), deadline)
+                lock_sqlite(session.connection(), deadline, durable)
                 yield session
         else:
             with self._session() as session:
-                session.connection().exec_driver_sql("BEGIN")
+                begin = "BEGIN" if durable else "BEGIN; SET LOCAL synchronous_commit = off"
+                session.connection().exec_driver_sql(begin)
                 yield session
 
     @contextmanager
@@ -84,8 +94,8 @@ class Database:
         """Call after committing a deletion: SQLite's write-ahead log still holds the old pages."""
         if self.sqlite_file:
             with self._only_writer(), reporting_outages(), self.engine.connect() as connection:
-                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-                    log.warning("scrub_blocked_by_reader")
+                if not empty_sqlite_log(connection):
+                    log.warning("scrub_postponed")
 
     def describe(self) -> str:
         """Its kind and version, known once it has been used."""

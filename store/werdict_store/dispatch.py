@@ -30,9 +30,9 @@ class Dispatcher(Outlet, Protocol):
 
 
 @contextmanager
-def dispatching(database: Database, outlet: Outlet) -> Iterator[Session]:
+def dispatching(database: Database, outlet: Outlet, *, durable: bool = True) -> Iterator[Session]:
     """A write transaction whose messages leave only if it commits."""
-    with database.write() as session:
+    with database.write(durable=durable) as session:
         yield session
     for work_id in session.info.get("ended", ()):
         outlet.announce(work_id)

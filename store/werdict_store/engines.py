@@ -2,6 +2,8 @@
 
 import sqlite3
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import orjson
@@ -49,25 +51,42 @@ def sqlite_engine(url: URL) -> Engine:
     return engine
 
 
-def lock_sqlite(connection: Connection, deadline: float) -> None:
+def lock_sqlite(connection: Connection, deadline: float, durable: bool) -> None:
     """Begin a write. Taking the lock only at the first change could fail without waiting.
 
     SQLite's own waiting backs off to 100 ms between tries, which would starve workers beside a busy API.
     """
-    driver: Any = connection.connection.driver_connection
+    synchronous = "FULL" if durable else "NORMAL"
     while True:
         try:
-            driver.executescript("PRAGMA busy_timeout=1; BEGIN IMMEDIATE")
+            with _waiting_at_most(connection, 0.001) as driver:
+                driver.executescript(f"PRAGMA synchronous={synchronous}; BEGIN IMMEDIATE")
             return
         except sqlite3.OperationalError as fault:
             if not fault.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
                 raise DatabaseUnavailableError(f"The database is not available: {fault}") from fault
-        finally:
-            driver.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
+
+
+def empty_sqlite_log(connection: Connection) -> bool:
+    """False if a long reader, such as a backup, still needs it. Waiting for one blocks all writers."""
+    with _waiting_at_most(connection, 2):
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
+
+
+@contextmanager
+def _waiting_at_most(connection: Connection, seconds: float) -> Iterator[sqlite3.Connection]:
+    driver: Any = connection.connection.driver_connection
+    driver.execute(f"PRAGMA busy_timeout={int(seconds * 1000)}")
+    try:
+        yield driver
+    finally:
+        driver.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
 
 
 def postgresql_engine(url: URL, lease_seconds: float) -> Engine:
-    engine = _engine(url, autocommit=True, connect_timeout=3, tcp_user_timeout=BUSY_SECONDS * 1000)
+    engine = _engine(
+        url, autocommit=True, client_encoding="utf8", connect_timeout=3, tcp_user_timeout=BUSY_SECONDS * 1000
+    )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

@@ -21,7 +21,9 @@ def remove_expired(database: Database, settings: Settings) -> None:
             session.execute(delete(table).where(table.expires_at < utc_now()))
     if settings.retention_days:
         while _delete_old_jobs(database, timedelta(days=settings.retention_days)):
-            database.scrub()
+            pass
+    # Also for any earlier deletion whose scrub a crash or a backup prevented.
+    database.scrub()
 
 
 def _delete_old_jobs(database: Database, age: timedelta) -> bool:

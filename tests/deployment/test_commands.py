@@ -1,6 +1,7 @@
 """`werdict serve`, `worker`, `migrate` and `admin`, as an operator types them."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -23,13 +24,16 @@ def werdict(tmp_path, monkeypatch):
 
 
 def test_first_start_then_ctrl_c_then_restore_elsewhere(tmp_path):
-    with deployed(tmp_path / "it's here") as first:
+    with deployed(tmp_path / "it's here", trusted_proxy="127.0.0.1") as first:
         assert first.data_dir.stat().st_mode & 0o077 == 0
         assert all(file.stat().st_mode & 0o077 == 0 for file in first.data_dir.iterdir())
         assert read_local(ADDRESS_FILE, first.data_dir) == first.url
         (curl,) = (line for line in first.api.output().splitlines() if line.strip().startswith("curl"))
         job = json.loads(subprocess.check_output(curl, shell=True, env=first.env | {"no_proxy": "*"}))
         assert job["result"]["metrics"]["errors"] == 1
+        link = re.search(r"http://\S+/sign-in/\w+", first.api.output())[0]
+        reply = first.client().get(link, headers={"X-Forwarded-Proto": "https"})
+        assert "; Secure" in reply.headers["Set-Cookie"]
         first.run("admin", "backup", tmp_path / "backup")
 
         family = first.api.family()
@@ -86,20 +90,20 @@ def test_a_mistake_gets_a_message_without_the_password(werdict, words, env, mess
     outcome = werdict(
         *words, **{name: value.replace("PORT", str(free_port())) for name, value in env.items()}
     )
-    assert outcome.exit_code == 1
+    assert outcome.exit_code == 2
     assert message in outcome.stderr and "hunter2" not in outcome.output
 
 
 def test_a_port_in_use_is_named(embedded, werdict):
     outcome = werdict("serve", "--port", embedded.url.rpartition(":")[2])
-    assert outcome.exit_code == 1 and "Choose another --port" in outcome.stderr
+    assert outcome.exit_code == 2 and "Choose another --port" in outcome.stderr
 
 
 def test_a_file_that_is_no_database_is_named(werdict, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "werdict.sqlite").write_text("notes " * 999)
     outcome = werdict("migrate")
-    assert outcome.exit_code == 1 and "werdict.sqlite" in outcome.stderr
+    assert outcome.exit_code == 2 and "werdict.sqlite" in outcome.stderr
 
 
 def test_help_imports_nothing_heavy():

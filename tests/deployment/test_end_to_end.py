@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.harness.deployments import ended, submit
 from tests.harness.processes import wait_until
@@ -29,6 +30,18 @@ def test_jobs_of_several_parts_are_scored_and_compared(deployment):
     assert [ended(client, job_id)["result"]["metrics"]["errors"] for job_id in ids] == [errors, 0]
     comparison = client.post("/v1/comparisons", json={"baseline": ids[0], "candidate": ids[1]}).json()
     assert ended(client, comparison["id"], "comparisons")["result"]["verdict"] == "better"
+
+
+def test_sixty_four_clients_each_get_their_own_result(deployment):
+    client = deployment.client()
+
+    def errors(words):
+        job = submit(client, wait=60, reference="word " * words, hypothesis="")
+        assert client.get("/healthz").status_code == 200
+        return ended(client, job["id"])["result"]["metrics"]["errors"]
+
+    with ThreadPoolExecutor(64) as pool:
+        assert list(pool.map(errors, range(1, 129))) == list(range(1, 129))
 
 
 def test_logs_are_json_and_name_the_job_but_no_key_or_transcript(deployment):

@@ -87,10 +87,10 @@ class Postgres(Server):
         with suppress(psycopg.OperationalError):
             return self.execute("SELECT 1")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         """The URL of an empty database."""
         name = f"werdict_{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING {encoding}")
         return self.url(name)
 
     def crash(self):

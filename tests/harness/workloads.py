@@ -21,7 +21,9 @@ def utterances(count, seed=0):
     for row in range(count):
         said = chance.choices(words, cum_weights=weights, k=chance.randint(5, 35))
         heard = list(said)
-        for place in chance.sample(range(len(said)), chance.choice([0, 0, 1, 1, 2])):
+        # A few are very wrong, so that a page of the worst draws on every part.
+        wrong = chance.randint(0, len(said)) if chance.random() < 0.01 else chance.choice([0, 0, 1, 1, 2])
+        for place in chance.sample(range(len(said)), wrong):
             heard[place] = f"z{said[place]}"
             errors += 1
         records.append({"id": f"u{row:07}", "reference": " ".join(said), "hypothesis": " ".join(heard)})

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from werdict.statistics import compare
 from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import Comparison, Job
@@ -9,9 +10,6 @@ from werdict_store.stored_jobs import load_result
 
 
 def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
-    # SciPy is large and slow to import, and most workers never compare.
-    from werdict.statistics import compare
-
     with database.read() as session:
         comparison = session.get(Comparison, comparison_id)
         baseline = comparison and session.get(Job, comparison.baseline_id)

@@ -49,10 +49,11 @@ class Runner:
         self._outlet = outlet
 
     def run(self, part_id: int) -> None:
-        """Never raises: whatever is left undone, the reconciler queues again."""
+        """Whatever this leaves undone, the reconciler queues again."""
         lease = self._settings.lease_seconds
         try:
-            with dispatching(self._database, self._outlet) as session:
+            # A claim that a power cut undoes is only a lost message.
+            with dispatching(self._database, self._outlet, durable=False) as session:
                 held = transitions.claim(session, part_id, lease)
                 if held is None:
                     return
@@ -75,7 +76,7 @@ class Runner:
         log.info("part_ended", extra=held.log_fields() | {"outcome": outcome, "seconds": seconds})
 
     def _renew(self, held: Claim, seconds: float) -> None:
-        with self._database.write() as session:
+        with self._database.write(durable=False) as session:
             transitions.renew(session, held, seconds)
 
     def _finish(self, held: Claim, blocks: dict[str, bytes]) -> str:
