@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from werdict.errors import InputError
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
@@ -54,6 +55,7 @@ def score(
     if export and (as_json or wanted.anything or len(arguments) > 2):
         raise click.UsageError("--export takes one hypothesis, and no other kind of output.")
     if len(arguments) > 2:
+        _refuse_expanded_folders(arguments)
         reference, *hypotheses = files_or_texts(arguments, text)
         systems = [{"reference": reference, "hypothesis": hypothesis} for hypothesis in hypotheses]
     else:
@@ -69,6 +71,15 @@ def score(
         else:
             is_text = isinstance(systems[0].get("reference"), str)
             _report(results[0], wanted._replace(align=True) if is_text and not as_json else wanted, as_json)
+
+
+def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
+    """`ref/* hyp/*` would rank all the other files against the first."""
+    first, *others = paths = list(map(Path, arguments))
+    own = [path for path in paths if path.parent == first.parent]
+    stems = {path.stem for path in own} & {path.stem for path in others if path not in own}
+    if len(stems) > 1 and first.is_file():
+        raise click.UsageError("These look like the files of several folders. Give the folders themselves.")
 
 
 def _limits() -> "Limits":
@@ -105,7 +116,12 @@ def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | No
             if role not in shared:
                 with opened(file, role) as (name, stream):
                     shared[role] = [formats.Upload(name, stream.read())]
-        inputs.append(formats.read_corpus(**shared, **rules))
+        try:
+            inputs.append(formats.read_corpus(**shared, **rules))
+        except InputError as fault:
+            if len(systems) > 1 and fault.field == "hypothesis" and not fault.file:
+                fault.file = str(sides["hypothesis"])
+            raise
     shared.clear()
 
     # Only now, so that a fault in the input is reported without waiting for numba.

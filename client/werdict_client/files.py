@@ -34,17 +34,17 @@ def opened(file: File, role: str) -> Iterator[tuple[str, IO[bytes]]]:
     path = Path(file) if isinstance(file, os.PathLike) else None
     if path and path.is_file():
         with path.open("rb") as stream:
-            yield _name_of(path), stream
+            yield _encodable(path.name), stream
         return
     with tempfile.TemporaryFile() as spool:
         if not isinstance(file, os.PathLike):
             if isinstance(file.read(0), str):
                 raise InvalidInputError(f"{role} is open as text. Open it with the mode 'rb'.")
             given = getattr(file, "name", None)
-            name = _name_of(Path(given)) if isinstance(given, str) else role
+            name = _encodable(Path(given).name) if isinstance(given, str) else role
             shutil.copyfileobj(file, spool)
         elif os.path.isdir(file):
-            name = _name_of(Path(file).resolve())
+            name = _encodable(Path(file).resolve().name)
             _pack(Path(file), spool)
         else:
             name = role
@@ -52,10 +52,6 @@ def opened(file: File, role: str) -> Iterator[tuple[str, IO[bytes]]]:
                 shutil.copyfileobj(pipe, spool)
         spool.seek(0)
         yield name, spool
-
-
-def _name_of(path: Path) -> str:
-    return _encodable(path.name)
 
 
 def _encodable(name: str) -> str:
@@ -68,19 +64,20 @@ def _pack(folder: Path, spool: IO[bytes]) -> None:
     if not (files := sorted(_transcripts_in(folder))):
         raise InvalidInputError(f"The folder {folder} holds no transcripts.")
     with zipfile.ZipFile(spool, "w") as archive:
-        for file in files:
-            # With no date, so that the same files make the same request.
-            entry = zipfile.ZipInfo(_encodable(file.relative_to(folder).as_posix()))
-            with file.open("rb") as source, archive.open(entry, "w") as target:
-                shutil.copyfileobj(source, target)
+        for name, path in files:
+            with open(path, "rb") as source:
+                # With no date, so that the same files make the same request.
+                entry = zipfile.ZipInfo(_encodable(name))
+                with archive.open(entry, "w") as target:
+                    shutil.copyfileobj(source, target)
 
 
-def _transcripts_in(folder: Path) -> Iterator[Path]:
-    """Not `rglob`, which passes over linked and unreadable folders without a word."""
-    for entry in folder.iterdir():
+def _transcripts_in(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
+    """Names within the folder, and paths. `rglob` would pass over linked and unreadable folders unseen."""
+    for entry in list(os.scandir(folder)):
         if entry.name.startswith("."):
             continue
         if entry.is_dir():
-            yield from _transcripts_in(entry)
+            yield from _transcripts_in(entry.path, f"{prefix}{entry.name}/")
         elif not _RECORDING.search(entry.name):
-            yield entry
+            yield prefix + entry.name, entry.path

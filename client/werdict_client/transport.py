@@ -111,6 +111,8 @@ class Transport:
                 if reply.is_success or (attempt and method == "DELETE" and reply.status_code == 404):
                     return reply
                 reply.read()
+            except UnicodeEncodeError:
+                raise InvalidInputError("A value holds bytes that are not UTF-8 text.") from None
             except httpx2.RequestError as fault:
                 failure = self._no_answer(fault)
                 failure.__cause__ = fault

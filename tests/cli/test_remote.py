@@ -1,11 +1,15 @@
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 import werdict
 from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
+from tests.harness.deployments import Deployment
 from tests.harness.processes import free_port
+from tests.harness.servers import Redis
+from werdict_client import Client
 
 pytestmark = pytest.mark.usefixtures("team")
 
@@ -77,6 +81,11 @@ def test_an_unset_variable_neither_widens_a_list_nor_drops_a_rule():
     refusal("gate", job, "--max-error-rate", "", "--baseline", job)
 
 
+def test_bytes_that_are_not_text_are_refused():
+    for words in (["jobs", "--name"], ["submit", REFERENCE, HYPOTHESIS, "--name"], ["submit", "a b"]):
+        assert "text" in refusal(*words, "a \udcff")
+
+
 def test_utterances_are_filtered_and_exports_match_the_local_ones():
     job = submitted(REFERENCE, HYPOTHESIS)
     found = as_json("utterances", job, "--word", "fifteen", "--replaced-by", "fifty")
@@ -104,6 +113,23 @@ def test_the_gate_exits_0_for_a_pass_1_for_a_fail_and_2_without_a_judgement(monk
     assert "no job" in refusal("gate", "absent", "--max-error-rate", "1")
     monkeypatch.setenv("WERDICT_URL", f"http://127.0.0.1:{free_port()}")
     assert "No answer" in refusal("gate", better, "--max-error-rate", "1", "--timeout", "0")
+
+
+def test_a_job_that_no_worker_takes_is_waited_for_then_cancelled(tmp_path, postgres, monkeypatch):
+    with (
+        Redis() as redis,
+        Deployment(tmp_path, database_url=postgres.new_database(), broker_url=redis.url) as idle,
+    ):
+        monkeypatch.setenv("WERDICT_URL", idle.start().url)
+        monkeypatch.setenv("WERDICT_API_KEY", idle.admin_key)
+        assert "still queued" in refusal("submit", "a b", "a c", "--timeout", "0")
+        job = run("jobs", "--quiet").stdout.strip()
+        assert "still queued" in refusal("gate", job, "--max-error-rate", "1", "--timeout", "0")
+        with patch.object(Client, "wait", side_effect=KeyboardInterrupt):
+            assert f"werdict cancel {job}" in " ".join(run("show", job, "--wait", status=130).stderr.split())
+        assert "cancelled" in run("cancel", job).stdout
+        assert "cancelled" in run("gate", job, "--max-error-rate", "1", status=1).stdout
+        assert "cancelled" in refusal("export", job)
 
 
 def test_a_dataset_gets_a_leaderboard_a_trend_and_a_comparison(team):

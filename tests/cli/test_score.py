@@ -109,6 +109,16 @@ def test_a_ranking_names_the_system_that_a_warning_is_about():
     assert "part.txt: 4 of 24 references have no hypothesis" in done.stderr
 
 
+def test_a_ranking_names_the_system_that_is_refused():
+    write(extra_txt=CANDIDATE.read_text() + "zoe-01 one more\n")
+    assert "extra.txt" in refusal("score", REFERENCE, CANDIDATE, "extra.txt")
+
+
+def test_folders_that_the_shell_expanded_are_not_ranked():
+    write(r__a_txt="one", r__b_txt="two", h__a_txt="one", h__b_txt="two")
+    assert "folders themselves" in refusal("score", "r/a.txt", "r/b.txt", "h/a.txt", "h/b.txt")
+
+
 def test_one_argument_is_a_table():
     write(pairs_csv="id,reference,hypothesis,accent\n1,a b,a c,north\n2,d,d,south\n")
     result = as_json("score", "pairs.csv", "--by", "accent", "--errors", "--align")

@@ -53,7 +53,11 @@ def gate(job: str, baseline: str | None, timeout: float | None, as_json: bool) -
     from werdict.statistics.gate import parse_rules
 
     rules = parse_rules(given("rules")).model_dump()
-    judgement = connect().gate(job, baseline=baseline, timeout=timeout, **rules)
+    client = connect()
+    judgement = client.gate(job, baseline=baseline, timeout=timeout, **rules)
+    if judgement["comparison"] and not judgement["passed"]:
+        # Raises if it broke down, which says nothing about the job.
+        client.comparison(judgement["comparison"])
     if as_json:
         say_json(judgement)
     for check in judgement["checks"]:
