@@ -126,3 +126,11 @@ def test_damaged_files_give_a_corpus_or_an_input_error(reference, hypothesis):
         corpus, _ = read(reference, hypothesis)
         assert len(corpus.hypothesis) == len(corpus.reference) > 0
         assert b"\0" not in "".join(corpus.reference.texts + corpus.hypothesis.texts).encode()
+
+
+def test_sound_beside_the_transcripts_in_a_zip_is_skipped():
+    files = {"a.txt": "one", "a.wav": "RIFF\0", "b.txt": "two", "b.FLAC": "fLaC\0"}
+    assert read({"corpus.zip": zipped(files)}, {"a.txt": "", "b.txt": ""})[0].reference.texts == [
+        "one",
+        "two",
+    ]

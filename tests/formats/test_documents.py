@@ -190,6 +190,11 @@ def test_channels_are_interleaved_in_time():
         {"error": "quota exceeded"},
         {"error": {"message": "quota exceeded"}},
         {"results": {"transcripts": [{}]}},
+        {"message": "Unauthorized"},
+        {"detail": "Not found"},
+        {"name": "7612202767953098924"},
+        {"err_code": "Bad Request", "err_msg": "corrupt data", "request_id": "x"},
+        {"results": [{"type": "word", "alternatives": [{"content": "a"}]}]},
         {"monologues": 7},
         {"text": "a", "segments": [{"start": "soon", "text": "a"}]},
         {},
@@ -197,3 +202,67 @@ def test_channels_are_interleaved_in_time():
 )
 def test_a_failed_or_damaged_response_is_not_an_empty_transcript(response):
     assert refusal("a", {"h.json": json.dumps(response)}).file == "h.json"
+
+
+def heard(response):
+    (text,) = side({"h.json": json.dumps(response)}).texts
+    return text
+
+
+def google_results(*results):
+    return {"results": [{"alternatives": [{"transcript": text}], **more} for text, more in results]}
+
+
+def test_googles_channels_without_timed_words_keep_the_conversations_order():
+    listed = [("hi", {"channelTag": 1}), ("which one", {"channelTag": 2}), (" black", {"channelTag": 1})]
+    assert heard(google_results(*listed)) == "hi which one black"
+    ended = [(text, {**tag, "resultEndTime": f"{end}.5s"}) for end, (text, tag) in enumerate(listed, 9)]
+    assert heard(google_results(ended[0], ended[2], ended[1])) == "hi which one black"
+
+
+def test_googles_interim_results_and_summary_of_speakers_are_not_more_speech():
+    assert heard(google_results(("he", {"isFinal": False}), ("hello", {"isFinal": True}))) == "hello"
+    said = {"alternatives": [{"transcript": "hi", "words": [google("hi", 0, 0)]}], "channel_tag": 1}
+    summary = {"alternatives": [{"transcript": "", "words": [google("hi", 2, 0)]}], "channel_tag": 0}
+    assert heard({"results": [said, summary]}) == "hi"
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        {"totalBilledTime": "15s", "requestId": "1"},
+        {"metadata": {"totalBilledDuration": "3s"}},
+        {"name": "1", "done": True, "response": {"totalBilledTime": "15s"}},
+        {"RecognitionStatus": "InitialSilenceTimeout", "Offset": 0},
+    ],
+)
+def test_silence_is_an_empty_transcript(response):
+    assert heard(response) == ""
+
+
+@pytest.mark.parametrize(("second_start", "expected"), [(0, "Hello."), (3, "Hello. Hello.")])
+def test_mono_sound_in_two_channels_counts_once(second_start, expected):
+    starts = list(enumerate([0, second_start]))
+    ends = [
+        ("Hello.", {"channelTag": number + 1, "resultEndTime": f"{start + 1}s"}) for number, start in starts
+    ]
+    azure = {
+        "combinedRecognizedPhrases": [{"channel": number, "display": "Hello."} for number, _ in starts],
+        "recognizedPhrases": [
+            {"channel": number, "offsetInTicks": start * 1e7, "nBest": [{"display": "Hello."}]}
+            for number, start in starts
+        ],
+    }
+    assert heard(google_results(*ends)) == heard(azure) == expected
+
+
+def test_a_transcript_beside_googles_bill_is_not_silence():
+    assert heard({"transcript": "a b", "totalBilledTime": "15s"}) == "a b"
+
+
+def test_whispers_segments_alone_are_one_document():
+    segments = [
+        {"id": n, "seek": 0, "start": n, "end": n + 1, "text": f" {w}", "tokens": [7]}
+        for n, w in enumerate("ab")
+    ]
+    assert heard(segments) == "a b"

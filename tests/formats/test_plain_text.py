@@ -107,7 +107,10 @@ def test_unequal_line_counts_name_the_format_that_settles_it():
         "001 002",
         "utt_a utt_b",
         "uttA uttB",
+        "a b",
+        "a b c",
         "a b c d e",
+        "3f2a9c1e-aaaa-4bbb-8ccc-123456789abc",
         "clip-a clip-b clip-c",
         "1 2 3 4 5",
         "1-1 1-2 2-1",
@@ -140,6 +143,9 @@ def test_ids_are_never_scored(ids):
         ["a b c", "d e f"],
         ["a b", "b c", "c d"],
         ["yes", "no", "stop"],
+        ["uh-huh that works", "mm-hmm it does"],
+        ["Note: it rains", "Warning: it pours"],
+        ["10:30", "11:45", "noon", "9:15"],
         ["你好世界", "今天是2024年"],
         ["he left (laughs)", "she stayed (laughs)"],
         ["it came out in (1999)"],
@@ -158,6 +164,11 @@ def test_words_are_never_dropped(lines):
         ("1 tablet daily\n2 tablets daily\n", "1 tablet daily\n2 tablet daily\n"),
         ("alpha the cat\nbravo a dog\n", "bravo a dog\nalpha the cat\n"),
         ("Q1 sales rose\nQ2 sales fell\n", "Q1 sales rose\nQ2 sails fell\n"),
+        ("1. the cat\n2. a dog\n", "the cat\na dog\n"),
+        ("A the cat\nB one dog\n", "A the cat\nB one dog\n"),
+        ("ann-a the cat\nbob-a a dog\nbob-b yes\n", "ann-a the cat\nbob-a a dog\nbob-b yes\n"),
+        ("dQwAwWgXcQ the cat\nxvFZjoPgGa a dog\n", "dQwAwWgXcQ the cat\nxvFZjoPgGa a dog\n"),
+        ("1 nine lives\n2 four legs\n", "nine lives\nfour legs\n"),
         ("B12 is low\n", "B12 is slow\n"),
         ("u1 the cat\nu2 a dog that\nran away\nu3 yes\n", "u1 the cat\nu2 a dog\nu3 yes\n"),
         ("the cat (one)\na dog (two)\n", "the cat (one)\na dog (two)\n"),
@@ -168,6 +179,13 @@ def test_doubt_is_refused_with_the_formats_that_settle_it(reference, hypothesis)
     assert fault.code == "ambiguous_format"
     assert "`lines`" in fault.remedy
     assert fault.line
+
+
+def test_numbers_that_the_other_side_spells_out_are_speech():
+    assert read_rows("20 people came\n3 dogs barked\n", "Twenty people came\n3 dogs barked\n") == [
+        ("1", "20 people came", "Twenty people came"),
+        ("2", "3 dogs barked", "3 dogs barked"),
+    ]
 
 
 def test_many_first_words_that_never_repeat_are_in_doubt():
@@ -184,7 +202,19 @@ def test_the_other_sides_ids_settle_it():
 
 
 @pytest.mark.parametrize(
-    "text", ["<?xml version='1.0'?><tt/>", "{\\rtf1 hello}", "[00:00.000 --> 00:02.000] hello"]
+    "text",
+    [
+        "<?xml version='1.0'?><tt/>",
+        "{\\rtf1 hello}",
+        "[00:00.000 --> 00:02.000] hello",
+        "[00:12.00]hello",
+        "00:00:01 hello\n00:00:04 there",
+        "0:00\nhello\n0:03\nthere",
+        "Speaker 1  0:00\nhello\n\nSpeaker 2  0:03\nhi",
+        "Speaker 1: hello\nSpeaker 2: hi",
+        "[SPEAKER_00]: hello",
+        "Agent: hello\nCustomer: hi\nAgent: yes",
+    ],
 )
 def test_markup_that_has_no_reader_is_not_scored_as_words(text):
     assert refusal(text, "hello").code == "unsupported_format"

@@ -237,3 +237,14 @@ def test_whispers_table_is_one_document():
     found = side({"talk.tsv": "start\tend\ttext\n0\t1500\tgood\n1500\t3000\tday\n"})
     assert found.texts == ["good day"]
     assert found.segments[0][1] == ("day", None, 1.5, 3.0)
+
+
+def test_excel_quotes_commas_even_between_tabs():
+    saved = 'Reference\tHypothesis\r\n"yes, sir"\tyes sir\r\n'.encode("utf-16")
+    assert read_rows(pairs=saved) == [("1", "yes, sir", "yes sir")]
+    assert read_rows(pairs='ref\thyp\n"yes, sir"\tyes, sir\n') == [("1", '"yes, sir"', "yes, sir")]
+
+
+def test_keywords_in_braces_that_are_not_json_are_refused():
+    fault = refusal(pairs={"p.tsv": "ref\thyp\tkeywords\na\tb\t{'a': 2}\n"})
+    assert (fault.code, fault.line) == ("invalid_value", 2)

@@ -110,7 +110,7 @@ def keywords(table: Table, column: str) -> list[list[str] | dict[str, float] | N
             if table.file is None:
                 raise ValueError(value)
             # A cell holds JSON, a list as Python prints it, or phrases parted by commas, semicolons or bars.
-            if value.startswith(('["', '{"')):
+            if value.startswith(('["', "{")):
                 return adapter.validate_json(value, strict=True)
             phrases = value.strip("[]").replace(";", ",").replace("|", ",").split(",")
             return (

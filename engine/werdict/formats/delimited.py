@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _DELIMITERS = ",\t;|"
+# Even between tabs, Excel quotes each cell that holds a comma, and no other.
+_QUOTED_AS_BY_EXCEL = re.compile(r'(?:[^",]++|(?<![^\t\n])"[^",\t\n]*+,[^"\t\n]*+"(?![^\t\n]))*+')
 
 # A cell may hold a day's speech; the request's size is limited elsewhere.
 csv.field_size_limit(2**31 - 1)
@@ -79,8 +81,8 @@ class _Body:
         self._quoted = text.find('"', start) >= 0
         # Most tab-separated files are written without quoting, and their quotes are text.
         if self._quoted and delimiter == "\t" and '"' not in header and '""' not in text:
-            filled = filter(str.strip, self._lines())
-            self._quoted = set(map(str.count, filled, repeat("\t"))) != {len(names) - 1}
+            tabs = map(str.count, filter(str.strip, self._lines()), repeat("\t"))
+            self._quoted = bool(_QUOTED_AS_BY_EXCEL.fullmatch(text, start)) or set(tabs) != {len(names) - 1}
 
     def _lines(self) -> Iterator[str]:
         return self._source.lines(self._start)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection
 from itertools import islice, takewhile
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase
 
 from werdict.errors import InputError
 from werdict.formats.source import Source, quoted
+from werdict.pairing.ids import MEDIA_ENDINGS
+from werdict.text.numerals import NUMBER_WORDS
 
 _SAMPLE = 200
-_CODE = re.compile(r"[\d_]|[a-z][A-Z]|\.(?:wav|flac|mp3|m4a|ogg|opus|sph)$")
+_CODE = re.compile(rf"[\d_]|[a-z][A-Z]|\.(?:{MEDIA_ENDINGS})$")
 _FIRST_UNSPACED = "\u0e00"
 _CODE_IN_A_PHRASE = re.compile(r"_|\D0\d+$")
 # Amounts, times, ordinals and their like, which a sentence may start with.
@@ -18,11 +20,14 @@ _SPOKEN_NUMBER = re.compile(
 )
 # What nobody says, even once.
 _SURE_ID = re.compile(
-    r"\w_\w|\d-\d+-\d{3}|[-.]0\d\d|[a-z]-?0\d|\.(?:wav|flac|mp3)$"
+    r"\w_\w|\d-\d+-\d{3}|[-.]0\d\d|[a-z]-?0\d|^[\da-f]{8}-[\da-f]{4}-"
+    rf"|\.(?:{MEDIA_ENDINGS})$"
     r"|^(?:u|utt|utterance|spk|seg|id|clip|file|sample|rec|audio|call)-?\d",
     re.I,
 )
 _NAME = re.compile(r"(?:[A-Z][A-Za-z]*-?\d+[A-Z]?\d*|\d+[A-Z]+|covid-?19|mp[34])\W?")
+_ITEM_NUMBER = re.compile(r"\(?\d+[.):]")
+_COMPOUND = re.compile(r"\w+(?:[-/]\w+)+")
 # In fewer lines than this, first words that count upwards or never repeat may be chance.
 _COUNTING_RUN = 5
 _UNREPEATED_RUN = 50
@@ -38,6 +43,10 @@ def _is_sure_id(word: str) -> bool:
     return is_coded(word) and bool(_SURE_ID.search(word)) and not _SPOKEN_NUMBER.fullmatch(word)
 
 
+def _is_number(word: str) -> bool:
+    return word.isdecimal() or word.lower().partition("-")[0] in NUMBER_WORDS
+
+
 def _shape(word: str) -> str:
     return re.sub(r"\d+", "0", word)
 
@@ -50,6 +59,7 @@ class Heads:
         self._lines = [(number, line[:300]) for number, line in islice(source.filled_lines(), _SAMPLE)]
         split = [line.split(None, 4) for _, line in self._lines]
         self.words = [words[0] for words in split]
+        self._seconds = [word for words in split for word in words[1:2]]
         self._later = [word for words in split for word in words[1:4]]
         self._unique = len(set(self.words)) == len(self.words)
 
@@ -66,7 +76,9 @@ class Heads:
         if 2 * len(coded) <= len(words):
             if all(map(is_coded, words)) and len(words) >= _COUNTING_RUN and self._unique:
                 return None
-            return self._are_labels() or (None if 2 * sum(map(_is_sure_id, words)) >= len(words) else False)
+            if self._are_labels():
+                return True
+            return None if 2 * sum(map(_is_sure_id, words)) >= len(words) or self._are_alike() else False
         shapes = set(map(_shape, coded))
         if 2 * sum(_shape(word) in shapes for word in self._later) > len(self._later):
             # The other words look the same, as in a text of symbols.
@@ -76,7 +88,9 @@ class Heads:
         # A few lines may well start with Q1, H1N1 or iPhone.
         if any(_NAME.fullmatch(word) for word in coded) or len(words) == 1:
             return None if re.search(r"\d", "".join(coded)) else False
-        return bool(re.search(r"\d", "".join(coded))) or (self._unique and len(self._prefix()) >= 3)
+        if re.search(r"\d", "".join(coded)) or (self._unique and len(self._prefix()) >= 3):
+            return True
+        return None if self._are_alike() else False
 
     def _are_set_off_by_tabs(self) -> bool:
         tabbed = [line.partition("\t") for _, line in self._lines]
@@ -100,12 +114,38 @@ class Heads:
     def _are_labels(self) -> bool:
         """Ids that only show as a series: a, b, c and so on, clip-a and clip-b, or 录音1 and 录音2."""
         words = self.words
-        if len(words) >= _COUNTING_RUN and words == list(ascii_lowercase[: len(words)]):
-            return any(len(word) > 1 for word in self._later)
+        if self._are_letters(ascii_lowercase):
+            return True
         if len(words) < 2 or not self._unique:
             return False
         is_numbered = len(set(map(_shape, words))) == 1 and re.fullmatch(r"[^\W\d]+-?0", _shape(words[0]))
         return bool(is_numbered or re.search(r"[a-z]{3}[-./]", self._prefix()))
+
+    def _are_letters(self, alphabet: str) -> bool:
+        """The alphabet's first letters, before words that are more than letters themselves."""
+        if len(self.words) < 2 or sorted(self.words) != list(alphabet[: len(self.words)]):
+            return False
+        longer = sum(len(word) > 1 for word in self._later)
+        return longer > 0 if len(self.words) >= _COUNTING_RUN else 2 * longer > len(self._later)
+
+    def _are_alike(self) -> bool:
+        """Too alike for chance, yet sayable: 1. and 2., A and B, hyphenated names, or random letters."""
+        words = self.words
+        if len(words) < 2 or not self._unique:
+            return False
+        is_random = len(set(map(len, words))) == 1 and len(words[0]) >= 8 and all(map(is_coded, words))
+        is_compound = len(words) > 2 and all(map(_COMPOUND.fullmatch, words))
+        is_listed = all(map(_ITEM_NUMBER.fullmatch, words)) or self._are_letters(ascii_uppercase)
+        return is_random or is_compound or is_listed
+
+    def are_spoken_numbers(self, other: "Heads") -> bool:
+        """Whether every line of both files starts with a number, and one file spells some of them out."""
+        if len(self.words) != len(other.words):
+            return False
+        spelled = [word for word in self.words + other.words if not word.isdecimal()]
+        # Where a number follows the first word, the first may be an id that the other file lacks.
+        seconds = self._seconds + other._seconds
+        return bool(spelled) and all(map(_is_number, spelled)) and not any(map(_is_number, seconds))
 
     def are_shuffled_codes(self, other: "Heads") -> bool:
         """Codes or numbers that two files list in different orders are ids, however few."""

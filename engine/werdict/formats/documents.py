@@ -11,6 +11,17 @@ from werdict.pairing.timelines import in_time_order
 
 # A speaker's turn ends at a pause of this many seconds.
 _PAUSE = 1.0
+_TIMED_TEXT = {"start", "end", "text"}
+_DECODER_DETAILS = {
+    "id",
+    "seek",
+    "tokens",
+    "words",
+    "temperature",
+    "avg_logprob",
+    "compression_ratio",
+    "no_speech_prob",
+}
 
 
 def document(source: Source, text: str, segments: list[Segment] | None = None) -> Transcripts:
@@ -73,8 +84,9 @@ def timed_texts(table: Table, text: str, start: str, end: str) -> list[Segment]:
 
 
 def is_timed_table(table: Table) -> bool:
-    """The segments of one recording, as Whisper's TSV output has them."""
-    return table.columns.keys() - {"speaker"} == {"start", "end", "text"}
+    """The segments of one recording, as Whisper's TSV output has them, or as its own list of segments."""
+    names = table.columns.keys() - {"speaker"}
+    return (names - _DECODER_DETAILS if "seek" in names else names) == _TIMED_TEXT
 
 
 def read_timed_table(source: Source, table: Table) -> Transcripts:

@@ -8,11 +8,12 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from werdict.corpus import Transcripts
+from werdict.errors import InputError
 from werdict.formats import delimited, documents, json_files, nist, plain, subtitles
 from werdict.formats.cells import Table
 from werdict.formats.decoding import decode
 from werdict.formats.settings import Format, ReadSettings, Role
-from werdict.formats.source import Source
+from werdict.formats.source import Source, quoted
 from werdict.formats.uploads import Upload, is_zip
 from werdict.formats.workbook import read_workbook
 from werdict.limits import Limits
@@ -68,6 +69,11 @@ _UNSUPPORTED = {
     re.compile(r"\d+:\d\d:\d\d\.\d{3},\d+:\d\d:\d\d\.\d{3}\n"): "SBV subtitles",
     re.compile(r"\[[\d:.]+ ?--?> ?[\d:.]+\]"): "a log with times in brackets",
 }
+_TIMED_LINE = re.compile(r"[\[(]\d+:\d\d[\d:.,]*[\])]|\d\d:\d\d:\d\d\b")
+_BARE_TIME = re.compile(r"(?:Speaker \d+\s+)?\d+:\d\d(?::\d\d)?")
+_SPEAKER_LABEL = re.compile(
+    r"\[?(?:((?i:speaker)[ _](?:\d{1,3}|[A-Z]))|[A-Z][A-Za-z.]{0,20}(?: [A-Z][A-Za-z]{0,20})?)\]?:\s"
+)
 
 
 @dataclass
@@ -106,10 +112,7 @@ def _by_content(source: Source) -> Format | None:
     start = source.text[:2000].lstrip()
     for pattern, kind in _UNSUPPORTED.items():
         if pattern.match(start):
-            remedy = (
-                "Export it as plain text, SRT or a table, or set `format` to `document` to score it as it is."
-            )
-            raise source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)
+            raise _unsupported(source, kind)
     if start.startswith("WEBVTT"):
         return "vtt"
     if _JSON_START.match(start):
@@ -126,7 +129,34 @@ def _by_content(source: Source) -> Format | None:
     strength, delimiter, _ = delimited.find_layout(source, ",")
     if strength > 1 or source.role == "pairs" or _has_bare_columns(lines, delimiter):
         return "tsv" if delimiter == "\t" else "csv"
-    return "trn" if _is_trn(source, lines) else None
+    if _is_trn(source, lines):
+        return "trn"
+    if annotated := _annotation(lines):
+        raise _unsupported(source, annotated)
+    return None
+
+
+def _unsupported(source: Source, kind: str) -> InputError:
+    remedy = (
+        "Export it as plain text, SRT or a table, or set `format` to `document` or `lines` "
+        "to score it as it is."
+    )
+    return source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)
+
+
+def _annotation(lines: list[str]) -> str | None:
+    """What a transcript made for reading has beside its words, which nobody said."""
+    if not lines:
+        return None
+    if 2 * sum(bool(_TIMED_LINE.match(line)) for line in lines) > len(lines):
+        return "a transcript with times before its lines"
+    if len(lines) > 3 and [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2:
+        return "a transcript with times between its lines"
+    labels = [label for line in lines if (label := _SPEAKER_LABEL.match(line))]
+    are_speakers = any(label[1] for label in labels) or len({label[0] for label in labels}) < len(labels)
+    if are_speakers and 2 * len(labels) > len(lines):
+        return f"a transcript with speakers' labels, such as {quoted(labels[0][0].strip())}"
+    return None
 
 
 def _has_bare_columns(lines: list[str], delimiter: str) -> bool:

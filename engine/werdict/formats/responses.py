@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from werdict.corpus import Transcripts
+from werdict.errors import first_few
 from werdict.formats import vendors
 from werdict.formats.column_names import header_strength, names_an_id
 from werdict.formats.documents import document
@@ -11,21 +12,20 @@ from werdict.formats.source import Source, quoted
 from werdict.formats.vendors import Json, Reading
 from werdict.pairing.timelines import joined
 
+_UNFINISHED = ("error", "failed", "queued", "processing", "in_progress", "notstarted", "running")
+# What Google sends beside its results, and alone for a silent recording.
+_GOOGLE_BILLS = {"totalBilledTime", "total_billed_time", "totalBilledDuration", "total_billed_duration"}
+# An error, or the receipt for a job, has no other keys than these. They would pass for ids with their texts.
+_NOTICE_KEYS = {"name", "message", "detail", "code", "err_code", "err_msg", "request_id", "error"}
+
 
 def read_response(source: Source, response: Json) -> Transcripts | None:
     """None if the JSON is no service's response."""
-    if isinstance(wrapped := response.get("response"), dict) and "results" in wrapped:
-        response = wrapped
-    status = response.get("status", response.get("RecognitionStatus"))
-    if isinstance(status, str) and status.lower() in (
-        "error",
-        "failed",
-        "queued",
-        "processing",
-        "in_progress",
+    if isinstance(wrapped := response.get("response"), dict) and (
+        "results" in wrapped or _is_billed(wrapped)
     ):
-        detail = f"The response's status is {quoted(status)}, so it holds no transcript."
-        raise source.fault("malformed_file", detail, "Upload the response of a job that has completed.")
+        response = wrapped
+    _refuse_unfinished(source, response)
     try:
         reader = _reader(source, response)
         if reader is None:
@@ -51,6 +51,22 @@ def read_response(source: Source, response: Json) -> Transcripts | None:
     return document(source, " ".join(transcript.split()), segments)
 
 
+def _refuse_unfinished(source: Source, response: Json) -> None:
+    status = response.get("status", response.get("RecognitionStatus"))
+    if isinstance(status, str) and status.lower() in _UNFINISHED:
+        detail = f"The response's status is {quoted(status)}, so it holds no transcript."
+    elif response and response.keys() <= _NOTICE_KEYS:
+        detail = f"The response has only {first_few(response, len(response))}, so it holds no transcript."
+    else:
+        return
+    raise source.fault("malformed_file", detail, "Upload the response of a job that has completed.")
+
+
+def _is_billed(response: Json) -> bool:
+    places = (response, response.get("metadata"))
+    return any(isinstance(place, dict) and place.keys() & _GOOGLE_BILLS for place in places)
+
+
 def _reader(source: Source, response: Json) -> Callable[[Json], Reading] | None:
     results = response.get("results")
     if isinstance(results, dict):
@@ -63,10 +79,13 @@ def _reader(source: Source, response: Json) -> Callable[[Json], Reading] | None:
             for file in results.values()
         ):
             return vendors.google_batch
-    if isinstance(results, list) and all(isinstance(result, dict) for result in results):
-        is_billed = "totalBilledTime" in response or "metadata" in response
-        if any("alternatives" in result for result in results) or (not results and is_billed):
-            return vendors.google
+    is_silent = not results and (_is_billed(response) or (results == [] and "metadata" in response))
+    if is_silent and not header_strength(list(response), source):
+        return vendors.google
+    if isinstance(results, list) and any(
+        isinstance(item, dict) and "alternatives" in item for item in results
+    ):
+        return vendors.google
     for key, reader in _BY_KEY.items():
         if key in response:
             return reader

@@ -106,7 +106,11 @@ class Side:
                 raise heads.ambiguity()
             # A single line that starts with the likes of B12 is in doubt only if the other side's does too.
             in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
-            if in_doubt and heads.are_ids() is not False:
+            if (
+                in_doubt
+                and heads.are_ids() is not False
+                and not (paired and heads.are_spoken_numbers(theirs[0]))
+            ):
                 raise heads.ambiguity()
 
     def has_documents(self) -> bool:

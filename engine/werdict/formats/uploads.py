@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 
 from werdict.errors import InputError, LimitError
 from werdict.limits import DEFAULT_LIMITS, Limits
+from werdict.pairing.ids import MEDIA_ENDINGS
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _BLOCK = 1 << 20
-# What file managers add to an archive unasked.
-_CLUTTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
+# What file managers add to an archive unasked, and the sound that lies beside a corpus's transcripts.
+_CLUTTER = re.compile(rf"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)|\.(?i:{MEDIA_ENDINGS})$")
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,7 @@ class Unpacker:
                 raise InputError("bad_archive", detail, "Put the files into one zip.", file=name)
             entries = [entry for entry in entries if not _CLUTTER.search(entry.filename)]
             if not entries:
-                raise InputError(
-                    "empty_input", "The archive holds no files.", "Add the transcripts.", file=name
-                )
+                raise InputError("empty_input", "The archive holds no transcripts.", "Add them.", file=name)
             for entry in sorted(entries, key=lambda entry: entry.filename):
                 yield from self._unpack(Upload(entry.filename, _read_entry(archive, entry)), nested=True)
 

@@ -4,6 +4,7 @@ Each reader gives the text that the service itself presents as the transcript, a
 """
 
 import re
+from operator import itemgetter
 from typing import Any
 
 from werdict.corpus import Segment
@@ -14,6 +15,8 @@ from werdict.pairing.timelines import in_time_order, joined
 Json = dict[str, Any]
 Reading = tuple[str, list[Segment]]
 _TICKS = 10_000_000
+# Two people may both say "hello", but not this many words alike.
+_UNMISTAKABLE_WORDS = 8
 
 
 def letters(transcript: str) -> str:
@@ -38,14 +41,35 @@ def _stripped(pieces: list[Segment]) -> list[Segment]:
 
 
 def _channels(readings: list[Reading]) -> Reading:
-    """Channels that were transcribed apart become speakers, and their turns are put in time order."""
     if len(readings) == 1:
         return readings[0]
-    pieces = []
-    for number, (transcript, segments) in enumerate(readings):
-        for piece in segments or _stripped([Segment(transcript)]):
-            pieces.append(piece._replace(speaker=f"channel {number} {piece.speaker or ''}".rstrip()))
-    ordered = in_time_order(pieces)
+    return _interleaved(
+        [
+            (number, piece)
+            for number, (transcript, segments) in enumerate(readings)
+            for piece in segments or [Segment(transcript)]
+        ]
+    )
+
+
+def _interleaved(pieces: list[tuple[int, Segment]]) -> Reading:
+    """Channels that were transcribed apart become speakers. Their turns go by time, or else as listed."""
+    channels: dict[int, list[Segment]] = {}
+    for number, piece in pieces:
+        channels.setdefault(number, []).append(piece)
+    # Mono sound in a stereo file is transcribed twice, and was said once.
+    distinct: dict[object, int] = {}
+    for number, spoken in channels.items():
+        transcript = joined(spoken)
+        is_short = len(transcript.split()) < _UNMISTAKABLE_WORDS
+        distinct.setdefault((letters(transcript), is_short and (spoken[0].start, spoken[-1].end)), number)
+    kept = set(distinct.values())
+    named = [
+        piece._replace(speaker=f"channel {number} {piece.speaker or ''}".rstrip())
+        for number, piece in pieces
+        if number in kept
+    ]
+    ordered = in_time_order(_stripped(named))
     return joined(ordered), ordered
 
 
@@ -119,13 +143,25 @@ def _in_camel_case(item: Json) -> Json:
 
 
 def google(response: Json) -> Reading:
-    channels: dict[Any, list[Json]] = {}
-    for result in response["results"]:
-        if result.get("alternatives"):
-            channels.setdefault(_in_camel_case(result).get("channelTag", 1), []).append(
-                result["alternatives"][0]
-            )
-    return _channels([_google_channel(results) for results in channels.values()])
+    heard: list[tuple[int, Json, Segment]] = []
+    for result in map(_in_camel_case, response.get("results") or []):
+        if result.get("alternatives") and result.get("isFinal", True):
+            best = result["alternatives"][0]
+            # Silence has no transcript. With other keys in its place, this is another service's response.
+            transcript = "" if best.keys() <= {"confidence", "words"} else best["transcript"]
+            end = result.get("resultEndTime", result.get("resultEndOffset"))
+            # Channels count from 1, and client libraries write 0 for none.
+            heard.append(((result.get("channelTag") or 1) - 1, best, _piece(transcript, None, None, end)))
+    channels: dict[int, list[Json]] = {}
+    for number, best, _ in sorted(heard, key=itemgetter(0)):
+        channels.setdefault(number, []).append(best)
+    readings = [_google_channel(results) for results in channels.values()]
+    has_times = all(pieces and pieces[0].start is not None for said, pieces in readings if said.strip())
+    if len(readings) == 1 or has_times:
+        return _channels(readings)
+    if all(piece.end is not None for _, _, piece in heard):
+        heard.sort(key=lambda one: one[2].end or 0.0)
+    return _interleaved([(number, piece) for number, _, piece in heard])
 
 
 def _google_channel(results: list[Json]) -> Reading:
@@ -160,34 +196,37 @@ def google_batch(response: Json) -> Reading:
     return google(file.get("inlineResult", file)["transcript"])
 
 
-def _azure_phrases(combined: list[str], pieces: list[Segment]) -> Reading:
-    pieces = in_time_order(_stripped(pieces))
-    return joined(pieces) if len(combined) > 1 and pieces else " ".join(combined), pieces
+def _azure_phrases(combined: list[str], pieces: list[tuple[int, Segment]]) -> Reading:
+    if len(combined) > 1 and pieces:
+        return _interleaved(pieces)
+    return " ".join(combined), in_time_order(_stripped([piece for _, piece in pieces]))
 
 
-def _azure_speaker(phrase: Json, channels: int) -> Any:
-    return phrase.get("speaker", f"channel {phrase.get('channel')}" if channels > 1 else None)
+def _azure_piece(phrase: Json, words: Any, unit: str, per_second: int) -> tuple[int, Segment]:
+    start = phrase.get(f"offset{unit}", 0)
+    end = start + phrase.get(f"duration{unit}", 0)
+    return phrase.get("channel", 0), _piece(words, phrase.get("speaker"), start, end, per_second)
 
 
 def azure_fast(response: Json) -> Reading:
-    combined = [item["text"] for item in response["combinedPhrases"]]
-    pieces = []
-    for phrase in response.get("phrases", []):
-        start = phrase.get("offsetMilliseconds", 0)
-        end = start + phrase.get("durationMilliseconds", 0)
-        pieces.append(_piece(phrase["text"], _azure_speaker(phrase, len(combined)), start, end, 1000))
-    return _azure_phrases(combined, pieces)
+    return _azure_phrases(
+        [item["text"] for item in response["combinedPhrases"]],
+        [
+            _azure_piece(phrase, phrase["text"], "Milliseconds", 1000)
+            for phrase in response.get("phrases", [])
+        ],
+    )
 
 
 def azure_batch(response: Json) -> Reading:
-    combined = [item["display"] for item in response["combinedRecognizedPhrases"]]
-    pieces = []
-    for phrase in response.get("recognizedPhrases", []):
-        start = phrase.get("offsetInTicks", 0)
-        end = start + phrase.get("durationInTicks", 0)
-        for best in (phrase.get("nBest") or [])[:1]:
-            pieces.append(_piece(best["display"], _azure_speaker(phrase, len(combined)), start, end, _TICKS))
-    return _azure_phrases(combined, pieces)
+    return _azure_phrases(
+        [item["display"] for item in response["combinedRecognizedPhrases"]],
+        [
+            _azure_piece(phrase, best["display"], "InTicks", _TICKS)
+            for phrase in response.get("recognizedPhrases", [])
+            for best in (phrase.get("nBest") or [])[:1]
+        ],
+    )
 
 
 def azure_short(response: Json) -> Reading:

@@ -9,7 +9,8 @@ from werdict.errors import InputError, first_few
 
 Fold = Callable[[str], str]
 
-_EXTENSIONS = "wav|flac|mp3|mp4|m4a|ogg|opus|sph|webm|aac|wma|mkv|mov|txt|json|srt|vtt|nlp"
+MEDIA_ENDINGS = "wav|flac|mp3|mp4|m4a|ogg|opus|sph|webm|aac|wma|mkv|mov"
+_EXTENSIONS = f"{MEDIA_ENDINGS}|txt|json|srt|vtt|nlp"
 _FILE_ENDING = re.compile(
     rf"(?:\.(?:{_EXTENSIONS})|[._-](?:ref|hyp|reference|hypothesis)|\.[a-z]{{2}}(?:-[a-z]{{2}})?)+$", re.I
 )
