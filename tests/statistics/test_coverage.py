@@ -11,7 +11,7 @@ from werdict.statistics.intervals import estimate_groups
 def test_intervals_cover_and_equal_systems_seldom_get_a_verdict(name, units):
     rates, changes, false_verdicts = simulate(POPULATIONS[name], units, trials=4000)
     # A small sample often lacks the rare bad speaker, and no interval can know of one.
-    least = 0.895 if name == "skewed rates" else 0.925
+    least = 0.92 if name == "skewed rates" else 0.935
     assert least < rates < 0.985
     assert 0.92 < changes < 0.985
     # Two short utterances hold too few errors to give verdicts as often as chance allows.

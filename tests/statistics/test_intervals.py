@@ -9,15 +9,18 @@ from scipy import stats
 
 from tests.statistics.builders import calls, scored, with_errors
 from werdict.corpus import Labels
+from werdict.statistics import compare
 from werdict.statistics.intervals import estimate_groups
+from werdict.statistics.sampling import are_roles
 
 
-def test_equal_units_give_students_interval_on_the_root():
-    errors = [2, 30, 11, 19, 7, 25]
+@pytest.mark.parametrize("errors", [[2, 30, 11, 19, 7, 25], [3, 4, 6, 5, 9, 40], [2, 30, 28, 31, 27, 25]])
+def test_equal_units_give_students_interval_bent_for_skew(errors):
     rates = np.array(errors) / 100
-    root = rates.mean() ** 0.5
-    margin = stats.t.ppf(0.975, 5) * stats.sem(rates) / (2 * root)
-    assert with_errors(errors).interval == pytest.approx([(root - margin) ** 2, (root + margin) ** 2])
+    rate, margin = rates.mean(), stats.t.ppf(0.975, 5) * stats.sem(rates)
+    skew = max(stats.skew(rates), 0) * (2 * stats.norm.ppf(0.975) ** 2 + 1) / (6 * 6**0.5) * stats.sem(rates)
+    expected = [(rate**0.5 - margin / (2 * rate**0.5)) ** 2, rate + margin + margin**2 / (2 * rate) + skew]
+    assert with_errors(errors).interval == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("wrong", [0, 10, 100])
@@ -39,6 +42,26 @@ def test_units_that_agree_get_wilsons_interval(wrong):
 )
 def test_the_unit_of_sampling(columns, unit, units):
     assert with_errors([1, 5, 9, 2], **columns).sampling == {"unit": unit, "units": units}
+
+
+@pytest.mark.parametrize(
+    ("calls", "unit", "units"),
+    [
+        ("ab ab ab ab ab", "recording", 5),
+        ("0123 0124 015", "recording", 3),
+        ("ha hb hc hd", "recording", 4),
+        ("ab ab cd cd ef ef", "speaker", 6),
+        ("a a a a b", "speaker", 2),
+        ("ab cd", "speaker", 4),
+        ("abc", "speaker", 3),
+    ],
+)
+def test_labels_that_recur_in_most_conversations_are_roles(calls, unit, units):
+    turns = [(speaker, str(number)) for number, call in enumerate(calls.split()) for speaker in call]
+    speakers, recordings = map(list, zip(*turns, strict=True))
+    result = with_errors([3] * len(turns), speakers=speakers, recordings=recordings)
+    assert result.sampling == compare(result, result)["sampling"] == {"unit": unit, "units": units}
+    assert result.slices("length")["items"][0]["sampling"] == result.sampling
 
 
 @pytest.mark.parametrize("references", [["a b"], [""], ["", ""], ["a b", ""]])
@@ -63,8 +86,12 @@ def test_slices_at_once_equal_slices_one_by_one(rows):
         labels = Labels([""] * len(rows), speakers, recordings, {})
         return estimate_groups(np.array(counts), labels, *((np.array(groups), 3) if grouped else ()))
 
+    def has_roles(rows):
+        return are_roles(*(np.array(["abc".find(row[column] or "-") for row in rows]) for column in (1, 2)))
+
     for group, together in enumerate(estimates(rows, grouped=True)):
-        if own := [row for row in rows if row[3] == group]:
+        # Whether speakers are roles is judged on the whole job.
+        if (own := [row for row in rows if row[3] == group]) and has_roles(own) == has_roles(rows):
             (alone,) = estimates(own[::-1], grouped=False)
             assert together["sampling"] == alone["sampling"]
             assert together["interval"] == pytest.approx(alone["interval"])

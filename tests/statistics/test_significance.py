@@ -1,12 +1,15 @@
 import json
-from itertools import combinations
+from itertools import combinations, product
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from tests.statistics.builders import librispeech, scored, with_errors
 from werdict.statistics import compare
+from werdict.statistics.significance import wilcoxon
 
 PAIRS = list(combinations(["rnnt", "rnnt_nnlm", "wfst100", "dbrnnt100"], 2))
 
@@ -84,6 +87,14 @@ def test_segments_match_a_walk_through_both_alignments(rows):
 def test_wilcoxon_is_exact_with_few_units():
     tests = compare(with_errors([11, 12, 13, 14, 15]), with_errors([10] * 5))["tests"]
     assert tests["wilcoxon"]["p_value"] == tests["sign"]["p_value"] == pytest.approx(2 / 2**5)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=8))
+def test_wilcoxon_is_exact_with_ties_and_zeros(changes):
+    signed = np.sign(changes) * stats.rankdata(np.abs(changes))
+    sums = np.array(list(product([-1, 1], repeat=len(changes)))) @ signed
+    expected = np.mean(abs(sums) >= abs(signed.sum()))
+    assert wilcoxon(np.array(changes, float))["p_value"] == pytest.approx(expected)
 
 
 _MARKED = st.lists(st.sampled_from(["a", "b", "{ a / @ }", "{ b b / a }"]), max_size=6).map(" ".join)

@@ -92,7 +92,7 @@ def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
     # The others are lumped together and dropped.
     places = np.full(len(values), len(listed))
     places[listed] = np.arange(len(listed))
-    units = Units(matched.labels, places[codes], len(listed) + 1)
+    units = Units(matched.sources, places[codes], len(listed) + 1)
     before, after = matched.sample(units)
     utterances, lengths = np.bincount(codes), before.total(before.lengths)
     baseline_rates, candidate_rates = plain(before.rates()), plain(after.rates())

@@ -9,7 +9,7 @@ from werdict.alignments import Counts
 from werdict.corpus import Labels
 from werdict.statistics.jackknife import NORMAL_QUANTILE, Sample, divide, jackknife, plain_intervals
 from werdict.statistics.placement import locate
-from werdict.statistics.sampling import Floats, Integers, Sampling, Units, errors_and_lengths
+from werdict.statistics.sampling import Floats, Integers, Sampling, Sources, Units, errors_and_lengths
 from werdict.statistics.stretches import sample_stretches, stretch_count
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def estimate_groups(
     counts: Counts, labels: Labels, groups: Integers | None = None, group_count: int = 1
 ) -> list[Estimate]:
     """The intervals of many slices at once. `groups` gives each utterance's slice, counted from 0."""
-    units = Units(labels, groups, group_count)
+    units = Units(Sources(labels), groups, group_count)
     errors, lengths = map(units.totals, errors_and_lengths(counts))
     intervals = rate_intervals(Sample(errors, lengths, units.groups, group_count))
     return [
@@ -48,14 +48,23 @@ def estimate_groups(
 
 
 def rate_intervals(sample: Sample) -> list[list[float] | None]:
-    """Student's interval on the square root of the rate, which takes out most of its skew."""
-    rates = sample.rates()
-    roots = np.sqrt(rates)
-    margins = jackknife(sample, sample.shifts()).margin() / np.where(roots > 0, 2 * roots, 1)
-    low, high = _wilson(rates, sample.total(sample.lengths))
-    return plain_intervals(
-        np.minimum(np.maximum(roots - margins, 0) ** 2, low), np.maximum((roots + margins) ** 2, high)
-    )
+    """Student's interval, bent upwards: rates are skewed, and a sample often lacks its worst units."""
+    rates, shifts = sample.rates(), sample.shifts()
+    spread = jackknife(sample, shifts)
+    margins = spread.margin()
+    shares = margins / np.where(rates > 0, rates, 1)
+    # Below, the interval of the rate's square root. Above, that of its logarithm, up to the second order.
+    low = rates * np.maximum(1 - shares / 2, 0) ** 2
+    high = rates + margins * (1 + shares / 2) + _skew_allowance(sample, shifts) * spread.standard_error
+    lowest, highest = _wilson(rates, sample.total(sample.lengths))
+    return plain_intervals(np.minimum(low, lowest), np.maximum(high, highest))
+
+
+def _skew_allowance(sample: Sample, shifts: Floats) -> Floats:
+    """In standard errors, how far the first Edgeworth term moves Student's upper bound; never downwards."""
+    squares = shifts * shifts
+    skew = divide(sample.total(squares * shifts), sample.total(squares) ** 1.5)
+    return np.fmax(skew, 0) * (2 * NORMAL_QUANTILE**2 + 1) / 6
 
 
 def _wilson(rates: Floats, lengths: Floats) -> tuple[Floats, Floats]:

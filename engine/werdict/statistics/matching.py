@@ -10,7 +10,7 @@ from werdict.analysis.arrays import encode
 from werdict.corpus import Labels
 from werdict.statistics.jackknife import Sample
 from werdict.statistics.placement import PlacedErrors, Reader, starts_of, take_rows
-from werdict.statistics.sampling import Integers, Sampling, Units, errors_and_lengths
+from werdict.statistics.sampling import Integers, Sampling, Sources, Units, errors_and_lengths
 from werdict.statistics.stretches import sample_stretches, stretch_count
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ class Matched:
         self._baseline, self._candidate = baseline, candidate
         self.candidate_rows = matching_rows(baseline.labels.ids, candidate.labels.ids)
         self.labels = shared_labels(baseline.labels, candidate.labels, self.candidate_rows)
+        self.sources = Sources(self.labels)
         self.errors, self.lengths = zip(
             errors_and_lengths(baseline.counts),
             errors_and_lengths(candidate.counts.take(self.candidate_rows, axis=0)),
@@ -81,7 +82,7 @@ class Matched:
             (baseline, candidate), sampling = sample_stretches(self.mistakes, length, count)
             lengths = candidate.lengths * (candidate_length / length)
             return [baseline, candidate._replace(lengths=lengths)], sampling
-        units = Units(self.labels)
+        units = Units(self.sources)
         return self.sample(units), units.samplings()[0]
 
     @cached_property

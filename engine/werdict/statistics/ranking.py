@@ -8,7 +8,7 @@ from werdict.statistics.comparability import Terms, require_comparable
 from werdict.statistics.differences import changes
 from werdict.statistics.jackknife import SIGNIFICANCE, Sample
 from werdict.statistics.matching import Matched, matching_rows, sample_units, shared_labels
-from werdict.statistics.sampling import Integers, Sampling, Units, errors_and_lengths
+from werdict.statistics.sampling import Integers, Sampling, Sources, Units, errors_and_lengths
 from werdict.statistics.shapes import Standing
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def rank(results: Iterable["Result"]) -> list[Standing]:
     ]
     if not rates or labels is None:
         return standings
-    best, units, p_values = min(rates, key=rates.__getitem__), Units(labels), {}
+    best, units, p_values = min(rates, key=rates.__getitem__), Units(Sources(labels)), {}
     for index in rates.keys() - {best}:
         (before, after), sampling = _sample(entries[best], entries[index], units)
         if (p_value := changes(before, after, [sampling])[0]["p_value"]) is not None:

@@ -76,13 +76,23 @@ def wilcoxon(changes: Floats) -> WilcoxonTest:
     if not len(changes):
         return {"statistic": None, "z": None, "p_value": 1.0}
     approximate = stats.wilcoxon(changes, zero_method="zsplit", method="asymptotic")
-    few = len(changes) <= _EXACT_UNITS
-    p_value = (stats.wilcoxon(changes, zero_method="zsplit", method="exact") if few else approximate).pvalue
+    p_value = _exact_signed_ranks(changes) if len(changes) <= _EXACT_UNITS else approximate.pvalue
     return {
         "statistic": float(approximate.statistic),
         "z": float(approximate.zstatistic),
         "p_value": float(p_value),
     }
+
+
+def _exact_signed_ranks(changes: Floats) -> float:
+    """Over every choice of signs. SciPy's exact method holds only without ties and zeros."""
+    # Doubled, so that the shared rank of a tie is whole.
+    ranks = (2 * stats.rankdata(abs(changes))).astype(int)
+    chances = np.ones(1)
+    for rank in ranks[changes != 0]:
+        chances = (np.pad(chances, (0, rank)) + np.pad(chances, (rank, 0))) / 2
+    smaller = min(ranks[changes < 0].sum(), ranks[changes > 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
 
 
 def _binomial(first: int, second: int) -> float:
