@@ -85,3 +85,10 @@ def test_the_gap_passes_over_small_slices_and_is_the_same_on_every_page():
 def test_an_unknown_key_names_the_known_ones():
     with pytest.raises(InputError, match=r"'length', 'key'.*utt2spk"):
         with_values(["a"]).slices("speaker")
+
+
+def test_marks_for_a_gap_do_not_keep_numbers_from_being_binned():
+    found = values_of(with_values([*map(str, range(50)), "NA", "#N/A"]))
+    assert [count for _, count in found] == [10, 10, 10, 10, 10, 2]
+    assert found[-1][0] is None
+    assert values_of(with_values(["NA", "NA"])) == [("NA", 2)]

@@ -21,6 +21,8 @@ _BINS = 5
 _LARGEST_NUMBER = 1e15
 # A spreadsheet's cells come as text. With a leading zero, digits are a code.
 _NUMERAL = re.compile(r"\s*[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?\s*")
+# How R, pandas, databases and spreadsheets write a gap among numbers.
+_NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None", "-"}
 _IDENTIFIER = re.compile(r"(?i:^|[\W_])(?i:id)$|[a-z]I[dD]$|^(?i:speaker|recording)$")
 
 
@@ -100,13 +102,13 @@ def _as_numbers(values: list[Scalar]) -> NDArray[np.float64] | None:
     numbers = []
     for value in values:
         if isinstance(value, str):
-            if value and not _NUMERAL.fullmatch(value):
+            if value not in _NO_NUMBER and not _NUMERAL.fullmatch(value):
                 return None
-            value = float(value) if value else None
+            value = None if value in _NO_NUMBER else float(value)
         if value is not None and abs(value) > _LARGEST_NUMBER:
             return None
         numbers.append(value)
-    return np.array(numbers, float)
+    return np.array(numbers, float) if any(number is not None for number in numbers) else None
 
 
 def _by_number(distinct: NDArray[np.float64], codes: Indexes) -> Grouping:
