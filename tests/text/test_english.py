@@ -64,7 +64,12 @@ GROUPS = [
     $750|seven hundred fifty dollars
     $0.66|66 cents|sixty-six cents|66¢
     €0.66
-    $2.5 million|two and a half million dollars|$2,500,000|$2.5 million dollars
+    $2.5 million|two and a half million dollars|$2,500,000|$2.5 million dollars|$2.5M|$2.5mn
+    $5,000|$5k
+    €1.2bn|1.2 billion euros
+    2.5 m|2.5m
+    alright|all right
+    etc.|et cetera
     10:30 a.m.|ten thirty AM|10:30am
     10 am|10:00 AM|ten a.m.
     U.S.A 2|USA two

@@ -32,6 +32,9 @@ _WORDS: dict[str, str] = {
     "shan't": "shall not",
     "ain't": "ain't",
     "ok": "okay",
+    "alright": "all right",
+    "etc": "et cetera",
+    "etcetera": "et cetera",
     "%": "percent",
     # It is more often a pronoun than a figure.
     "1": "one",
@@ -48,6 +51,16 @@ _DECADE = re.compile(r"'s(?<=[0-9]0's)\b")
 _FIGURES = re.compile(r"[0-9][0-9]*(?:e[-+]?[0-9]+|(?:st|nd|rd|th|s)\b)?")
 # Straight after short figures, "um" is a unit and no hesitation.
 _MICROMETRES = re.compile(r"um(?<=[0-9] um)(?<![0-9]{4} um)\b")
+# After a sum of money, a letter is no unit.
+_SHORT_SCALES = {
+    "k": "thousand",
+    "m": "million",
+    "mm": "million",
+    "mn": "million",
+    "b": "billion",
+    "bn": "billion",
+}
+_SHORT_SUM = re.compile(rf"([$€£][0-9][0-9.,]{{0,30}})(?<![.,])({'|'.join(_SHORT_SCALES)})\b")
 _CLOCK = re.compile(r"([0-9](?<![\w.,:/$€£][0-9])[0-2]?)[ :]([0-5][0-9])(?= +[ap]\.?m\b)")
 
 
@@ -60,6 +73,8 @@ def _rewrite_speech(text: str) -> str:
     if "'" in text:
         text = _DECADE.sub("s", _STRAY_ENDING.sub("'", text))
         text = _PERFECT.sub(lambda ending: " has" if ending[0] == "'s" else " had", text)
+    if "$" in text or "€" in text or "£" in text:
+        text = _SHORT_SUM.sub(lambda sum_: f"{sum_[1]} {_SHORT_SCALES[sum_[2]]}", text)
     text = write_amounts(_MICROMETRES.sub("μm", _FIGURES.sub(_part_from_letters, text)))
     return _CLOCK.sub(lambda time: time[1] if time[2] == "00" else f"{time[1]}:{time[2]}", text)
 
