@@ -36,6 +36,7 @@ def test_every_kind_of_control_reaches_the_job(visitor, team):
         "name": "run",
         "system": "model",
         "tags": "x, y",
+        "metadata": '{"cost_per_hour": 0.36}',
     }
     job = ended(team, visitor.score(**PAIR, **form))
     options = {
@@ -48,6 +49,7 @@ def test_every_kind_of_control_reaches_the_job(visitor, team):
         "concepts": {"stop": ["stop", "call off"]},
         "vocabulary": ["a", "b", "c"],
     }
+    assert job["metadata"] == {"cost_per_hour": 0.36}
     assert job["options"] == team.score(options=options)["options"]
     assert (job["name"], job["system"], job["tags"], job["visibility"]) == (
         "run",
@@ -132,7 +134,6 @@ def test_a_new_server_says_what_to_do_next_and_unfinished_jobs_can_be_cancelled(
         assert "This job was cancelled" in visitor.get(path).text
 
 
-def test_a_mistyped_address_is_a_page_only_for_a_browser(visitor):
-    assert visitor.get("/histroy").mimetype == "text/html"
+def test_a_mistyped_address_stays_a_problem_document_for_the_api(visitor):
     for reply in (visitor.client.get("/histroy"), visitor.get("/v1/histroy")):
         assert (reply.status_code, reply.mimetype) == (404, "application/problem+json")

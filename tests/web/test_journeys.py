@@ -30,6 +30,11 @@ def test_the_printed_link_signs_in_once(embedded, page):
     expect(page.get_by_role("alert")).to_contain_text("has been used")
 
 
+def test_a_mistyped_address_is_a_page(embedded, page):
+    assert page.goto(f"{embedded.url}/histroy").status == 404
+    expect(page.get_by_role("heading", name="Not found")).to_be_visible()
+
+
 def test_scoring_pasted_text(member, page):
     page.get_by_label("Reference", exact=True).fill("The cat sat\non the mat, I think.")
     page.get_by_label("Hypothesis", exact=True).fill("well the cat sat on a mat I")
@@ -83,6 +88,7 @@ def test_uploading_a_corpus_clicking_through_and_exporting(member, page):
 def test_a_refusal_stands_beside_its_field_and_keeps_text_and_files(member, page):
     page.get_by_label("Reference files").set_input_files(upload("ref.txt", SAID))
     page.get_by_label("Hypothesis", exact=True).fill(HEARD)
+    expect(page.get_by_label("Language")).to_have_attribute("list", "languages")
     page.get_by_label("Language").fill("not a tag")
     member.press("Score")
     expect(page.locator("#language + .refusal")).to_be_visible()

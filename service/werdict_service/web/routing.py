@@ -109,7 +109,7 @@ def _refusal(error: Exception) -> Response:
 
 @blueprint.before_app_request
 def _mistyped_address() -> Response | None:
-    in_browser = request.accept_mimetypes.best == "text/html" and not request.path.startswith("/v1/")
+    in_browser = "text/html" in request.accept_mimetypes.values() and not request.path.startswith("/v1/")
     if in_browser and request.routing_exception:
         return _refusal(Problem(404, "unknown_route", "There is no page here.", "Check the address."))
     return None
