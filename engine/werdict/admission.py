@@ -1,6 +1,8 @@
 """Refuse at once what could not be scored later."""
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from werdict.markup.marks import about, mark_text
 from werdict.markup.model import MAX_LATTICE_TOKENS
 from werdict.options import Options
 from werdict.rearranging import RowNamer
-from werdict.text.normalizer import normalizer_for
+from werdict.text.normalizer import Normalizer, normalizer_for
 
 # For one utterance. Its hypothesis is held and aligned once for each.
 MAX_REFERENCES = 32
@@ -111,15 +113,22 @@ def _tokens_past(limit: int, text: str, options: Options) -> int | None:
     if len(text) <= limit:
         return None
     # Rules that need a whole utterance are slow and move a count little: the worker has the last word.
-    normalize = normalizer_for(options).normalize
+    normalizer = normalizer_for(options)
+    by_character = options.unit == "character" or "cer" in options.extra_metrics
     tokens = start = 0
     while start < len(text):
         # A stretch at a time, so that the work is bounded by the limit and not by the input.
         end = text.find(" ", start + limit, start + 2 * limit)
         end = end if end > 0 else start + 2 * limit
-        words = normalize(text[start:end]).split()
-        tokens += len(words) if options.unit == "word" else sum(map(len, words))
+        words = normalizer.normalize(text[start:end]).split()
+        tokens += _count_characters(words, normalizer) if by_character else len(words)
         if tokens > limit:
             return tokens
         start = end
     return None
+
+
+def _count_characters(words: list[str], normalizer: Normalizer) -> int:
+    drops_space = cache(normalizer.drops_space)
+    spaces = sum(not (drops_space(left[-1]) or drops_space(right[0])) for left, right in pairwise(words))
+    return spaces + sum(map(len, words))

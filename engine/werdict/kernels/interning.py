@@ -150,12 +150,12 @@ def intern_pieces(
                     plain = stops & (ahead - uint64(1)) & ~ahead
                     stops ^= plain
                     while plain:
-                        position = block + np.int64(trailing_zeros(plain))
+                        position = block + int(np.int64(trailing_zeros(plain)))
                         found, start = _add_piece(bounds, found, start, position), position + 1
                         plain &= plain - uint64(1)
                     if not stops:
                         break
-                position = block + np.int64(trailing_zeros(stops))
+                position = block + int(np.int64(trailing_zeros(stops)))
                 stops &= stops - uint64(1)
                 kind, width = _character(text, position, classes)
                 if kind == SPACE and position >= open_until:
