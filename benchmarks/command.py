@@ -3,7 +3,6 @@
 import argparse
 import compileall
 import json
-import resource
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +11,7 @@ import time
 from pathlib import Path
 
 from benchmarks.corpora import SOURCE, short_utterances
+from benchmarks.timing import children_time
 from tests.prerequisites import ROOT
 
 PROGRAMS = Path(sys.executable).parent
@@ -21,10 +21,9 @@ TARGETS = {100_000: 0.5, 500_000: 0.25}
 
 def run(words: list[object]) -> tuple[float, float, str]:
     """Seconds on the clock, seconds of CPU time, and the output."""
-    started, before = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN)
+    started, before = time.perf_counter(), children_time()
     output = subprocess.run(list(map(str, words)), check=True, capture_output=True, text=True).stdout
-    seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return seconds, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+    return time.perf_counter() - started, children_time() - before, output
 
 
 def best(commands: list[list[object]], repeats: int) -> list[tuple[float, float, str]]:

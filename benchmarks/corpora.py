@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -79,10 +79,38 @@ def short_utterances(count: int, system: str = "rnnt") -> Pairs:
 def calls(vendor: str = "google") -> Pairs:
     """Eleven calls of about an hour, cased and punctuated."""
     if not DATA.is_dir():
-        return _synthetic(11, 4000, 14000, 0.19)
+        return _synthetic(11, 4000, 14000, {"amazon": 0.18, "microsoft": 0.17}.get(vendor, 0.19))
     references, hypotheses = (
         [path.read_text() for path in sorted((DATA / "long" / name).iterdir())] for name in ("ref", vendor)
     )
+    return references, hypotheses
+
+
+@cache
+def _phrases(vendor: str) -> list[tuple[str, str]]:
+    """The calls cut every few words, at the same places in the references whatever the vendor."""
+    rng, phrases = random.Random(4), []
+    for pair in zip(*calls(vendor), strict=True):
+        said, heard = (text.split() for text in pair)
+        plain = ([word.lower().strip(".,?!") for word in words] for words in (said, heard))
+        facing = [
+            min(block.dest_start + step, block.dest_end)
+            for block in Levenshtein.opcodes(*plain)
+            for step in range(block.src_end - block.src_start)
+        ]
+        cuts = [place for place in accumulate(rng.randint(3, 17) for _ in said) if place < len(said)]
+        phrases += [
+            (" ".join(said[start:end]), " ".join(heard[facing[start] : facing[end]]))
+            for start, end in pairwise(cuts)
+        ]
+    return phrases
+
+
+def turns(count: int, vendor: str) -> Pairs:
+    """Cased and punctuated speech, about twenty words an utterance: each is two phrases of the calls."""
+    rng, phrases = random.Random(6), _phrases(vendor)
+    chosen = [rng.sample(phrases, 2) for _ in range(count)]
+    references, hypotheses = ([f"{one[side]} {other[side]}" for one, other in chosen] for side in (0, 1))
     return references, hypotheses
 
 

@@ -8,10 +8,11 @@ import io
 import json
 import random
 import sys
-import time
 from collections.abc import Callable, Iterator
 
 from benchmarks.corpora import short_utterances
+from benchmarks.files import as_csv, as_json_lines
+from benchmarks.timing import cpu_time
 from werdict.formats import Upload, parse_json, read_corpus, read_records
 
 ROUNDS = 5
@@ -27,23 +28,12 @@ def make_rows(size: int, endings: list[str]) -> list[Row]:
     ]
 
 
-def as_csv(header: list[str], rows: list[tuple[str, ...]]) -> bytes:
-    written = io.StringIO()
-    csv.writer(written).writerows([header, *rows])
-    return written.getvalue().encode()
-
-
-def as_json_lines(header: list[str], rows: list[tuple[str, ...]]) -> bytes:
-    lines = (json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) for row in rows)
-    return "\n".join(lines).encode()
-
-
 def parse_csv(*files: bytes) -> object:
     return [list(csv.reader(io.StringIO(data.decode(), newline=""))) for data in files]
 
 
 def parse_json_lines(*files: bytes) -> object:
-    return [[json.loads(line) for line in data.decode().split("\n")] for data in files]
+    return [[json.loads(line) for line in data.decode().split("\n")[:-1]] for data in files]
 
 
 def table_cases(name: str, rows: list[Row]) -> Iterator[Case]:
@@ -95,21 +85,13 @@ def cases(size: int) -> Iterator[Case]:
     yield "JSON body", lambda: read_records(parse_json(body)), lambda: json.loads(body)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    result = work()
-    elapsed = time.process_time() - start
-    del result
-    return elapsed
-
-
 def main() -> None:
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     print(f"{size:,} utterances; CPU seconds, best of {ROUNDS}. Ours includes pairing and the fingerprint.")
     print(f"{'input':42}{'werdict':>9}{'stdlib':>9}{'ratio':>7}")
     for name, ours, theirs in cases(size):
         ours_best, theirs_best = map(
-            min, zip(*((seconds(ours), seconds(theirs)) for _ in range(ROUNDS)), strict=True)
+            min, zip(*((cpu_time(ours), cpu_time(theirs)) for _ in range(ROUNDS)), strict=True)
         )
         print(f"{name:42}{ours_best:9.3f}{theirs_best:9.3f}{ours_best / theirs_best:7.2f}")
 

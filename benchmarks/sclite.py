@@ -4,13 +4,13 @@ We are warm and in process, and our time covers reading, aligning, verifying and
 """
 
 import re
-import resource
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks import corpora
-from benchmarks.engine import best_time, normalized
+from benchmarks.engine import normalized
+from benchmarks.timing import best_time, children_time
 from tests.nist.sctk import options_for, run_sclite, score_files, trn
 from tests.prerequisites import DATA
 
@@ -29,11 +29,6 @@ def with_alternations(text: str) -> str:
     return _HESITATION.sub("{ uh / um / @ }", _CONTRACTION.sub(choices, text))
 
 
-def _children_time() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def race(title: str, reference: str, hypothesis: str) -> None:
     def ours() -> dict[str, int]:
         metrics: dict[str, int] = score_files(
@@ -48,9 +43,9 @@ def race(title: str, reference: str, hypothesis: str) -> None:
         for path, text in zip(paths, (reference, hypothesis), strict=True):
             path.write_text(text)
         for _ in range(3):
-            start = _children_time()
+            start = children_time()
             report = run_sclite(*paths, "", "rsum")
-            times.append(_children_time() - start)
+            times.append(children_time() - start)
     theirs = [*map(int, re.findall(r"\d+", report.partition("| Sum")[2])[2:6])]
     if counts != theirs:
         sys.exit(f"{title}: sclite counts {theirs}, and werdict {counts}.")

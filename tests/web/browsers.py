@@ -63,10 +63,10 @@ class Visitor:
 
     def __init__(self, service, key=None):
         self.client = service.app.test_client()
-        self.token = _token(self.get("/sign-in"))
+        self.token = csrf_token(self.get("/sign-in"))
         if key:
             assert self.post("/sign-in", key=key).status_code == 303
-            self.token = _token(self.get("/team"))
+            self.token = csrf_token(self.get("/team"))
 
     def get(self, path, **query):
         return self.client.get(path, query_string=query or None, headers={"Accept": "text/html"})
@@ -87,5 +87,5 @@ def refusals(reply):
     return {name: " ".join(unescape(re.sub(r"<[^>]+>", "", text)).split()) for name, text in found}
 
 
-def _token(reply):
+def csrf_token(reply):
     return re.search(r'name="csrf_token" value="([^"]+)"', reply.text)[1]

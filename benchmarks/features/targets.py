@@ -1,0 +1,47 @@
+"""The three targets for analysis and comparisons, on a job of 100,000 utterances."""
+
+import statistics
+
+from benchmarks.features.views import LARGE, job_views, scored_inputs
+from benchmarks.timing import cpu_time
+from werdict.scoring import score_part
+from werdict_store.blocks.container import pack
+
+
+def _report(what, share, most):
+    print(f"  {what:58}{share:6.2f}  {'within' if share <= most else 'OVER'} {most}", flush=True)
+
+
+def _analysis_time(result):
+    """What a worker spends on it: each part has a lexicon of its own, and its analysis is stored."""
+    parts = [score_part(part.corpus, result.options) for part in result.parts]
+    for part in parts:
+        _ = part.totals
+    return cpu_time(lambda: [pack({"tally": part.analysis}) for part in parts])
+
+
+def targets(bench):
+    scored, table = scored_inputs(bench)[f"{LARGE:,} utterances"], bench.table
+    scoring = bench.http.scoring(scored.submission())
+    pair = scored.job, scored.rival
+    job = statistics.median(table.once(scoring) for _ in range(3))
+    print(f"\nTargets, for a job of {LARGE:,} utterances that takes {job:.2f} s over HTTP")
+
+    # This section runs first, so no worker has compared anything yet.
+    _report(
+        "a worker's first comparison, over scoring both", table.once(bench.http.comparing(*pair)) / job / 2, 1
+    )
+
+    analysis = min(_analysis_time(scored.result()) for _ in range(2))
+    whole = min(table.once(scoring, on_cpu=True) for _ in range(2))
+    _report("the analysis, over the rest of the job, in CPU time", analysis / (whole - analysis), 0.3)
+
+    shares = {
+        f"{name}, {interface}": table.best(prepare, 2) / job
+        for name, ways in job_views(bench).items()
+        for interface, prepare in ways(scored).items()
+        if interface in ("http", "pages")
+    }
+    slowest = sorted(shares, key=shares.get, reverse=True)
+    for name in slowest[: max(3, sum(share > 0.2 for share in shares.values()))]:
+        _report(f"{name}, over the job", shares[name], 0.2)
