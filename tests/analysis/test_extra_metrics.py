@@ -3,6 +3,7 @@ import pickle
 import pytest
 import sacrebleu
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import werdict
 from tests.analysis.builders import pairs_of, scored
@@ -17,6 +18,34 @@ def test_bleu_and_chrf_are_sacrebleus_corpus_scores(pairs):
     metrics = scored(pairs, cuts=[1], extra_metrics=["bleu", "chrf"]).metrics
     for ours, theirs in ((metrics.bleu, sacrebleu.corpus_bleu), (metrics.chrf, sacrebleu.corpus_chrf)):
         assert ours == (pytest.approx(theirs(hypotheses, [references]).score) if any(references) else None)
+
+
+_ODD_WORDS = st.lists(st.sampled_from([*"a1.,-&'é語😀", "&amp;", "<skipped>"]), min_size=1, max_size=4).map(
+    "".join
+)
+_ODD_TEXTS = st.lists(_ODD_WORDS, max_size=7).map(" ".join)
+
+
+def check_ngram_counts(pairs):
+    references, hypotheses = map(list, zip(*pairs, strict=True))
+    totals = scored(pairs, normalizer="none", extra_metrics=["bleu", "chrf"]).totals
+    for name, scorer in (("bleu", sacrebleu.BLEU()), ("chrf", sacrebleu.CHRF())):
+        rows = scorer._extract_corpus_statistics(hypotheses, [references])
+        signatures, *counts = totals[name].values()
+        assert counts == list(map(sum, zip(*rows, strict=True)))
+        assert list(signatures) == [str(scorer.get_signature())]
+
+
+@settings(max_examples=100)
+@given(st.lists(st.tuples(_ODD_TEXTS, _ODD_TEXTS), min_size=1, max_size=4))
+def test_ngram_counts_are_sacrebleus_on_any_punctuation(pairs):
+    check_ngram_counts(pairs)
+
+
+def test_ngrams_of_a_large_alphabet_stay_apart():
+    # With 2 ** 16 tokens, the first digits of a key that overflowed would simply be lost.
+    words = [chr(0x20000 + number) for number in range(2**16)]
+    check_ngram_counts([(" ".join(words), "".join(words[:9])), (words[9], " ".join(words[:99]))])
 
 
 def test_they_are_taken_on_the_normalized_text():

@@ -1,6 +1,9 @@
-import pytest
+from collections import Counter
 
-from tests.analysis.builders import scored, selected
+import pytest
+from hypothesis import given
+
+from tests.analysis.builders import pairs_of, scored, selected
 
 
 def kinds_of(result):
@@ -73,3 +76,48 @@ def test_the_language_chooses_the_lists_and_german_nouns_are_no_names():
 def test_characters_have_no_kinds():
     result = scored([("not Ann", "no")], unit="character")
     assert result.error_analysis()["kinds"] == selected(result, word_kind="name") == []
+
+
+def missed(result, limit=None):
+    return {
+        kind["kind"]: [
+            (
+                entry["word"],
+                entry["count"],
+                entry["hits"],
+                [tuple(heard.values()) for heard in entry["heard_as"]],
+            )
+            for entry in kind["words"]
+        ]
+        for kind in result.error_analysis(limit)["kinds"]
+        if kind["words"]
+    }
+
+
+def test_a_word_counts_as_a_name_only_where_it_is_one():
+    result = scored([("ask Bill", "ask phil"), ("pay the bill", "pay the pill"), ("ask Bill", "ask bill")])
+    assert missed(result) == {
+        "name": [("bill", 2, 1, [("phil", 1)])],
+        "other": [("bill", 1, 0, [("pill", 1)])],
+    }
+    assert result.error_analysis()["words"][0]["count"] == 3
+
+
+@given(pairs_of(["a", "b", "c", "Ann", "Bo", "15", "50", "not", "uh"]))
+def test_each_kind_lists_its_missed_words_as_the_steps_count_them(pairs):
+    kinds = {"ann": "name", "bo": "name", "15": "number", "50": "number", "not": "negation", "uh": "filler"}
+    result = scored([(f"so {said}", f"so {heard}") for said, heard in pairs], cuts=[len(pairs) // 2])
+    steps = [
+        (kinds.get(word, "other") if step.reference or word not in ("ann", "bo") else "other", word, step)
+        for utterance in result.utterances
+        for step in utterance.alignment
+        for word in [step.reference or step.hypothesis]
+    ]
+    errors, expected = Counter((kind, word) for kind, word, step in steps if step.op != "hit"), {}
+    for kind, word in sorted(errors, key=lambda key: (-errors[key], key)):
+        uses = [step for *key, step in steps if key == [kind, word] and step.reference]
+        heard = Counter(sorted(step.hypothesis for step in uses if step.op == "substitution"))
+        hits = sum(step.op == "hit" for step in uses)
+        expected.setdefault(kind, []).append((word, len(uses), hits, heard.most_common(3)))
+    assert missed(result) == expected
+    assert missed(result, 1) == {kind: words[:1] for kind, words in expected.items()}

@@ -1,26 +1,23 @@
-"""Errors by kind of word."""
+"""Which words are names, numbers, fillers and negations."""
 
-from collections.abc import Sequence
 from functools import cache
 from itertools import repeat
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from werdict.alignments import Alignments
-from werdict.analysis.arrays import Indexes, distinct
+from werdict.analysis.arrays import Indexes, Mask, distinct
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.names import name_positions
 from werdict.analysis.query import WordKind
-from werdict.analysis.replies import KindErrors
-from werdict.metrics import ratio
 from werdict.options import Options
 from werdict.tally import Tally
 from werdict.text.fillers import fillers_of
 from werdict.text.numerals import NUMBER_WORDS, has_digit
 
 KINDS: tuple[WordKind, ...] = get_args(WordKind)
-_NAME, _NUMBER, _FILLER, _NEGATION, _OTHER = range(len(KINDS))
+NAME, _NUMBER, _FILLER, _NEGATION, _OTHER = range(len(KINDS))
 
 NEGATIONS = {
     "de": "nicht nichts nein nie niemals niemand nirgends kein keine keinem keinen keiner keines ohne weder",
@@ -57,49 +54,32 @@ def _word_kinds(vocabulary: list[str], language: str) -> Indexes:
     return kinds
 
 
-def kind_tally(texts: list[str], alignments: Alignments, mistakes: Mistakes, options: Options) -> Tally:
+class Kinds(NamedTuple):
+    """The kinds of a batch's words, as places in KINDS."""
+
+    # Of each entry of the vocabulary, wherever it is not a name.
+    of_token: Indexes
+    # Places in `alignments.reference.ids`.
+    names: Indexes
+    # For each error, whether it falls on one of those.
+    on_name: Mask
+
+
+def find_kinds(texts: list[str], alignments: Alignments, mistakes: Mistakes, options: Options) -> Kinds:
     """`texts` are the raw references. An insertion is put down to the kind of the inserted word."""
-    reference = alignments.reference.ids
-    kinds = _word_kinds(alignments.vocabulary, options.primary_language or "en")
-    names = name_positions(texts, alignments, options)
-    names = names[kinds[reference[names]] == _OTHER]
-    bases = np.bincount(kinds, np.bincount(reference, minlength=len(kinds)), len(KINDS)).astype(int)
-    bases[[_NAME, _OTHER]] += len(names), -len(names)
-    blamed = kinds[mistakes.tokens]
-    blamed[np.isin(mistakes.reference_positions, names) & ~mistakes.inserted] = _NAME
-    substitutions, deletions, insertions = mistakes.by_operation(blamed, len(KINDS)).tolist()
-    return {
-        kind: {
-            "count": int(bases[code]),
-            "substitutions": substitutions[code],
-            "deletions": deletions[code],
-            "insertions": insertions[code],
-            "rows": distinct(mistakes.rows[blamed == code]),
-        }
-        for code, kind in enumerate(KINDS)
-    }
+    if options.unit == "word":
+        of_token = _word_kinds(alignments.vocabulary, options.primary_language or "en")
+        names = name_positions(texts, alignments, options)
+        names = names[of_token[alignments.reference.ids[names]] == _OTHER]
+    else:
+        of_token, names = np.full(len(alignments.vocabulary), _OTHER), np.zeros(0, np.intp)
+    return Kinds(of_token, names, np.isin(mistakes.reference_positions, names) & ~mistakes.inserted)
 
 
-def kind_errors(tallies: Sequence[Tally]) -> list[KindErrors]:
-    listed: list[KindErrors] = []
-    for kind in KINDS:
-        count, substitutions, deletions, insertions = (
-            sum(tally[kind][figure] for tally in tallies)
-            for figure in ("count", "substitutions", "deletions", "insertions")
-        )
-        errors = substitutions + deletions + insertions
-        listed.append(
-            {
-                "kind": kind,
-                "reference_length": count,
-                "substitutions": substitutions,
-                "deletions": deletions,
-                "insertions": insertions,
-                "errors": errors,
-                "error_rate": ratio(errors, count),
-            }
-        )
-    return listed
+def kind_tally(kinds: Kinds, mistakes: Mistakes) -> Tally:
+    """Only the utterances: the counts are in the tally of words."""
+    blamed = np.where(kinds.on_name, NAME, kinds.of_token[mistakes.tokens])
+    return {kind: {"rows": distinct(mistakes.rows[blamed == code])} for code, kind in enumerate(KINDS)}
 
 
 def kinds_note(options: Options) -> str:

@@ -31,6 +31,12 @@ class WordAccuracy(TypedDict):
     accuracy: float | None
 
 
+class MissedWord(WordAccuracy):
+    """`heard_as` has the words that were most often substituted for it."""
+
+    heard_as: list[WordCount]
+
+
 class KindErrors(TypedDict):
     """The errors on one kind of word, and their base: the reference words of that kind."""
 
@@ -41,6 +47,7 @@ class KindErrors(TypedDict):
     insertions: int
     errors: int
     error_rate: float | None
+    words: list[MissedWord]
 
 
 class FlagExample(TypedDict):

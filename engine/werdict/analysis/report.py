@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from werdict.analysis.flags import flag_summaries
-from werdict.analysis.kinds import kind_errors, kinds_note
+from werdict.analysis.kinds import kinds_note
 from werdict.analysis.replies import ErrorAnalysis
 from werdict.analysis.words import WordTable
 from werdict.extras.concepts import concept_errors
@@ -29,7 +29,7 @@ def error_analysis(tallies: Sequence[Tally], options: Options, limit: int | None
         "insertions": words.insertions(limit),
         "words": words.accuracies(limit),
         "never_right": words.never_right(limit),
-        "kinds": kind_errors([tally["kinds"] for tally in tallies]) if "kinds" in tallies[0] else [],
+        "kinds": words.kinds(limit) if options.unit == "word" else [],
         "kinds_note": kinds_note(options),
         "flags": flag_summaries([tally["flags"] for tally in tallies], limit),
         "keywords": listed("keywords", keyword_scores),

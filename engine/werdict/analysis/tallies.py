@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from werdict.analysis.flags import flag_tally
-from werdict.analysis.kinds import kind_tally
+from werdict.analysis.kinds import find_kinds, kind_tally
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.words import word_tally
 from werdict.tally import Tally
@@ -16,15 +16,14 @@ if TYPE_CHECKING:
 def analysis_tally(part: "ScoredPart") -> Tally:
     """Every list named `rows` holds utterances by their place in this part, for filters."""
     alignments, mistakes, options = part.alignments, Mistakes(part.alignments), part.options
+    texts = part.corpus.reference.texts
+    if alignments.chosen is not None:
+        texts = [chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())]
+    kinds = find_kinds(texts, alignments, mistakes, options)
     tally = {
-        "words": word_tally(alignments, mistakes),
+        "words": word_tally(alignments, mistakes, kinds),
         "flags": flag_tally(alignments, mistakes, part.labels.ids, options.unit),
     }
     if options.unit == "word":
-        texts = part.corpus.reference.texts
-        if alignments.chosen is not None:
-            texts = [
-                chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())
-            ]
-        tally["kinds"] = kind_tally(texts, alignments, mistakes, options)
+        tally["kinds"] = kind_tally(kinds, mistakes)
     return tally | part.terms.analysis

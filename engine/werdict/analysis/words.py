@@ -7,28 +7,34 @@ import numpy as np
 
 from werdict.alignments import SUBSTITUTION, Alignments
 from werdict.analysis.arrays import Indexes, encode
+from werdict.analysis.kinds import KINDS, NAME, Kinds
 from werdict.analysis.mistakes import Mistakes
-from werdict.analysis.replies import Substitution, WordAccuracy, WordCount
+from werdict.analysis.replies import KindErrors, MissedWord, Substitution, WordAccuracy, WordCount
 from werdict.metrics import ratio
 from werdict.tally import Tally
 
 _COLUMNS = ("count", "substitutions", "deletions", "insertions")
+_MOST_HEARD_AS = 3
 
 
-def word_tally(alignments: Alignments, mistakes: Mistakes) -> Tally:
-    """Columns, with an entry for each word. The two sides of `pairs` are places in them."""
-    size = len(alignments.vocabulary)
-    table = np.vstack(
-        [np.bincount(alignments.reference.ids, minlength=size), mistakes.by_operation(mistakes.tokens, size)]
-    )
+def word_tally(alignments: Alignments, mistakes: Mistakes, kinds: Kinds) -> Tally:
+    """Columns, with an entry for each word and kind. The two sides of `pairs` are places in them."""
+    vocabulary, reference = alignments.vocabulary, alignments.reference.ids
+    # A word may be a name in one utterance and not in the next, so its uses as one get a second id.
+    words, size = len(vocabulary), 2 * len(vocabulary)
+    as_name = np.bincount(reference[kinds.names], minlength=words)
+    uses = np.concatenate([np.bincount(reference, minlength=words) - as_name, as_name])
+    blamed = mistakes.tokens + words * kinds.on_name
+    table = np.vstack([uses, mistakes.by_operation(blamed, size)])
     substituted = mistakes.ops == SUBSTITUTION
-    said, heard = mistakes.reference[substituted], mistakes.hypothesis[substituted]
+    said, heard = blamed[substituted], mistakes.hypothesis[substituted]
     used = table.sum(axis=0) > 0
     used[heard] = True
     places = np.cumsum(used) - 1
     pairs, counts = np.unique(places[said] * size + places[heard], return_counts=True)
     return {
-        "text": [alignments.vocabulary[token] for token in np.flatnonzero(used).tolist()],
+        "text": [vocabulary[token] for token in (np.flatnonzero(used) % words).tolist()],
+        "kind": np.concatenate([kinds.of_token, np.full(words, NAME)])[used].tolist(),
         **dict(zip(_COLUMNS, table[:, used].tolist(), strict=True)),
         "pairs": {
             "reference": (pairs // size).tolist(),
@@ -36,6 +42,12 @@ def word_tally(alignments: Alignments, mistakes: Mistakes) -> Tally:
             "count": counts.tolist(),
         },
     }
+
+
+def _added(keys: Indexes, counts: Indexes | list[int]) -> tuple[Indexes, Indexes]:
+    """Each key once, in order, and its total."""
+    distinct, same = np.unique(keys, return_inverse=True)
+    return distinct, np.bincount(same, counts).astype(np.intp)
 
 
 def _largest(values: Indexes, limit: int | None) -> list[int]:
@@ -51,21 +63,25 @@ class WordTable:
         listed = list(chain.from_iterable(tally["text"] for tally in tallies))
         self._words = sorted(set(listed))
         ends = np.cumsum([len(tally["text"]) for tally in tallies])
-        self._table = np.zeros((len(_COLUMNS), len(self._words)), np.intp)
+        size = len(self._words)
+        self._by_kind = np.zeros((len(_COLUMNS), len(KINDS), size), np.intp)
         pairs, counts = [], []
         for tally, places in zip(tallies, np.split(encode(listed, self._words), ends[:-1]), strict=True):
-            self._table[:, places] += np.array([tally[column] for column in _COLUMNS], np.intp)
-            said, heard = places[tally["pairs"]["reference"]], places[tally["pairs"]["hypothesis"]]
-            pairs.append(said * len(self._words) + heard)
+            kinds = np.array(tally["kind"], np.intp)
+            self._by_kind[:, kinds, places] += np.array([tally[column] for column in _COLUMNS], np.intp)
+            said, heard = tally["pairs"]["reference"], tally["pairs"]["hypothesis"]
+            pairs.append((kinds * size + places)[said] * size + places[heard])
             counts += tally["pairs"]["count"]
-        self._pairs, same = np.unique(np.concatenate(pairs), return_inverse=True)
-        self._pair_counts = np.bincount(same, counts).astype(np.intp)
+        self._table = self._by_kind.sum(axis=1)
+        # A pair's key is the kind, the word that was said and the one that was heard, as digits of base size.
+        self._pairs, self._pair_counts = _added(np.concatenate(pairs), counts)
 
     def substitutions(self, limit: int | None) -> list[Substitution]:
+        pairs, counts = _added(self._pairs % len(self._words) ** 2, self._pair_counts)
         found: list[Substitution] = []
-        for place in _largest(self._pair_counts, limit):
-            said, heard = (self._words[word] for word in divmod(self._pairs[place], len(self._words)))
-            found.append({"reference": said, "hypothesis": heard, "count": int(self._pair_counts[place])})
+        for place in _largest(counts, limit):
+            said, heard = (self._words[word] for word in divmod(pairs[place], len(self._words)))
+            found.append({"reference": said, "hypothesis": heard, "count": int(counts[place])})
         return found
 
     def deletions(self, limit: int | None) -> list[WordCount]:
@@ -83,7 +99,39 @@ class WordTable:
         errors = self._table[1:].sum(axis=0)
         # The empty token stands for an optional word that was left out.
         listed = self._table.any(axis=0) & np.fromiter(map(bool, self._words), bool, len(self._words))
-        places = _largest((errors + 1) * listed, limit)
+        return self._accuracies(self._table, _largest((errors + 1) * listed, limit))
+
+    def kinds(self, limit: int | None) -> list[KindErrors]:
+        return [
+            {
+                "kind": kind,
+                "reference_length": count,
+                "substitutions": substitutions,
+                "deletions": deletions,
+                "insertions": insertions,
+                "errors": substitutions + deletions + insertions,
+                "error_rate": ratio(substitutions + deletions + insertions, count),
+                "words": self._most_missed(KINDS.index(kind), limit),
+            }
+            for kind, (count, substitutions, deletions, insertions) in zip(
+                KINDS, self._by_kind.sum(axis=2).T.tolist(), strict=True
+            )
+        ]
+
+    def _most_missed(self, kind: int, limit: int | None) -> list[MissedWord]:
+        table, size = self._by_kind[:, kind], len(self._words)
+        places = _largest(table[1:].sum(axis=0), limit)
+        heard_as: dict[int, list[WordCount]] = {place: [] for place in places}
+        pairs = np.flatnonzero(np.isin(self._pairs // size - kind * size, places))
+        pairs = pairs[_largest(self._pair_counts[pairs], None)]
+        for key, count in zip(self._pairs[pairs].tolist(), self._pair_counts[pairs].tolist(), strict=True):
+            heard_as[key // size % size].append({"word": self._words[key % size], "count": count})
+        return [
+            {**entry, "heard_as": heard_as[place][:_MOST_HEARD_AS]}
+            for place, entry in zip(places, self._accuracies(table, places), strict=True)
+        ]
+
+    def _accuracies(self, table: Indexes, places: list[int]) -> list[WordAccuracy]:
         return [
             {
                 "word": self._words[place],
@@ -95,7 +143,7 @@ class WordTable:
                 "accuracy": ratio(count - substitutions - deletions, count),
             }
             for place, (count, substitutions, deletions, insertions) in zip(
-                places, self._table.T[places].tolist(), strict=True
+                places, table.T[places].tolist(), strict=True
             )
         ]
 
