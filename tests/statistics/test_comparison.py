@@ -196,3 +196,11 @@ def test_different_signatures_are_refused_with_the_rescore(options, remedy):
 def test_a_changed_rule_needs_both_jobs_rescored():
     with pytest.raises(InputError, match=r"standard\.1 in the baseline.*Rescore both jobs"):
         require_comparable(Terms("normalizer:standard.1", "f", {}), Terms("normalizer:standard.2", "f", {}))
+
+
+def test_the_warnings_of_both_jobs_go_with_the_verdict():
+    small, style, *_ = compare(scored(["pay 15"], ["pay 15"]), scored(["pay 15"], ["pay fifteen"]))[
+        "warnings"
+    ]
+    assert small.startswith("With fewer than 100")
+    assert style.startswith("Candidate: In 1 place, one side has digits")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from werdict.analysis.warnings import merged_warnings
 from werdict.metrics import ratio
 from werdict.statistics import significance
 from werdict.statistics.breakdown import slice_changes, utterance_changes, word_changes
@@ -43,7 +44,10 @@ def compare(
         "signature": baseline.signature,
         "baseline": sides["baseline"],
         "candidate": sides["candidate"],
-        "warnings": list(_warnings(change, sides, {"baseline": baseline_cost, "candidate": candidate_cost})),
+        "warnings": [
+            *merged_warnings([("Baseline", baseline.warnings), ("Candidate", candidate.warnings)]),
+            *_warnings(change, sides, {"baseline": baseline_cost, "candidate": candidate_cost}),
+        ],
         "tests": {
             "mapsswe": significance.matched_pairs(matched.mistakes, matched.lengths[0]),
             "mcnemar": significance.mcnemar(*matched.errors),
@@ -81,11 +85,6 @@ def _read_cost(cost: object) -> float | None:
 
 def _warnings(change: Change, sides: dict[str, Side], costs: dict[str, object]) -> Iterator[str]:
     for name, side in sides.items():
-        if side["missing"]:
-            yield (
-                f"The {name} has no hypothesis for {side['missing']:,} of the references. "
-                "They count against it as all deletions."
-            )
         if costs[name] is not None and side["cost_per_hour"] is None:
             yield f"The {name}'s cost_per_hour is left out: it must be a plain number, such as 0.36."
     if change["interval"] and change["sampling"]["units"] < _FEW_UNITS:
