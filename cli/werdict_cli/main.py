@@ -35,6 +35,7 @@ _SECTIONS = {
         "login": "remote.access",
         "logout": "remote.access",
         "keys": "remote.access",
+        "teams": "remote.teams",
         "audit": "remote.access",
         "completion": "completion",
     },

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
+from werdict.analysis.warnings import merged_warnings
 from werdict.errors import InputError
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
@@ -181,12 +182,4 @@ def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: W
     for row in rows if wanted.anything else ():
         heading(f"== {row['system']} ==")
         show_details(row["result"], unit)
-    shared = [
-        note
-        for note in rows[0]["result"]["warnings"]
-        if all(note in row["result"]["warnings"] for row in rows)
-    ]
-    own = (
-        f"{row['system']}: {note}" for row in rows for note in row["result"]["warnings"] if note not in shared
-    )
-    warn([*shared, *own])
+    warn(merged_warnings((row["system"], row["result"]["warnings"]) for row in rows))

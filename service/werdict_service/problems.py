@@ -61,13 +61,13 @@ class Problem(Exception):
         }
 
 
-def not_found(kind: str, name: str, field: str | None = None) -> Problem:
+def not_found(kind: str, name: str, field: str | None = None, remedy: str | None = None) -> Problem:
     """The same words for what does not exist and what is hidden, so that neither can be told."""
     return Problem(
         404,
         "not_found",
         f"There is no {kind} {name[:200]!r} that your team can see.",
-        "Check the spelling, or ask the team that owns it to share it.",
+        remedy or "Check the spelling, or ask the team that owns it to share it.",
         field=field,
     )
 

@@ -137,9 +137,8 @@ def test_a_dataset_gets_a_leaderboard_a_trend_and_a_comparison(team):
     old, new = (
         submitted(file, "--dataset", "calls", "--system", file.stem) for file in (HYPOTHESIS, CANDIDATE)
     )
-    assert re.search(
-        r"1 +candidate +3.14%.*best\n2 +hypothesis +10.20%.*worse", run("leaderboard", "calls").stdout
-    )
+    board = run("leaderboard", "calls").stdout
+    assert re.search(rf"1 +candidate +3.14%.*best +{new}\n2 +hypothesis +10.20%.*worse +{old}", board)
     assert new in run("trend", "calls", "--system", "candidate").stdout
     assert run("compare", old, new).stdout.startswith("The candidate is better")
     assert as_json("compare", new, old)["result"]["verdict"] == "worse"
@@ -158,3 +157,51 @@ def test_keys_are_made_revoked_and_recorded(monkeypatch):
     assert "key.revoked" in run("audit", "--subject", key["id"]).stdout
     monkeypatch.setenv("WERDICT_API_KEY", key["key"])
     assert "revoked" in refusal("jobs")
+
+
+def test_an_operator_makes_a_team_which_finds_what_is_shared(team, embedded, monkeypatch):
+    name = f"for-{team}"
+    run("datasets", "create", name, REFERENCE, "--visibility", "organization")
+    jobs = [submitted(file, "--dataset", name) for file in (HYPOTHESIS, CANDIDATE)]
+    run("share", *jobs)
+    assert "operator" in refusal("teams", "create", name)
+    monkeypatch.setenv("WERDICT_API_KEY", embedded.admin_key)
+    assert "make the team first" in refusal("keys", "create", "--team", name)
+    run("teams", "create", name)
+    assert name in run("teams").stdout
+    monkeypatch.setenv("WERDICT_API_KEY", run("keys", "create", "--team", name).stdout.strip())
+    assert f"as in {team}/{name}." in refusal("leaderboard", name)
+    assert {row["job"] for row in as_json("leaderboard", f"{team}/{name}")["items"]} == set(jobs)
+
+
+def test_a_private_dataset_is_never_suggested(team, embedded, monkeypatch):
+    run("datasets", "create", "private", REFERENCE)
+    monkeypatch.setenv("WERDICT_API_KEY", embedded.admin_key)
+    assert team not in refusal("leaderboard", "private")
+
+
+def test_a_leaderboard_carries_its_jobs_warnings():
+    Path("said.txt").write_text("pay 15 now\n")
+    run("datasets", "create", "sums", "said.txt")
+    for system in ("15", "fifteen"):
+        Path("heard.txt").write_text(f"pay {system} now\n")
+        submitted("heard.txt", "--dataset", "sums", "--system", system)
+    small, style = run("leaderboard", "sums").stderr.splitlines()
+    assert small.startswith("Warning: With fewer than 100")
+    assert style.startswith("Warning: fifteen: In 1 place")
+
+
+def test_a_long_utterance_shows_only_the_lines_with_the_word_sought():
+    said = " ".join(["Monro", *(f"w{place}" for place in range(300)), "Monro", "spoke"])
+    job = submitted("--text", said, said.replace("Monro spoke", "monroe spoke"))
+
+    def lines(*filters):
+        return re.findall("^HYP .*", run("utterances", job, *filters).stdout, re.MULTILINE)
+
+    assert len(lines()) > 10
+    assert len(lines("--word", "Monro")) == 2
+    [missed] = lines("--word", "monro", "--error", "any")
+    assert "monroe" in missed
+    shown = run("show", job, "--errors").stdout
+    assert re.search(r"Most missed names\n.*\nmonro +2 +1 +0 +0 +monroe ×1\n", shown)
+    assert re.search(r"Never right\n.*\n +1 +cat\n", run("show", submitted("a cat", "a hat"), "-e").stdout)

@@ -8,6 +8,7 @@ from werkzeug.test import encode_multipart
 
 import werdict
 from tests.service.callers import file, ids, outcome
+from werdict_service.schemas.inputs import Utterance
 
 PAIR = {"reference": "the cat sat down", "hypothesis": "the bat sat down here"}
 
@@ -237,3 +238,15 @@ def test_unknown_routes_and_methods_are_problems_too(team):
     assert outcome(team.refused("GET", "/v1/jobs/%00")) == (404, "unknown_route")
     reply = team.send("PUT", "/v1/jobs")
     assert (outcome(reply.json), "POST" in reply.allow) == ((405, "method_not_allowed"), True)
+
+
+def test_an_option_beside_the_texts_is_pointed_to_its_place(team):
+    problem = team.call("POST", "/v1/jobs", {"reference": "a", "hypothesis": "a", "normalizer": "none"}, 422)
+    assert (problem["code"], problem["field"]) == ("unknown_field", "normalizer")
+    assert "put it in the JSON object `options`" in problem["remedy"]
+
+
+def test_the_fields_that_an_utterance_is_said_to_have_are_those_it_may_have(team):
+    body = {"utterances": [{"reference": "a", "hypothesis": "a", "start": 1}]}
+    remedy = team.call("POST", "/v1/jobs", body, 422)["remedy"]
+    assert ", ".join(Utterance.__annotations__) in remedy

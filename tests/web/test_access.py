@@ -35,6 +35,8 @@ ROUTES = {
     **{f"GET {JOB}/{view}": READ for view in ("utterances", "errors", "slices", "export", "details")},
     f"GET {JOB}/utterance": READ._replace(query="?id=1"),
     **{f"POST {JOB}/{change}": CHANGE for change in ("labels", "sharing", "cancel", "delete")},
+    f"GET {JOB}/gate": READ,
+    f"POST {JOB}/gate": Expected(403, 404, 200),
     f"POST {JOB}/rescore": Expected(403, 404, 303),
     "GET /datasets": OWN,
     "POST /datasets": Expected(403, 303, 303),

@@ -53,6 +53,7 @@ def paths(member):
         f"{job}/utterance?" + urlencode({"id": MARKUP}): 404,
         f"{job}/errors": 200,
         f"{job}/slices?" + urlencode({"by": WORD}): 200,
+        f"{job}/gate": 200,
         f"{job}/details": 200,
         "/history?" + urlencode({"tag": WORD, "team": member.team, "job": MARKUP}): 200,
         "/history?" + urlencode({"dataset": MARKUP}): 422,

@@ -218,3 +218,54 @@ def test_arabic_runs_from_the_right_and_chinese_has_no_spaces(member, page):
     job = member.score(reference="今天天气很好。", hypothesis="今天天器很好", options={"language": "zh"})
     member.open(f"/jobs/{job}")
     assert page.locator(".aligned[lang=zh]").text_content() == "今天天气器很好"
+
+
+def test_a_gate_is_tried_on_a_job(member, page):
+    old = member.score(reference="a b c d", hypothesis="a b c d", system="old")
+    member.score(reference="other words", hypothesis="a", system="elsewhere")
+    member.open(f"/jobs/{member.score(reference='a b c d', hypothesis='a b c')}/gate")
+    expect(page.get_by_label("Baseline", exact=True).locator("option")).to_have_text(
+        ["None", re.compile("^old, 0.00%")]
+    )
+    page.get_by_label("Highest error rate").fill("30")
+    member.press("Judge")
+    expect(page.locator("#max_error_rate + .refusal")).to_be_visible()
+    page.get_by_label("Highest error rate").fill("30%")
+    member.press("Judge")
+    expect(page.get_by_role("heading", name="It passes")).to_be_visible()
+    page.get_by_label("Baseline", exact=True).select_option(old)
+    page.get_by_label("Highest rise").fill("50%")
+    page.get_by_label("Not significantly worse").check()
+    member.press("Judge")
+    expect(page.get_by_role("heading", name="It fails")).to_be_visible()
+    expect(page.locator(".badge.good, .badge.bad")).to_have_text(["Pass", "Pass", "Fail"])
+
+
+def test_a_missed_name_leads_to_where_it_was_misheard(member, page):
+    rows = [{"reference": "ask Monro now", "hypothesis": f"ask {heard} now"} for heard in ("monro", "monroe")]
+    member.open(f"/jobs/{member.score(utterances=rows)}/errors")
+    names = page.get_by_role("group", name="Most missed names")
+    expect(names.locator("td")).to_have_text(["monro", "2", "1", "0", "0", "50.00%", "monroe ×1"])
+    names.get_by_role("link", name="monroe").click()
+    expect(page.locator(".utterances .id")).to_have_text(["2"])
+
+
+def test_rankings_carry_their_jobs_warnings(member, page):
+    member.api.post("/v1/datasets", json={"name": "sums", "reference": "pay 15 now"}).raise_for_status()
+    jobs = [
+        member.score(dataset="sums", hypothesis=f"pay {system} now", system=system)
+        for system in ("15", "fifteen", "50")
+    ]
+    for path in (f"/datasets/{member.team}/sums", "/compare?job=" + "&job=".join(jobs)):
+        member.open(path)
+        expect(page.get_by_label("Warnings").locator("li")).to_contain_text(
+            ["too small", "fifteen: In 1 place"]
+        )
+
+
+def test_the_keys_send_a_form_of_files(member, page):
+    page.get_by_label("Reference files").set_input_files(upload("ref.txt", SAID))
+    page.get_by_label("Hypothesis files").set_input_files(upload("hyp.txt", HEARD))
+    page.locator("h1").click()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#rate")).to_have_text("18.18%")

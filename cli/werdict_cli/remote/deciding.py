@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from werdict.analysis.warnings import merged_warnings
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import gate_flags, given
 from werdict_cli.remote.connection import connect, timeout_option, url_option
@@ -89,11 +90,7 @@ def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
         show_ranking(
             [{**row, "system": name} for row, name in zip(rows, names, strict=True)], board["signature"] or ""
         )
-        warn(
-            f"{name} has no hypothesis for {counted(row['coverage']['missing'], 'reference')}."
-            for row, name in zip(rows, names, strict=True)
-            if row["coverage"]["missing"]
-        )
+        warn(merged_warnings(zip(names, (row["warnings"] for row in rows), strict=True)))
     else:
         tell(f"No job on {board['dataset']} is ranked. Submit one with --dataset and --system.")
     for other in board["signatures"]:

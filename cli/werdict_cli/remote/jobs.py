@@ -88,14 +88,18 @@ def edit(job: str, as_json: bool, **values: Any) -> None:
     _show(connect().update(job, **labels), as_json)
 
 
-@command("JOB", "JOB --undo")
-@click.argument("job")
-@click.option("--undo", is_flag=True, help="Make it the team's alone again.")
+@command("JOB", "JOB --undo", "$(werdict jobs --dataset calls --quiet)")
+@click.argument("job_ids", nargs=-1, required=True, metavar="JOB...")
+@click.option("--undo", is_flag=True, help="Make them the team's alone again.")
 @json_option
 @url_option
-def share(job: str, undo: bool, as_json: bool) -> None:
-    """Let every team read a job."""
-    _show(connect().update(job, visibility="team" if undo else "organization"), as_json)
+def share(job_ids: tuple[str, ...], undo: bool, as_json: bool) -> None:
+    """Let every team read jobs."""
+    client = connect()
+    for place, job_id in enumerate(job_ids):
+        if place and not as_json:
+            say()
+        _show(client.update(job_id, visibility="team" if undo else "organization"), as_json)
 
 
 @command("JOB")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from werdict.analysis.sought import Sought
 from werdict_cli.terminal import Piece, Span, say, screen_width, width_of
 from werdict_cli.views.figures import counted, percent, rate_name
 
@@ -11,18 +12,28 @@ if TYPE_CHECKING:
 
 COLOURS = {"substitution": "yellow", "deletion": "red", "insertion": "cyan"}
 _LABELS = ("REF  ", "HYP  ", "     ")
+_MOST_LINES = 5
 
 _Column = tuple[int, "StepDict"]
 
 
-def show_alignment(utterance: "UtteranceDict", unit: str) -> None:
+def show_alignment(utterance: "UtteranceDict", unit: str, sought: Sought | None = None) -> None:
+    """Of a long utterance, only the lines that hold what is sought, if any do."""
     metrics, gap = utterance["metrics"], int(unit == "word")
     say()
     share = f"{counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}"
     missing = ", no hypothesis" if utterance.get("missing") else ""
     figures = f"  {rate_name(metrics)} {percent(metrics['error_rate'])}, {share}{missing}"
     say(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
-    for place, columns in enumerate(_folded(utterance["alignment"], gap)):
+    lines = list(_folded(utterance["alignment"], gap))
+    if sought and len(lines) > _MOST_LINES:
+        holding = [line for line in lines if any(sought.is_in(step) for _, step in line)]
+        if 0 < len(holding) < len(lines):
+            say(
+                Span(f"{len(holding):,} of {len(lines):,} lines. To see all, filter by --id alone.", dim=True)
+            )
+            lines = holding
+    for place, columns in enumerate(lines):
         rows: list[list[Piece]] = [[Span(label, dim=True)] for label in _LABELS]
         for width, step in columns:
             colour = COLOURS.get(step["op"])

@@ -10,7 +10,7 @@ from werdict_cli.views.alignment import COLOURS, show_alignment
 from werdict_cli.views.figures import percent, points, rate_name, span
 
 if TYPE_CHECKING:
-    from werdict.analysis.replies import ErrorAnalysis, Slices
+    from werdict.analysis.replies import ErrorAnalysis, KindErrors, Slices
     from werdict.replies import UtteranceDict
 
 detail_options = stacked(
@@ -80,6 +80,11 @@ def _show_errors(analysis: "ErrorAnalysis") -> None:
     for kind, words in (("deletion", analysis["deletions"]), ("insertion", analysis["insertions"])):
         rows: list[list[Piece]] = [[f"{one['count']:,}", _word(one["word"], kind)] for one in words]
         _section(f"{kind.title()}s", [">Count", analysis["unit"].title()], rows)
+    _section(
+        "Never right",
+        [">Said", analysis["unit"].title()],
+        [[f"{one['count']:,}", _word(one["word"], "substitution")] for one in analysis["never_right"]],
+    )
     kinds = [one for one in analysis["kinds"] if one["reference_length"] or one["errors"]]
     _section(
         "Kinds of word, told apart by heuristics",
@@ -89,9 +94,11 @@ def _show_errors(analysis: "ErrorAnalysis") -> None:
             for one in kinds
         ],
     )
+    for one in kinds:
+        _show_missed(one)
     _section(
         "Likely hallucinations and drop-outs",
-        ["Flag", ">Count", ">Length", "Longest in"],
+        ["Flag", ">Count", f">{analysis['unit'].title()}s", "Longest in"],
         [
             [one["flag"], f"{one['count']:,}", f"{one['tokens']:,}", one["examples"][0]["id"]]
             for one in analysis["flags"]
@@ -126,6 +133,23 @@ def _show_errors(analysis: "ErrorAnalysis") -> None:
                 ),
             ]
             for one in analysis["concepts"] or ()
+        ],
+    )
+
+
+def _show_missed(kind: "KindErrors") -> None:
+    _section(
+        f"Most missed {'other word' if kind['kind'] == 'other' else kind['kind']}s",
+        ["Word", ">Said", ">Sub", ">Del", ">Ins", "Heard as"],
+        [
+            [
+                one["word"],
+                *map(
+                    "{:,}".format, (one["count"], one["substitutions"], one["deletions"], one["insertions"])
+                ),
+                ", ".join(f"{heard['word']} ×{heard['count']:,}" for heard in one["heard_as"]),
+            ]
+            for one in kind["words"]
         ],
     )
 

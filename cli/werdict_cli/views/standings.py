@@ -16,9 +16,18 @@ _MOST_CHANGES = 5
 
 
 def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str) -> None:
-    """Each row has a `system`, a standing, and a result's metrics, interval and sampling."""
+    """Each row has a `system`, a standing, and a result's metrics, interval and sampling; perhaps a `job`."""
     say_table(
-        [">#", "System", f">{rate_name(rows[0]['metrics'])}", "95% interval", ">Points", ">p", "Verdict"],
+        [
+            ">#",
+            "System",
+            f">{rate_name(rows[0]['metrics'])}",
+            "95% interval",
+            ">Points",
+            ">p",
+            "Verdict",
+            "Job",
+        ],
         [
             [
                 str(row["rank"] or ""),
@@ -28,6 +37,7 @@ def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str) -> None:
                 points(row["difference"] or None),
                 probability(row["p_value"]),
                 _standing(row, place),
+                row.get("job", ""),
             ]
             for place, row in enumerate(rows)
         ],

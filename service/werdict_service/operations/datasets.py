@@ -122,7 +122,11 @@ def _visible_version(
     dataset = datasets.find_dataset(session, caller, name, lock)
     if version := dataset and datasets.find_version(session, dataset, name.version):
         return version
-    raise not_found("dataset", str(name._replace(team=name.team or caller.team)), "dataset")
+    sought, remedy = name._replace(team=name.team or caller.team), None
+    if not dataset and sought.team == caller.team:
+        for shared in datasets.list_datasets(session, caller, None, name.name, None, 1):
+            remedy = f"Name another team's with its team, as in {name._replace(team=shared.team.name)}."
+    raise not_found("dataset", str(sought), "dataset", remedy)
 
 
 def _own_version(session: Session, caller: Caller, name: DatasetName) -> DatasetVersion:

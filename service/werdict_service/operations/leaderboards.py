@@ -76,4 +76,5 @@ def _score(job: Job) -> Score:
         "sampling": result["sampling"],
         "coverage": result["coverage"],
         "metrics": result["metrics"],
+        "warnings": result["warnings"],
     }

@@ -93,7 +93,7 @@ def _managed_team(session: Session, caller: Caller, name: str | None) -> Team:
         require_operator(caller)
     if team := teams.find_team(session, name or caller.team):
         return team
-    raise not_found("team", name or caller.team, "team")
+    raise not_found("team", name or caller.team, "team", "Check the spelling, or make the team first.")
 
 
 def _team_view(team: Team) -> TeamView:

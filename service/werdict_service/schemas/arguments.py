@@ -9,6 +9,7 @@ from werkzeug.datastructures import MultiDict
 from werdict.errors import InputError
 from werdict.formats import parse_json
 from werdict.limits import DEFAULT_LIMITS, Limits
+from werdict.options import Options
 from werdict_service.problems import Problem
 
 MAX_WAIT_SECONDS = 60
@@ -67,7 +68,11 @@ class Arguments(BaseModel):
         field = ".".join(str(step)[:100] for step in fault["loc"][:2])
         if fault["type"] == "extra_forbidden":
             detail = f"There is no field or parameter {field!r} here."
-            raise Problem(422, "unknown_field", detail, cls._list_of_names(), field=field)
+            is_option = "options" in cls.model_fields and field in Options.model_fields
+            remedy = (
+                "It is an option: put it in the JSON object `options`." if is_option else cls._list_of_names()
+            )
+            raise Problem(422, "unknown_field", detail, remedy, field=field)
         described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
         remedy = f"Correct it. {described.description or '' if described else ''}".strip()
         detail = f"{fault['msg'].removeprefix('Value error, ')}."

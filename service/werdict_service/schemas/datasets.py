@@ -94,6 +94,7 @@ class Score(TypedDict):
     sampling: Sampling
     coverage: Coverage
     metrics: MetricsDict
+    warnings: list[str]
 
 
 class RankedScore(Score, Standing):

@@ -56,8 +56,6 @@ class Utterance(TypedDict):
     hypothesis: NotRequired[str]
     speaker: NotRequired[str | int | None]
     recording: NotRequired[str | int | None]
-    start: NotRequired[float | None]
-    end: NotRequired[float | None]
     keywords: NotRequired[list[str] | dict[str, float] | None]
     metadata: NotRequired[dict[str, Scalar] | None]
 

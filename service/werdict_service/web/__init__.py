@@ -2,11 +2,22 @@
 
 from flask import Flask
 
-from werdict_service.web import comparisons, datasets, history, jobs, results, score, sign_in, team
+from werdict_service.web import comparisons, datasets, gate, history, jobs, results, score, sign_in, team
 from werdict_service.web.routing import blueprint
 
 # Importing each of these adds its routes to the blueprint.
-__all__ = ["comparisons", "datasets", "history", "install", "jobs", "results", "score", "sign_in", "team"]
+__all__ = [
+    "comparisons",
+    "datasets",
+    "gate",
+    "history",
+    "install",
+    "jobs",
+    "results",
+    "score",
+    "sign_in",
+    "team",
+]
 
 
 def install(app: Flask) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import regex
 
-from werdict.alignments import OPERATIONS
+from werdict.analysis.sought import Sought
 from werdict.replies import StepDict, StripCell, UtteranceDict
 from werdict.text.scripts import UNSPACED
 
@@ -27,24 +27,6 @@ class Column(NamedTuple):
     @property
     def is_right(self) -> bool:
         return all(step and step["op"] == "hit" for step in self.steps)
-
-
-class Sought(NamedTuple):
-    """A word to point out, perhaps only where it has one kind of error."""
-
-    word: str = ""
-    replaced_by: str | None = None
-    error: str | None = None
-
-    def is_in(self, column: Column) -> bool:
-        step = column.steps[0]
-        if not (self.word and step) or (self.error in OPERATIONS and self.error != step["op"]):
-            return False
-        said, heard = step["reference"], step["hypothesis"]
-        if self.replaced_by:
-            return (said, heard) == (self.word, self.replaced_by)
-        words = [said or heard] if self.error in OPERATIONS else [said, heard]
-        return self.word in words or self.word.casefold() in words
 
 
 class Block(NamedTuple):
@@ -103,7 +85,7 @@ class Layout:
     @cached_property
     def focus(self) -> int:
         """The column most worth seeing: an error on the word that is sought, that word, or any error."""
-        found = [place for place, column in enumerate(self.columns) if self.sought.is_in(column)]
+        found = [place for place, column in enumerate(self.columns) if self.sought.is_in(column.steps[0])]
         places = found or range(len(self.columns))
         return next((place for place in places if not self.columns[place].is_right), found[0] if found else 0)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from flask import Response, request, url_for
 
+from werdict.analysis.warnings import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results
 from werdict_service.problems import Problem
@@ -33,6 +34,11 @@ def lineup(context: Context, caller: Caller) -> Response:
         "lineup.html",
         jobs=chosen,
         verdicts=verdicts,
+        warnings=merged_warnings(
+            (job["system"] or job["name"] or job["id"], job["result"]["warnings"])
+            for job in chosen
+            if job["result"]
+        ),
         busy=any(work and work["status"] in UNFINISHED for work in (*chosen, *verdicts.values())),
         uncompared=uncompared,
         # A link from elsewhere may not start work, except on what this key has itself just submitted.

@@ -2,6 +2,7 @@
 
 from flask import Response, request, url_for
 
+from werdict.analysis.warnings import merged_warnings
 from werdict.formats import ReadSettings
 from werdict_service.context import Context
 from werdict_service.operations import datasets as operations
@@ -47,6 +48,9 @@ def dataset(context: Context, caller: Caller, team: str, name: str) -> Response:
         "dataset.html",
         dataset=shown,
         board=board,
+        warnings=merged_warnings(
+            (score["system"] or score["name"] or score["job"], score["warnings"]) for score in board["items"]
+        ),
         trend=charts.trend(list_jobs(context, caller, HistoryQuery.from_json(scored))["items"]),
         sample=operations.list_references(context, caller, version, Paging.from_json({"limit": _SAMPLE})),
     )

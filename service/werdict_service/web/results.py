@@ -8,6 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.replies import ErrorAnalysis
+from werdict.analysis.sought import Sought
 from werdict_service.context import Context
 from werdict_service.operations import jobs, results
 from werdict_service.schemas.jobs import JobView
@@ -20,7 +21,7 @@ from werdict_service.schemas.results import (
     UtterancePage,
 )
 from werdict_service.web import charts
-from werdict_service.web.alignment import Layout, Sought
+from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
 from werdict_service.web.memory import recall
 from werdict_service.web.rendering import from_htmx, go_to, here, render
@@ -79,7 +80,7 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
         # Not stripped: a space is a token when characters are scored.
         given = {name: request.args.getlist(name) for name in (*UtteranceQuery.model_fields, "cursor")}
         found = _listed(context, caller, shown, MultiDict(given), _UTTERANCES)
-        layouts = [Layout([item], shown["options"], _sought()) for item in found["items"]]
+        layouts = [Layout([item], shown["options"], Sought.of(request.args)) for item in found["items"]]
     return render("job/utterances.html", form.status, job=shown, form=form, found=found, layouts=layouts)
 
 
@@ -87,7 +88,7 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
 def utterance(context: Context, caller: Caller, shown: JobView) -> Response:
     """The id is in the query, because a browser would rewrite one such as `..` in a path."""
     found = whole_utterance(context, caller, shown, request.args.get("id", ""))
-    layout = Layout([found], shown["options"], _sought())
+    layout = Layout([found], shown["options"], Sought.of(request.args))
     return render("job/utterance.html", job=shown, utterance=found, layout=layout)
 
 
@@ -125,12 +126,6 @@ def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_
     )
 
 
-def _sought() -> Sought:
-    """What a click on a word has led here to see."""
-    word = request.args.get("word", "") or request.args.get("keyword", "").partition(" ")[0]
-    return Sought(word, request.args.get("replaced_by"), request.args.get("error"))
-
-
 def _analysis(context: Context, caller: Caller, shown: JobView) -> ErrorAnalysis:
     return recall(shown, "errors", lambda: results.analyse_errors(context, caller, shown["id"]))
 
@@ -139,6 +134,7 @@ def _listed(
     context: Context, caller: Caller, shown: JobView, given: MultiDict[str, str], limit: int
 ) -> UtterancePage:
     # A word that is sought may lie anywhere in a long call.
-    given.update({"limit": str(limit), "alignment_limit": "" if _sought().word else str(_LISTED_STEPS)})
+    steps = "" if Sought.of(given).word else str(_LISTED_STEPS)
+    given.update({"limit": str(limit), "alignment_limit": steps})
     query = UtteranceListing.from_form(given)
     return recall(shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query))

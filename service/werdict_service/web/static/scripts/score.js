@@ -26,7 +26,9 @@ document.addEventListener("click", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  // Choosing files hides the text field, which leaves nothing in focus.
+  (event.target.form ?? document.querySelector(".side")?.closest("form"))?.requestSubmit();
 });
 
 for (const type of ["change", "htmx:load"]) document.addEventListener(type, refresh);

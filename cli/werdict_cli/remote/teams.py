@@ -1,0 +1,50 @@
+"""`werdict teams`."""
+
+import click
+
+from werdict_cli.command import command, json_option
+from werdict_cli.remote.connection import connect, url_option
+from werdict_cli.terminal import say_json, say_table, tell
+from werdict_cli.views.figures import local_time
+
+
+@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
+@json_option
+@url_option
+@click.pass_context
+def teams(context: click.Context, as_json: bool) -> None:
+    """List and make teams, as an operator.
+
+    With no command, it lists them.
+    """
+    if not context.invoked_subcommand:
+        context.invoke(list_teams, as_json=as_json)
+
+
+@command("", name="list")
+@json_option
+@url_option
+def list_teams(as_json: bool) -> None:
+    """List your team or, for an operator, all."""
+    found = list(connect().teams())
+    if as_json:
+        say_json(found)
+    else:
+        say_table(["Team", "Made"], [[team["name"], local_time(team["created_at"])] for team in found])
+
+
+@command("support")
+@click.argument("name")
+@json_option
+@url_option
+def create(name: str, as_json: bool) -> None:
+    """Make a team, which has no key yet."""
+    team = connect().create_team(name)
+    if as_json:
+        say_json(team)
+    else:
+        tell(f"Made the team {team['name']}. Give it a key with `werdict keys create --team`.")
+
+
+for _command in (list_teams, create):
+    teams.add_command(_command)

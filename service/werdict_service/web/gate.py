@@ -1,0 +1,49 @@
+"""Trying a gate's rules on a job."""
+
+from flask import Response
+
+from werdict_service.context import Context
+from werdict_service.operations import comparisons, history, jobs
+from werdict_service.schemas.comparisons import GateBody, GateView
+from werdict_service.schemas.jobs import HistoryQuery, JobView
+from werdict_service.web.forms import Form
+from werdict_service.web.rendering import render
+from werdict_service.web.routing import action, page
+from werdict_store.catalog.access import Caller
+
+_WAIT_SECONDS = 20
+
+
+@page("/jobs/<job_id>/gate")
+def gate(context: Context, caller: Caller, job_id: str) -> Response:
+    return _page(context, caller, jobs.get_job(context, caller, job_id), Form(), None)
+
+
+@action("/jobs/<job_id>/gate")
+def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
+    shown, judgement = jobs.get_job(context, caller, job_id), None
+    with form.catching():
+        limits = GateBody.from_form(form.only(*GateBody.model_fields.keys() - {"not_significantly_worse"}))
+        rules = limits.model_copy(
+            update={"not_significantly_worse": "not_significantly_worse" in form.values}
+        )
+        judgement = comparisons.gate_job(context, caller, job_id, rules, _WAIT_SECONDS)
+    return _page(context, caller, shown, form, judgement)
+
+
+def _page(
+    context: Context, caller: Caller, shown: JobView, form: Form, judgement: GateView | None
+) -> Response:
+    baselines = []
+    if result := shown["result"]:
+        query = HistoryQuery.from_json({"signature": result["signature"], "dataset": shown["dataset"]})
+        baselines = [
+            job
+            for job in history.list_jobs(context, caller, query)["items"]
+            if job["id"] != shown["id"]
+            and job["result"]
+            and job["result"]["fingerprint"] == result["fingerprint"]
+        ]
+    return render(
+        "job/gate.html", form.status, job=shown, form=form, baselines=baselines, judgement=judgement
+    )
