@@ -44,6 +44,8 @@ def welcome(settings: Settings, database: Database, address: str) -> None:
     else:
         key = "$WERDICT_API_KEY"
         lines.append("For a key, run: export WERDICT_API_KEY=$(werdict admin create-key --team NAME)")
+    if not settings.broker_url:
+        lines.append("After an install, the first job waits some seconds while the aligner is compiled.")
     curl = (
         f"curl -s '{address}/v1/jobs?wait=60' -H \"Authorization: Bearer {key}\" "
         f"-H 'Content-Type: application/json' -d '{_EXAMPLE}'"
