@@ -38,19 +38,18 @@ def extra_totals(part: "ScoredPart") -> Tally:
     if set(asked).isdisjoint(_SIGNED):
         return totals
     alignments = part.in_unit("word").alignments
-    references, hypotheses = (
-        _words(alignments, alignments.reference),
-        _words(alignments, alignments.hypothesis),
-    )
     for name in _NGRAM_METRICS:
         if name in asked:
             from werdict.extras.ngrams import ngram_tally
 
-            totals[name] = ngram_tally(name, references, hypotheses)
+            totals[name] = ngram_tally(name, alignments)
     if "meteor" in asked:
         check_meteor()
         from werdict.extras.meteor import meteor_tally
 
+        references, hypotheses = (
+            _words(alignments, side) for side in (alignments.reference, alignments.hypothesis)
+        )
         totals["meteor"] = meteor_tally(references, hypotheses, part.options.primary_language)
     return totals
 

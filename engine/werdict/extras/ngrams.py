@@ -1,40 +1,107 @@
-"""BLEU and chrF. sacrebleu reduces each utterance to counts of n-grams, and those add."""
+"""BLEU and chrF. Counts of n-grams add, so each part takes its own, and sacrebleu scores their sum."""
 
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import chain
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
-from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.bleu import BLEU, MAX_NGRAM_ORDER
 from sacrebleu.metrics.chrf import CHRF
 
+from werdict.alignments import Alignments, Tokens
+from werdict.analysis.arrays import distinct, encode, spread
+from werdict.statistics.placement import starts_of
 from werdict.tally import Tally
 
 NgramMetric = Literal["bleu", "chrf"]
+_Integers = NDArray[np.int64]
+_BLEU_ORDERS = range(1, MAX_NGRAM_ORDER + 1)
+_CHRF_ORDERS = range(1, CHRF.CHAR_ORDER + 1)
 
 
+@cache
 def _scorer(name: NgramMetric) -> Metric:
-    # `force` only silences a warning about text that looks tokenized.
-    return BLEU(force=True) if name == "bleu" else CHRF()
+    # It has no signature until it has seen how many references an utterance has.
+    return (BLEU if name == "bleu" else CHRF)(references=[[""]])
 
 
 def _statistic_names(name: NgramMetric) -> list[str]:
     """In sacrebleu's order."""
     if name == "chrf":
-        orders = range(1, CHRF.CHAR_ORDER + 1)
-        return [f"{figure}_{order}" for order in orders for figure in ("hypothesis", "reference", "matches")]
-    by_order = [f"{figure}_{order}" for figure in ("matches", "hypothesis") for order in range(1, 5)]
+        figures = ("hypothesis", "reference", "matches")
+        return [f"{figure}_{order}" for order in _CHRF_ORDERS for figure in figures]
+    by_order = [f"{figure}_{order}" for figure in ("matches", "hypothesis") for order in _BLEU_ORDERS]
     return ["hypothesis_length", "reference_length", *by_order]
 
 
-def ngram_tally(name: NgramMetric, references: list[list[str]], hypotheses: list[list[str]]) -> Tally:
-    scorer = _scorer(name)
-    # An utterance at a time, or sacrebleu would hold the n-grams of them all.
-    rows = [
-        scorer._extract_corpus_statistics([" ".join(hypothesis)], [[" ".join(reference)]])[0]
-        for reference, hypothesis in zip(references, hypotheses, strict=True)
-    ]
+def _split(alignments: Alignments, split: Callable[[str], Iterable[str]]) -> Tokens:
+    """The references and then the hypotheses, with each word split into the metric's own tokens."""
+    reference, hypothesis = alignments.reference, alignments.hypothesis
+    words = np.concatenate([reference.ids, hypothesis.ids])
+    used = distinct(words)
+    pieces = [list(split(alignments.vocabulary[word])) for word in used]
+    every = list(chain.from_iterable(pieces))
+    sizes = np.zeros(len(alignments.vocabulary), np.int64)
+    sizes[used] = list(map(len, pieces))
+    ids = encode(every, list(set(every))).astype(np.int32)[spread(starts_of(sizes)[words], sizes[words])]
+    first_words = np.append(reference.offsets, hypothesis.offsets[1:] + len(reference.ids))
+    return Tokens(ids, starts_of(sizes[words])[first_words])
+
+
+def _matches(both: Tokens, orders: range) -> Iterator[int]:
+    """For each order, how many n-grams the two sides of the same utterance have in common."""
+    lengths, base = np.diff(both.offsets), int(both.ids.max(initial=0)) + 1
+    utterances = len(lengths) // 2
+    # An n-gram's key has its utterance and then its tokens as digits.
+    keys = np.repeat(np.arange(len(lengths)) % utterances, lengths)
+    ids = np.append(both.ids, np.zeros(len(orders), np.int32))
+    room = np.repeat(both.offsets[1:], lengths) - np.arange(len(keys))
+    said, heard = slice(both.offsets[utterances]), slice(both.offsets[utterances], None)
+    for order in orders:
+        if (int(keys.max(initial=0)) + 1) * base > np.iinfo(np.int64).max:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * base + ids[order - 1 :][: len(keys)]
+        yield _in_common(*(keys[side][room[side] >= order] for side in (said, heard)))
+
+
+def _in_common(first: _Integers, second: _Integers) -> int:
+    """A value counts as often as both hold it."""
+    if not len(first):
+        return 0
+    (values, counts), (others, other_counts) = (
+        np.unique(side, return_counts=True) for side in (first, second)
+    )
+    places = np.searchsorted(values, others).clip(max=len(values) - 1)
+    return int(np.minimum(counts[places], other_counts)[values[places] == others].sum())
+
+
+def _bleu_statistics(alignments: Alignments) -> list[int]:
+    # No rule of sacrebleu's tokenizer looks across a space.
+    both = _split(alignments, lambda word: _scorer("bleu")._preprocess_segment(word).split())
+    said, heard = np.diff(both.offsets).reshape(2, -1)
+    totals = [int((heard - order + 1).clip(0).sum()) for order in _BLEU_ORDERS]
+    return [int(heard.sum()), int(said.sum()), *_matches(both, _BLEU_ORDERS), *totals]
+
+
+def _chrf_statistics(alignments: Alignments) -> list[int]:
+    both = _split(alignments, lambda word: "".join(word.split()))
+    statistics = []
+    for order, matches in zip(_CHRF_ORDERS, _matches(both, _CHRF_ORDERS), strict=True):
+        said, heard = (np.diff(both.offsets).reshape(2, -1) - order + 1).clip(0)
+        # sacrebleu counts a hypothesis's n-grams only where the reference has one of that order.
+        statistics += [int(heard[said > 0].sum()), int(said.sum()), matches]
+    return statistics
+
+
+def ngram_tally(name: NgramMetric, alignments: Alignments) -> Tally:
+    """Of alignments by word."""
+    statistics = (_bleu_statistics if name == "bleu" else _chrf_statistics)(alignments)
     return {
-        "signature": {str(scorer.get_signature()): len(rows)},
-        **dict(zip(_statistic_names(name), map(sum, zip(*rows, strict=True)), strict=True)),
+        "signature": {str(_scorer(name).get_signature()): len(alignments)},
+        **dict(zip(_statistic_names(name), statistics, strict=True)),
     }
 
 
