@@ -188,6 +188,17 @@ def test_whisper_english_is_the_library_on_any_brackets_and_gaps(text):
     assert rewrite_as_whisper(text) == LIBRARY(text)
 
 
+SHORT_FORMS = sorted(
+    {old.replace(r"\b", "") for old in LIBRARY.replacers} - {"kinda", "sorta", "dunno", "cause"}
+)
+
+
+@pytest.mark.parametrize("gap", ["", " ", " '", "-um-", "[x]"])
+def test_whisper_english_is_the_library_on_any_two_short_forms(gap):
+    for text in map(gap.join, product(SHORT_FORMS, repeat=2)):
+        assert rewrite_as_whisper(text) == LIBRARY(text), text
+
+
 def test_whisper_english_matches_the_recorded_lines_but_for_the_flagged_ones(data):
     with (data / "normalizer/english.jsonl").open(encoding="utf-8") as lines:
         rows = list(map(json.loads, lines))

@@ -1,7 +1,8 @@
 """The `whisper-english` normalizer: exactly what OpenAI's gives, faults included."""
 
 import re
-from functools import cache
+from copy import copy
+from functools import cache, lru_cache
 
 import regex
 from whisper_normalizer.english import EnglishTextNormalizer
@@ -14,6 +15,7 @@ _NOT_OPENAIS = ("kinda", "sorta", "dunno", "cause")
 _ASIDES = (("<[", ">]", re.compile(r"[<\[][^>\]]*[>\]]")), ("(", ")", re.compile(r"\([^)]+\)")))
 _ENDLESS_MARKS = regex.compile(r"(?<![\p{M}ﾞﾟ])[\p{M}ﾞﾟ]{1000}")
 _LONG_GAP = re.compile(r"\s{3,}")
+_WORD_OR_APOSTROPHE = re.compile(r"\w+|'")
 
 
 @cache
@@ -21,6 +23,24 @@ def _openais_normalizer() -> EnglishTextNormalizer:
     normalizer = EnglishTextNormalizer()
     for word in _NOT_OPENAIS:
         del normalizer.replacers[rf"\b{word}\b"]
+    return normalizer
+
+
+def _cue(pattern: str) -> str:
+    """What a text must hold for one of the library's replacements to act. None of them writes a cue."""
+    return "'" if "'" in pattern else pattern.replace(r"\b", "")
+
+
+@cache
+def _cues() -> frozenset[str]:
+    return frozenset(map(_cue, _openais_normalizer().replacers))
+
+
+@lru_cache(1024)
+def _narrowed(cues: frozenset[str]) -> EnglishTextNormalizer:
+    """With only the replacements that can act, since trying all fifty is half of the library's time."""
+    normalizer = copy(_openais_normalizer())
+    normalizer.replacers = {old: new for old, new in normalizer.replacers.items() if _cue(old) in cues}
     return normalizer
 
 
@@ -39,7 +59,7 @@ def rewrite_as_whisper(text: str) -> str:
     if not prepared.isascii() and _ENDLESS_MARKS.search(prepared):
         raise _failure("a run of 1,000 combining marks", text)
     try:
-        return str(_openais_normalizer()(prepared))
+        return str(_narrowed(_cues().intersection(_WORD_OR_APOSTROPHE.findall(prepared)))(prepared))
     except (AssertionError, ValueError):
         raise _failure("a number", text) from None
 
