@@ -1,22 +1,22 @@
 """One utterance of a result, built only when someone looks at it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, islice, repeat
-from typing import overload
+from itertools import accumulate
+from typing import NamedTuple, overload
 
 import numpy as np
 
-from werdict.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Step
+from werdict.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Operation, Step
 from werdict.corpus import Transcripts
 from werdict.metrics import Metrics
 from werdict.notebook import utterance_html
 from werdict.options import Options
 from werdict.parts import Part
 from werdict.replies import StepDict, StripCell, UtteranceDict
-from werdict.text.spellings import raw_spellings
+from werdict.text.spellings import Speller
 
 
 def chosen_text(reference: Transcripts, row: int, chosen: int) -> str:
@@ -25,32 +25,54 @@ def chosen_text(reference: Transcripts, row: int, chosen: int) -> str:
     return others[chosen - 1] if chosen and others else reference.texts[row]
 
 
-def _spellings(text: str, words: list[str], options: Options) -> Iterable[str | None]:
-    """For each word, its raw spelling if that is known and differs."""
-    if options.unit != "word" or text.split() == words:
-        return repeat(None)
-    pairs, spoken = raw_spellings(text, options), list(filter(None, words))
+class StepColumns(NamedTuple):
+    """The fields of an alignment's steps, a list each, which is quicker to make than a `Step` each."""
+
+    ops: list[Operation]
+    reference: list[str | None]
+    hypothesis: list[str | None]
+    raw_reference: list[str | None]
+    raw_hypothesis: list[str | None]
+
+    def to_dicts(self) -> list[StepDict]:
+        steps: list[StepDict] = [
+            {"op": op, "reference": said, "hypothesis": heard}
+            for op, said, heard in zip(self.ops, self.reference, self.hypothesis, strict=True)
+        ]
+        for step, said, heard in zip(steps, self.raw_reference, self.raw_hypothesis, strict=True):
+            if said is not None:
+                step["raw_reference"] = said
+            if heard is not None:
+                step["raw_hypothesis"] = heard
+        return steps
+
+
+def _differing_spellings(text: str, words: list[str], speller: Speller) -> list[str | None] | None:
+    """For each word, its raw spelling if that differs. None where none does, or they are not known."""
+    if speller.options.unit != "word" or text.split() == words:
+        return None
     # Today's rules may not give the stored words: those came through alternations, or an older release.
-    if pairs is None or [word for word, _ in pairs] != spoken:
-        return repeat(None)
-    spellings = (raw for _, raw in pairs)
+    if (found := speller.spellings(text, list(filter(None, words)))) is None:
+        return None
+    spellings = iter(found)
     return [raw if word and (raw := next(spellings)) != word else None for word in words]
 
 
-def _step_dict(step: Step) -> StepDict:
-    shown: StepDict = {"op": step.op, "reference": step.reference, "hypothesis": step.hypothesis}
-    if step.raw_reference is not None:
-        shown["raw_reference"] = step.raw_reference
-    if step.raw_hypothesis is not None:
-        shown["raw_hypothesis"] = step.raw_hypothesis
-    return shown
+def _by_step(
+    values: Sequence[str | None] | None, first: int, ops: list[int], absent: int
+) -> list[str | None]:
+    """One side's values from `first` on, with None at each step that takes none of its tokens."""
+    if values is None:
+        return [None] * len(ops)
+    taken = iter(values[first : first + len(ops)])
+    return [None if op == absent else next(taken) or None for op in ops]
 
 
 @dataclass(frozen=True, repr=False)
 class Utterance:
     _part: Part
     _row: int
-    _options: Options
+    _speller: Speller
 
     @property
     def id(self) -> str:
@@ -74,7 +96,7 @@ class Utterance:
 
     @cached_property
     def metrics(self) -> Metrics:
-        return Metrics.of_one(self._part.counts[self._row].tolist(), self._options.unit)
+        return Metrics.of_one(self._part.counts[self._row].tolist(), self._speller.options.unit)
 
     @cached_property
     def alignment(self) -> list[Step]:
@@ -82,25 +104,21 @@ class Utterance:
 
     def steps(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> list[Step]:
         """A window on the alignment. Finding the raw spellings takes most of the time."""
-        ops = self._part.alignments.row_ops(self._row)
-        window = ops[start:][:limit].tolist()
-        columns: list[list[str | None]] = []
-        for (words, spellings), absent in zip(self._sides(raw), (INSERTION, DELETION), strict=True):
-            first = start and int(np.count_nonzero(ops[:start] != absent))
-            for side in (words, spellings):
-                tokens = islice(side, first, None)
-                columns.append([None if op == absent else next(tokens) or None for op in window])
-        said, raw_said, heard, raw_heard = columns
-        return list(map(Step, [OPERATIONS[op] for op in window], said, heard, raw_said, raw_heard))
+        return list(map(Step, *self.columns(start, limit, raw=raw)))
 
-    def _sides(self, raw: bool) -> Iterator[tuple[list[str], Iterable[str | None]]]:
+    def columns(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> StepColumns:
         alignments = self._part.alignments
-        for tokens, text in (
-            (alignments.reference, self.reference),
-            (alignments.hypothesis, self.hypothesis),
-        ):
-            words = list(map(alignments.vocabulary.__getitem__, tokens.row(self._row).tolist()))
-            yield words, _spellings(text, words, self._options) if raw else repeat(None)
+        ops = alignments.row_ops(self._row)
+        window = ops[start:][:limit].tolist()
+        columns = []
+        for side, absent in (("reference", INSERTION), ("hypothesis", DELETION)):
+            ids = getattr(alignments, side).row(self._row).tolist()
+            words = list(map(alignments.vocabulary.__getitem__, ids))
+            spellings = _differing_spellings(getattr(self, side), words, self._speller) if raw else None
+            first = start and int(np.count_nonzero(ops[:start] != absent))
+            columns += [_by_step(words, first, window, absent), _by_step(spellings, first, window, absent)]
+        said, raw_said, heard, raw_heard = columns
+        return StepColumns([OPERATIONS[op] for op in window], said, heard, raw_said, raw_heard)
 
     def error_strip(self, cells: int = 200) -> list[StripCell]:
         """Where the errors lie: the alignment in at most this many stretches of about equal length."""
@@ -129,7 +147,7 @@ class Utterance:
             "reference": self.reference,
             "hypothesis": self.hypothesis,
             "metrics": self.metrics.to_dict(),
-            "alignment": list(map(_step_dict, self.steps(start, limit))),
+            "alignment": self.columns(start, limit).to_dicts(),
             "alignment_start": start,
             "alignment_length": self.metrics.hits + self.metrics.errors,
         }
@@ -158,14 +176,14 @@ class Utterance:
 
 class Utterances(Sequence[Utterance]):
     def __init__(self, parts: Sequence[Part], options: Options) -> None:
-        self._parts, self._options = parts, options
+        self._parts, self._speller = parts, Speller(options)
         self._starts = [0, *accumulate(part.size for part in parts)]
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __iter__(self) -> Iterator[Utterance]:
-        return (Utterance(part, row, self._options) for part in self._parts for row in range(part.size))
+        return (Utterance(part, row, self._speller) for part in self._parts for row in range(part.size))
 
     @overload
     def __getitem__(self, index: int) -> Utterance: ...
@@ -178,4 +196,4 @@ class Utterances(Sequence[Utterance]):
             return [self[row] for row in range(len(self))[index]]
         row = range(len(self))[index]
         part = bisect_right(self._starts, row) - 1
-        return Utterance(self._parts[part], row - self._starts[part], self._options)
+        return Utterance(self._parts[part], row - self._starts[part], self._speller)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from werdict.lexicon import Lexicon
 from werdict.options import Options
 from werdict.text.normalizer import normalizer_for
-from werdict.text.spellings import raw_spellings
+from werdict.text.spellings import Speller
 
 SPACES = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
 FRAGMENTS = [
@@ -87,14 +87,14 @@ def test_pieces_give_the_words_of_whole_texts(values, batches):
 
 
 def check_batches(options, batches):
-    lexicon, normalizer = Lexicon(options), normalizer_for(options)
+    lexicon, normalizer, speller = Lexicon(options), normalizer_for(options), Speller(options)
     for texts in batches:
         expected, words = list(map(normalizer.words, texts)), lexicon.words(texts)
         assert rows(words, lexicon.word_vocabulary) == expected
         spelled = rows(lexicon.characters(words), lexicon.character_vocabulary)
         assert spelled == [characters(row, normalizer) for row in expected]
         for text, row in zip(texts, expected, strict=True):
-            assert normalizer.rewrite or [word for word, _ in raw_spellings(text, options)] == row
+            assert normalizer.rewrite or len(speller.spellings(text, row)) == len(row)
     assert len(set(lexicon.word_vocabulary)) == len(lexicon.word_vocabulary)
 
 
@@ -120,7 +120,9 @@ def test_the_empty_token_is_no_word_or_character_of_any_text(values):
 
 def test_raw_spellings():
     options = Options(drop_fillers=True, replacements={"colour": "color"})
-    assert raw_spellings("Um, Anglo-Saxon U.S. [door slams] Colour 你好。", options) == [
+    text = "Um, Anglo-Saxon U.S. [door slams] Colour 你好。"
+    words = normalizer_for(options).words(text)
+    assert list(zip(words, Speller(options).spellings(text, words), strict=True)) == [
         ("anglo", "Anglo"),
         ("saxon", "Saxon"),
         ("us", "U.S."),
@@ -129,4 +131,12 @@ def test_raw_spellings():
         ("你", "你"),
         ("好", "好"),
     ]
-    assert raw_spellings("eighty four", Options(normalizer="english")) is None
+    assert Speller(options).spellings(text, words[1:]) is None
+    assert Speller(Options(normalizer="english")).spellings("eighty four", ["84"]) is None
+
+
+def test_spellings_stay_right_when_the_speller_forgets(monkeypatch):
+    monkeypatch.setattr("werdict.text.spellings._REMEMBERED_WORDS", 1)
+    speller = Speller(Options())
+    for text in ("A, B.", "B. C!", "A, C!"):
+        assert speller.spellings(text, [text[0].lower(), text[3].lower()]) == text.split()

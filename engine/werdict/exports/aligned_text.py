@@ -1,10 +1,10 @@
 """Alignments laid out as in sclite's `pra` report."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import zip_longest
 
-from werdict.alignments import Operation, Step
+from werdict.alignments import Operation
 from werdict.display import display_width, printable
 from werdict.metrics import Metrics
 from werdict.result import Result
@@ -15,15 +15,16 @@ _LABELS = ("REF:  ", "HYP:  ", "Eval: ")
 _MARKS: dict[Operation, str] = {"hit": "", "substitution": "S", "deletion": "D", "insertion": "I"}
 
 
-def _column(step: Step, shout: bool) -> tuple[str, str, str]:
+def _column(
+    op: Operation, reference: str | None, hypothesis: str | None, shout: bool
+) -> tuple[str, str, str]:
     """The three cells of a step, equally wide, each with a space after it."""
-    words = [(word or "").replace(" ", "␣") for word in (step.reference, step.hypothesis)]
-    said, heard = (printable(word.upper() if shout and step.op != "hit" else word) for word in words)
+    words = [(word or "").replace(" ", "␣") for word in (reference, hypothesis)]
+    said, heard = (printable(word.upper() if shout and op != "hit" else word) for word in words)
     width = max(display_width(said), display_width(heard), 1)
-    gap = "" if step.op == "hit" else "*" * width
+    gap = "" if op == "hit" else "*" * width
     said, heard, mark = (
-        cell + " " * (width - display_width(cell) + 1)
-        for cell in (said or gap, heard or gap, _MARKS[step.op])
+        cell + " " * (width - display_width(cell) + 1) for cell in (said or gap, heard or gap, _MARKS[op])
     )
     return said, heard, mark
 
@@ -46,11 +47,11 @@ def aligned_text(result: Result) -> Iterator[str]:
     options = result.options
     # Capitals mark errors, unless case is itself scored.
     shout = not options.keep_case and options.normalizer != "none"
-    column = lru_cache(100_000)(lambda step: _column(step, shout))
+    column = lru_cache(100_000)(partial(_column, shout=shout))
     yield f"Signature: {result.signature}\nTotals: {_scores(result.metrics)}\n\n"
     for utterance in result.utterances:
         yield f"id: ({printable(utterance.id)})\nScores: {_scores(utterance.metrics)}\n"
-        for block in _blocks(list(map(column, utterance.steps(raw=False)))):
-            for label, cells in zip_longest(_LABELS, zip(*block, strict=True), fillvalue=()):
-                yield f"{label}{''.join(cells)}".rstrip() + "\n"
-            yield "\n"
+        steps = utterance.columns(raw=False)
+        for block in _blocks(list(map(column, steps.ops, steps.reference, steps.hypothesis))):
+            lines = zip_longest(_LABELS, zip(*block, strict=True), fillvalue=())
+            yield "".join([f"{label}{''.join(cells)}".rstrip() + "\n" for label, cells in lines]) + "\n"

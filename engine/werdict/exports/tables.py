@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from werdict.analysis.replies import WordAccuracy
 from werdict.analysis.words import WordTable
-from werdict.metrics import REPORTED
+from werdict.metrics import REPORTED, Metrics
 from werdict.result import Result
 
 # Spreadsheets look past leading blanks, and some take the full-width signs too.
@@ -43,10 +45,18 @@ def utterance_table(result: Result) -> Iterator[str]:
     columns: dict[str, Sequence[object]] = {name: column for name, column in optional.items() if column}
     columns |= {f"metadata.{key}": column for key, column in labels.metadata.items()}
 
+    # Short utterances share few distinct counts.
+    @lru_cache(10_000)
+    def figures(*counts: int) -> list[object]:
+        metrics = Metrics.of_one(list(counts), result.options.unit)
+        return [getattr(metrics, name) for name in REPORTED]
+
     def rows() -> Iterator[list[object]]:
-        for utterance, *cells in zip(result.utterances, *columns.values(), strict=True):
-            figures = (getattr(utterance.metrics, name) for name in REPORTED)
-            yield [utterance.id, utterance.reference, utterance.hypothesis, *figures, *cells]
+        counts = chain.from_iterable(part.counts.tolist() for part in result.parts)
+        for utterance, name, own, *cells in zip(
+            result.utterances, labels.ids, counts, *columns.values(), strict=True
+        ):
+            yield [name, utterance.reference, utterance.hypothesis, *figures(*own), *cells]
 
     yield from _table(["id", "reference", "hypothesis", *REPORTED, *columns], rows())
 

@@ -1,6 +1,8 @@
 """The raw spelling behind each normalized word."""
 
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
 
 from rapidfuzz.distance import Indel
 
@@ -8,30 +10,60 @@ from werdict.options import Options
 from werdict.text.normalizer import Normalizer, normalizer_for
 from werdict.text.tags import TAG
 
-
-def raw_spellings(text: str, options: Options) -> list[tuple[str, str]] | None:
-    """Each normalized word with its raw spelling, or None where the rules do not work token by token.
-
-    A word that a replacement or a dictionary made is its own spelling.
-    """
-    normalizer = normalizer_for(options)
-    if normalizer.rewrite:
-        return None
-    tokens = list(_raw_tokens(text, normalizer))
-    normalized = normalizer.normalize("\0".join([*tokens, ""])).split("\0")[:-1]
-    pairs = [pair for token, words in zip(tokens, normalized, strict=True) for pair in _share(token, words)]
-    words, separate = normalizer.words(text), [word for word, _ in pairs]
-    if words == separate:
-        return pairs
-    revised = list(zip(words, words, strict=True))
-    for block in Indel.opcodes(separate, words).as_matching_blocks():
-        revised[block.b : block.b + block.size] = pairs[block.a : block.a + block.size]
-    return revised
+_REMEMBERED_WORDS = 100_000
+_Spelled = list[tuple[str, str]]
 
 
-def _raw_tokens(text: str, normalizer: Normalizer) -> Iterator[str]:
-    for index, stretch in enumerate(TAG.split(text) if normalizer.reads_tags else [text]):
-        yield from [stretch] if index % 2 else stretch.split()
+class Speller:
+    """It remembers the tokens that it has met, because an export asks about every utterance of a job."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self._known: dict[str, _Spelled] = {}
+        self._size = 0
+
+    def __reduce__(self) -> tuple[type, tuple[Options]]:
+        return Speller, (self.options,)
+
+    @cached_property
+    def _normalizer(self) -> Normalizer:
+        return normalizer_for(self.options)
+
+    def spellings(self, text: str, words: list[str]) -> list[str] | None:
+        """The raw spelling of each word, or None unless the rules give these words, token by token.
+
+        A word that a replacement or a dictionary made is its own spelling.
+        """
+        if self._normalizer.rewrite:
+            return None
+        pairs = self._spell(_raw_tokens(text, self._normalizer))
+        separate, spellings = [word for word, _ in pairs], [raw for _, raw in pairs]
+        if separate == words:
+            return spellings
+        if self._normalizer.words(text) != words:
+            return None
+        revised = list(words)
+        for block in Indel.opcodes(separate, words).as_matching_blocks():
+            revised[block.b : block.b + block.size] = spellings[block.a : block.a + block.size]
+        return revised
+
+    def _spell(self, tokens: list[str]) -> _Spelled:
+        if self._size > _REMEMBERED_WORDS:
+            self._known, self._size = {}, 0
+        known = self._known
+        if new := list(set(tokens).difference(known)):
+            normalized = self._normalizer.normalize("\0".join([*new, ""])).split("\0")[:-1]
+            for token, words in zip(new, normalized, strict=True):
+                known[token] = list(_share(token, words))
+                self._size += len(known[token]) or 1
+        return list(chain.from_iterable(map(known.__getitem__, tokens)))
+
+
+def _raw_tokens(text: str, normalizer: Normalizer) -> list[str]:
+    if not normalizer.reads_tags or ("[" not in text and "<" not in text):
+        return text.split()
+    stretches = enumerate(TAG.split(text))
+    return [token for index, stretch in stretches for token in ([stretch] if index % 2 else stretch.split())]
 
 
 def _share(token: str, normalized: str) -> Iterator[tuple[str, str]]:
