@@ -13,14 +13,15 @@ PART_COST = 2_000_000
 _UTTERANCE_COST = 50
 # Pairs of characters that cost as much to align as one character costs to read.
 _TABLE_CELLS = {"word": 100_000, "character": 5_000}
-_SLOW_METRICS = {"cer": 2, "cpwer": 2, "bleu": 10, "chrf": 25, "meteor": 25}
+_SLOW_METRICS = {"cer": 2, "cpwer": 2, "bleu": 2, "chrf": 5, "meteor": 8}
+_SLOW_RULES = {"english": 6, "whisper-english": 30, "dictionary": 15}
 
 
 def _slowdown(corpus: Corpus, options: Options) -> int:
-    by_utterance = options.normalizer in ("english", "whisper-english") or options.segmenter == "dictionary"
+    rules = _SLOW_RULES.get(options.normalizer, 0) + _SLOW_RULES.get(options.segmenter, 0)
     marked_up = corpus.reference.markup or corpus.hypothesis.markup or options.glm is not None
     extras = sum(_SLOW_METRICS[metric] for metric in options.extra_metrics)
-    return 1 + (options.unit == "character") + 40 * by_utterance + 10 * marked_up + extras
+    return 1 + (options.unit == "character") + rules + 10 * marked_up + extras
 
 
 def _lengths(texts: list[str]) -> NDArray[np.int64]:

@@ -24,7 +24,9 @@ def _number_style_places(alignments: Alignments) -> int:
     sides = np.stack([mistakes.reference, mistakes.hypothesis])
     # The last entry is for NO_TOKEN.
     digits, spelled = np.zeros((2, len(vocabulary) + 1), bool)
-    candidates = np.flatnonzero(~np.fromiter(map(str.isalpha, vocabulary), bool, len(vocabulary))).tolist()
+    # Only the words at fault, since a vocabulary that parts share may be far larger than this part.
+    at_fault = distinct(sides[sides != NO_TOKEN])
+    candidates = [token for token in at_fault if not vocabulary[token].isalpha()]
     digits[candidates] = [has_digit(vocabulary[token]) for token in candidates]
     if not digits.any():
         return 0

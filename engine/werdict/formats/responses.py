@@ -41,7 +41,8 @@ def read_response(source: Source, response: Json) -> Transcripts | None:
         raise source.fault(
             "malformed_file", detail, "Upload the response as the service returned it."
         ) from None
-    if sorted(vendors.letters(joined(segments))) != sorted(vendors.letters(transcript)):
+    timed, whole = vendors.letters(joined(segments)), vendors.letters(transcript)
+    if timed != whole and sorted(timed) != sorted(whole):
         if any(piece.speaker for piece in segments):
             source.warnings.append(
                 "A response's timed words differ from its transcript; cpWER uses the words."
