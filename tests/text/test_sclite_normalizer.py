@@ -38,9 +38,7 @@ def test_lengths_and_costs_equal_the_programs(flags, options, tmp_path):
         [program("sctk"), *arguments], cwd=tmp_path, capture_output=True, check=True
     ).stdout
     expected = [list(map(int, row.split())) for row in re.findall(rb"#I\) ([\d ]+)", report)]
-    counts = werdict.score(
-        *sides, normalizer="sclite", alignment="sclite", **options
-    ).counts.tolist()
+    counts = werdict.score(*sides, normalizer="sclite", alignment="sclite", **options).counts.tolist()
 
     def lengths_and_cost(hits, substitutions, deletions, insertions):
         paired = hits + substitutions
