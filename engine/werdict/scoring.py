@@ -5,6 +5,7 @@ from functools import cached_property
 
 from werdict.admission import check_requirements
 from werdict.alignments import Alignments, Counts
+from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.tallies import analysis_tally
 from werdict.corpus import Corpus, Labels, Transcripts
 from werdict.cutting import cut
@@ -77,6 +78,10 @@ class ScoredPart:
     @cached_property
     def labels(self) -> Labels:
         return self.corpus.labels()
+
+    @cached_property
+    def mistakes(self) -> Mistakes:
+        return Mistakes(self.alignments)
 
     @cached_property
     def terms(self) -> Terms:

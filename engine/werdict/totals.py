@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from werdict.alignments import Alignments
 from werdict.analysis.arrays import distinct, runs
 from werdict.analysis.mistakes import NO_TOKEN, Mistakes
 from werdict.extras.figures import extra_totals
@@ -18,9 +17,8 @@ if TYPE_CHECKING:
     from werdict.scoring import ScoredPart
 
 
-def _number_style_places(alignments: Alignments) -> int:
+def _number_style_places(vocabulary: list[str], mistakes: Mistakes) -> int:
     """The runs of errors that have digits on one side and number words on the other."""
-    vocabulary, mistakes = alignments.vocabulary, Mistakes(alignments)
     sides = np.stack([mistakes.reference, mistakes.hypothesis])
     # The last entry is for NO_TOKEN.
     digits, spelled = np.zeros((2, len(vocabulary) + 1), bool)
@@ -46,12 +44,15 @@ def part_totals(part: "ScoredPart") -> Tally:
     vocabulary, normalizer = part.lexicon.word_vocabulary, part.lexicon.normalizer
     with_marks = "\0".join(filterfalse(str.isalnum, vocabulary))
     beyond_ascii = "".join(filterfalse(str.isascii, vocabulary))
+    by_word = part.options.unit == "word"
     return {
         "verified": part.size if part.verified else 0,
         "missing": sum(part.corpus.missing or ()),
         "has_tags": int(normalizer.reads_tags and TAG.search(with_marks) is not None),
         "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
-        "number_style_places": _number_style_places(part.alignments) if part.options.unit == "word" else 0,
+        "number_style_places": _number_style_places(part.alignments.vocabulary, part.mistakes)
+        if by_word
+        else 0,
         **extra_totals(part),
         **part.terms.totals,
         **({} if part.excess is None else {"excess_errors": part.excess}),

@@ -28,6 +28,8 @@ def _name_in(spelling: str) -> str:
     """The part of a spelling that may be a name, if any."""
     if len(spelling) > _LONGEST_NAME or _NOT_A_NAME.match(spelling):
         return ""
+    if "-" not in spelling:
+        return spelling if spelling != spelling.lower() else ""
     # Of "Boston-based", only "Boston".
     return "-".join([part for part in spelling.split("-") if part != part.lower()])
 

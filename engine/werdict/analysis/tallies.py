@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from werdict.analysis.flags import flag_tally
 from werdict.analysis.kinds import find_kinds, kind_tally
-from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.words import word_tally
 from werdict.tally import Tally
 from werdict.utterances import chosen_text
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 def analysis_tally(part: "ScoredPart") -> Tally:
     """Every list named `rows` holds utterances by their place in this part, for filters."""
-    alignments, mistakes, options = part.alignments, Mistakes(part.alignments), part.options
+    alignments, mistakes, options = part.alignments, part.mistakes, part.options
     texts = part.corpus.reference.texts
     if alignments.chosen is not None:
         texts = [chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())]
