@@ -17,9 +17,6 @@ from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import Block, Job
 
-# An export walks every part of a job, and must not end up holding them all.
-_PARTS_IN_MEMORY = 16
-
 _NAMED_BLOCKS = select(Block.name, Block.data).where(
     Block.job_id == bindparam("job"),
     Block.position == bindparam("position"),
@@ -81,7 +78,11 @@ class StoredResult(Result):
 
 
 class _Loader:
-    """Small blocks come for all parts in one query; large ones one by one, and only the latest are kept."""
+    """Small blocks come for all parts in one query; large ones one by one.
+
+    Of those only the latest is kept: views go through the parts in order, and reusing its memory is quicker
+    than taking more from the system.
+    """
 
     def __init__(self, database: Database, job_id: str) -> None:
         # Closures, not methods: a reference cycle would keep the blocks until the next garbage collection.
@@ -97,11 +98,11 @@ class _Loader:
         def counts(position: int) -> Counts:
             return decode_counts(of_each_part("counts")[position])
 
-        @lru_cache(_PARTS_IN_MEMORY)
+        @lru_cache(1)
         def corpus(position: int) -> Corpus:
             return decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
 
-        @lru_cache(_PARTS_IN_MEMORY)
+        @lru_cache(1)
         def alignments(position: int) -> Alignments:
             block = load_blocks(database, job_id, position, ["alignments"])["alignments"]
             return decode_alignments(block, counts(position))
