@@ -1,11 +1,17 @@
 """The three targets for analysis and comparisons, on a job of 100,000 utterances."""
 
 import statistics
+from functools import partial
 
-from benchmarks.features.views import LARGE, job_views, scored_inputs
+from benchmarks.features.inputs import turns
+from benchmarks.features.views import LARGE, Scored, job_views, scored_inputs
 from benchmarks.timing import cpu_time
 from werdict.scoring import score_part
 from werdict_store.blocks.container import pack
+
+
+# These need labels, which the plainest job lacks.
+_BY_LABEL = ("filter by slice", "slices by speaker", "slices by label")
 
 
 def _report(what, share, most):
@@ -20,17 +26,12 @@ def _analysis_time(result):
     return cpu_time(lambda: [pack({"tally": part.analysis}) for part in parts])
 
 
-def targets(bench):
-    scored, table = scored_inputs(bench)[f"{LARGE:,} utterances"], bench.table
-    scoring = bench.http.scoring(scored.submission())
-    pair = scored.job, scored.rival
+def _measure(bench, kind, scored, views):
+    table, scoring = bench.table, bench.http.scoring(scored.submission())
+    comparing = bench.http.comparing(scored.job, scored.rival)
     job = statistics.median(table.once(scoring) for _ in range(3))
-    print(f"\nTargets, for a job of {LARGE:,} utterances that takes {job:.2f} s over HTTP")
-
-    # This section runs first, so no worker has compared anything yet.
-    _report(
-        "a worker's first comparison, over scoring both", table.once(bench.http.comparing(*pair)) / job / 2, 1
-    )
+    print(f"\nTargets, for {LARGE:,} utterances {kind}: the job takes {job:.2f} s over HTTP")
+    _report("a comparison, over scoring both", table.once(comparing) / job / 2, 1)
 
     analysis = min(_analysis_time(scored.result()) for _ in range(2))
     whole = min(table.once(scoring, on_cpu=True) for _ in range(2))
@@ -38,10 +39,18 @@ def targets(bench):
 
     shares = {
         f"{name}, {interface}": table.best(prepare, 2) / job
-        for name, ways in job_views(bench).items()
+        for name, ways in views.items()
         for interface, prepare in ways(scored).items()
         if interface in ("http", "pages")
     }
     slowest = sorted(shares, key=shares.get, reverse=True)
     for name in slowest[: max(3, sum(share > 0.2 for share in shares.values()))]:
         _report(f"{name}, over the job", shares[name], 0.2)
+
+
+def targets(bench):
+    """This section runs first, so its first comparison is also a worker's first."""
+    views = job_views(bench)
+    unlabelled = {name: ways for name, ways in views.items() if not name.startswith(_BY_LABEL)}
+    _measure(bench, "as `id text`", Scored(bench, partial(turns, LARGE), "kaldi"), unlabelled)
+    _measure(bench, "with speakers and metadata", scored_inputs(bench)[f"{LARGE:,} utterances"], views)

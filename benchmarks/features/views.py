@@ -33,9 +33,9 @@ SLICE_KEYS = ("speaker", "length", "label_0", "label_1")
 class Scored:
     """One input, as several vendors heard it, and its jobs on the server."""
 
-    def __init__(self, bench, records_of):
+    def __init__(self, bench, records_of, format="jsonl"):
         self._bench, self.records = bench, cache(records_of)
-        self.submission = cache(lambda vendor=VENDORS[0]: submission(self.records(vendor), "jsonl"))
+        self.submission = cache(lambda vendor=VENDORS[0]: submission(self.records(vendor), format))
 
     def result(self, vendor=VENDORS[0]):
         return self._bench.library.result(self.submission(vendor))
