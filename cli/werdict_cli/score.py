@@ -13,7 +13,7 @@ from werdict.errors import InputError
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
-from werdict_cli.startup import load_numba, short_process
+from werdict_cli.startup import explaining_compilation, load_numba, short_process
 from werdict_cli.terminal import heading, say_json
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
 from werdict_cli.views.files import write_export
@@ -130,11 +130,12 @@ def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | No
     from werdict.admission import admit
     from werdict.scoring import score_corpus
 
-    for corpus, _ in inputs:
-        admit(corpus, options, rules["limits"])
-    return [
-        score_corpus(corpus, options, provenance, limits=rules["limits"]) for corpus, provenance in inputs
-    ]
+    with explaining_compilation():
+        for corpus, _ in inputs:
+            admit(corpus, options, rules["limits"])
+        return [
+            score_corpus(corpus, options, provenance, limits=rules["limits"]) for corpus, provenance in inputs
+        ]
 
 
 def _details(result: "Result", wanted: Wanted) -> Details:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from werdict_cli.terminal import tell
+
 _BLAS = "scipy.linalg.cython_blas"
 
 
@@ -35,3 +37,23 @@ def load_numba() -> None:
             import_module("numba.np.arraymath")
         finally:
             del modules[_BLAS]
+
+
+@contextmanager
+def explaining_compilation() -> Iterator[None]:
+    """Say once why the command stalls. Numba sends this event only for a kernel that is not in its cache."""
+    from numba.core import event
+
+    class Explainer(event.Listener):  # type: ignore[misc]
+        explained = False
+
+        def on_start(self, _: object) -> None:
+            if not self.explained and sys.stderr.isatty():
+                tell("Compiling the aligner. This takes some seconds, once after an install.")
+            self.explained = True
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Explainer()):
+        yield

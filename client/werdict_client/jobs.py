@@ -113,7 +113,7 @@ class JobCalls:
         path = path_of("jobs", job_id, "errors")
         return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
 
-    def slices(self, job_id: str, by: str = "speaker", *, limit: int | None = None) -> Slices:
+    def slices(self, job_id: str, by: str | None = None, *, limit: int | None = None) -> Slices:
         """Metrics for each speaker, recording, length or value of a metadata key."""
         pages = list(self._transport.pages(path_of("jobs", job_id, "slices"), {"by": by}, limit or None))
         items = [item for page in pages for item in page["items"]]

@@ -7,6 +7,7 @@ import pytest
 from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
 from werdict.formats import ReadSettings
 from werdict.options import Options
+from werdict_cli.startup import explaining_compilation
 
 
 def write(**files):
@@ -192,3 +193,14 @@ def test_matched_speakers_and_every_list_are_shown():
     shown = run("score", "r.stm", "h.stm", "--extra-metrics", "cpwer", "--errors", *flags).stdout
     for row in (r"ana +x +33.33%", r"aspirin +1 +0.00% +undefined", r"aspirin +1 +1\n", r"drug +1 +0 +1 +0"):
         assert re.search(row, shown), shown
+
+
+def test_a_terminal_is_told_once_that_kernels_are_compiled(capsys, monkeypatch):
+    import numba
+
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    kernels = [numba.njit(lambda: 1), numba.njit(lambda: 2)]
+    for expected in (1, 0):
+        with explaining_compilation():
+            assert [kernel() for kernel in kernels] == [1, 2]
+        assert capsys.readouterr().err.count("Compiling the aligner") == expected

@@ -99,3 +99,7 @@ def test_exports_are_streamed_as_downloads(scored):
     )
     assert files["json"].json["metrics"] == reader.get(job)["result"]["metrics"]
     assert outcome(reader.refused("GET", f"{job}/export?format=pdf")) == (422, "invalid_field")
+
+
+def test_a_job_without_speakers_is_sliced_by_what_it_has(team):
+    assert team.get(f"/v1/jobs/{team.score('a b', 'a')['id']}/slices")["by"] == "length"

@@ -45,6 +45,7 @@ ROUTES = {
     f"POST {DATASET}/delete": CHANGE,
     "GET /compare": Expected(303, 404, 200, "?job={job_id}&job={other_job_id}"),
     "POST /compare": Expected(403, 404, 303),
+    "POST /compare/rescore": Expected(403, 404, 303),
     "GET /comparisons/{comparison_id}": READ,
     "GET /comparisons/{comparison_id}/utterance": READ._replace(query="?id=1"),
     "GET /team": OWN._replace(query="?team="),

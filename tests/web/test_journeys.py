@@ -269,3 +269,15 @@ def test_the_keys_send_a_form_of_files(member, page):
     page.locator("h1").click()
     page.keyboard.press("Control+Enter")
     expect(page.locator("#rate")).to_have_text("18.18%")
+
+
+def test_a_lineup_is_scored_again_under_other_rules(member, page):
+    jobs = [
+        member.score(reference="pay 15 now", hypothesis=f"pay {sum} now") for sum in ("15", "fifteen", "50")
+    ]
+    member.open("/compare?job=" + "&job=".join(jobs))
+    expect(rows(page).locator("b")).to_have_text(["0.00%", "33.33%", "33.33%"])
+    page.get_by_text("Score them again").click()
+    page.get_by_label("Normalizer").select_option("english")
+    member.press("Score again")
+    expect(rows(page).locator("b")).to_have_text(["0.00%", "0.00%", "33.33%"])

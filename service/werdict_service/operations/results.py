@@ -77,7 +77,7 @@ def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 2
 def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuery) -> SlicePage:
     start = ORDINALS.read(query.cursor) or 0
     with opened_result(context, caller, job_id) as result:
-        slices = result.slices(query.by, start, query.limit)
+        slices = result.slices(query.by or result.slice_keys[0], start, query.limit)
         cursor = cursor_after(start, len(slices["items"]), slices["total"])
         return {**slices, "next_cursor": cursor, "keys": result.slice_keys}
 

@@ -38,7 +38,10 @@ class ErrorsQuery(Arguments):
 
 
 class SlicesQuery(Paging):
-    by: str = Field("speaker", description="`speaker`, `recording`, `length` or a metadata key.")
+    by: str | None = Field(
+        None,
+        description="`speaker`, `recording`, `length` or a metadata key; by default, the first it has.",
+    )
 
 
 class SlicePage(Slices):

@@ -6,13 +6,14 @@ from flask import Response, request, url_for
 
 from werdict.analysis.warnings import merged_warnings
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, jobs, results
+from werdict_service.operations import comparisons, jobs, results, submissions
 from werdict_service.problems import Problem
 from werdict_service.schemas.comparisons import ComparisonBody, ComparisonQuery, ComparisonView
-from werdict_service.schemas.jobs import JobView
+from werdict_service.schemas.jobs import JobView, Rescore
 from werdict_service.schemas.results import UtteranceListing
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
+from werdict_service.web.option_form import option_values, read_options
 from werdict_service.web.rendering import from_htmx, go_to, render
 from werdict_service.web.results import whole_utterance
 from werdict_service.web.routing import action, page, patience
@@ -41,6 +42,7 @@ def lineup(context: Context, caller: Caller) -> Response:
         ),
         busy=any(work and work["status"] in UNFINISHED for work in (*chosen, *verdicts.values())),
         uncompared=uncompared,
+        rules=Form(option_values(baseline["options"])),
         # A link from elsewhere may not start work, except on what this key has itself just submitted.
         unasked=all(job["submitted_by"] == caller.key_id for job in chosen),
     )
@@ -61,6 +63,14 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
     return go_to(url_for("web.lineup", job=[job["id"] for job in chosen]))
 
 
+@action("/compare/rescore")
+def rescore_all(context: Context, caller: Caller, form: Form) -> Response:
+    chosen = _chosen(context, caller, form.values.getlist("job"))
+    changes = Rescore.from_json({"options": read_options(form)})
+    made = [submissions.rescore_job(context, caller, job["id"], changes) for job in chosen]
+    return go_to(url_for("web.lineup", job=made))
+
+
 @page("/comparisons/<comparison_id>")
 def comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
     shown = comparisons.get_comparison(context, caller, comparison_id, patience())
@@ -71,7 +81,8 @@ def comparison(context: Context, caller: Caller, comparison_id: str) -> Response
         first = UtteranceListing.from_json({"limit": 1, "alignment_limit": 0})
         (only,) = results.list_utterances(context, caller, pair[0]["id"], first)["items"]
         layouts = _layouts(context, caller, pair, only["id"])
-    return render("comparison.html", comparison=shown, pair=pair, layouts=layouts)
+    rules = Form(option_values(pair[0]["options"]))
+    return render("comparison.html", comparison=shown, pair=pair, layouts=layouts, rules=rules)
 
 
 @page("/comparisons/<comparison_id>/utterance")

@@ -99,11 +99,7 @@ def errors(context: Context, caller: Caller, shown: JobView) -> Response:
 
 @_result_page("/slices")
 def slices(context: Context, caller: Caller, shown: JobView) -> Response:
-    def first_key() -> str:
-        with results.opened_result(context, caller, shown["id"]) as result:
-            return result.slice_keys[0]
-
-    by = request.args.get("by") or recall(shown, "first key", first_key)
+    by = request.args.get("by") or None
     query = SlicesQuery.from_json({"by": by, "cursor": request.args.get("cursor"), "limit": _SLICES})
     found = recall(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
     return render("job/slices.html", job=shown, slices=found)
