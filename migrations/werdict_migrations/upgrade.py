@@ -57,7 +57,7 @@ def migrate(database: Database) -> None:
 def _locked(database: Database) -> Iterator[Connection]:
     if database.sqlite_file:
         _prepare_file(database.sqlite_file)
-    with database.engine.begin() as connection:
+    with database.only_writer(), database.engine.begin() as connection:
         if database.sqlite_file:
             # Alembic alters a table by copying and dropping it, which would cascade to its children.
             connection.detach()

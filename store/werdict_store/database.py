@@ -12,10 +12,12 @@ from sqlalchemy.orm import Session
 
 from werdict_store.engines import (
     BUSY_SECONDS,
+    LOCKED,
     empty_sqlite_log,
     lock_sqlite,
     postgresql_engine,
     sqlite_engine,
+    sqlite_turn,
 )
 from werdict_store.errors import DatabaseUnavailableError
 from werdict_store.settings import Settings
@@ -66,7 +68,7 @@ class Database:
         """
         if self.sqlite_file:
             deadline = time.monotonic() + BUSY_SECONDS
-            with self._only_writer(), self._session() as session:
+            with self.only_writer(), self._session() as session:
                 lock_sqlite(session.connection(), deadline, durable)
                 yield session
         else:
@@ -81,19 +83,24 @@ class Database:
             yield session
 
     @contextmanager
-    def _only_writer(self) -> Iterator[None]:
-        """SQLite has one write lock, and only one thread of a process need poll for it."""
-        if not self._sqlite_writer.acquire(timeout=BUSY_SECONDS):
-            raise DatabaseUnavailableError("The database is not available: database is locked")
-        try:
+    def only_writer(self) -> Iterator[None]:
+        """SQLite takes one writer at a time, and only one thread of a process need poll for its turn."""
+        if not self.sqlite_file:
             yield
+            return
+        deadline = time.monotonic() + BUSY_SECONDS
+        if not self._sqlite_writer.acquire(timeout=BUSY_SECONDS):
+            raise DatabaseUnavailableError(LOCKED)
+        try:
+            with sqlite_turn(self.sqlite_file, deadline):
+                yield
         finally:
             self._sqlite_writer.release()
 
     def scrub(self) -> None:
         """Call after committing a deletion: SQLite's write-ahead log still holds the old pages."""
         if self.sqlite_file:
-            with self._only_writer(), reporting_outages(), self.engine.connect() as connection:
+            with self.only_writer(), reporting_outages(), self.engine.connect() as connection:
                 if not empty_sqlite_log(connection):
                     log.warning("scrub_postponed")
 

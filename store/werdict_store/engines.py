@@ -1,9 +1,12 @@
 """Connections to each kind of database. On both, a transaction begins only with an explicit BEGIN."""
 
+import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -13,6 +16,7 @@ from sqlalchemy.pool import ConnectionPoolEntry
 from werdict_store.errors import DatabaseUnavailableError
 
 BUSY_SECONDS = 30
+LOCKED = "The database is not available: database is locked"
 
 _SQLITE_PRAGMAS = [
     "synchronous=FULL",
@@ -49,6 +53,33 @@ def sqlite_engine(url: URL) -> Engine:
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
+
+
+@contextmanager
+def sqlite_turn(file: Path, deadline: float) -> Iterator[None]:
+    """Keep other processes from writing until a commit, and the checkpoint that may follow it, are over.
+
+    SQLite checkpoints outside its write lock. Before 3.51.3, a commit that meets one can damage the database.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    # Not the database's own file: closing any descriptor of that would drop SQLite's locks.
+    descriptor = os.open(f"{file}-turn", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        while True:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise DatabaseUnavailableError(LOCKED) from None
+                time.sleep(0.0005)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def lock_sqlite(connection: Connection, deadline: float, durable: bool) -> None:

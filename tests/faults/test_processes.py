@@ -2,10 +2,8 @@
 
 import json
 import signal
-import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from http.client import HTTPResponse
 
 import pytest
@@ -13,6 +11,7 @@ import pytest
 from tests.faults.scenes import PAIR, HeldJob, assert_right, assert_working, half_sent, query, sabotaged
 from tests.harness.deployments import Deployment, ended, submit
 from tests.harness.processes import is_alive, wait_until
+from werdict_store.engines import sqlite_turn
 
 
 def scorer(service):
@@ -78,8 +77,7 @@ def freeze_outside_a_transaction(service, process):
     """A process that is frozen inside one holds SQLite's only write lock until it thaws."""
     if not service.embedded:
         return process.suspend()
-    with closing(sqlite3.connect(service.data_dir / "werdict.sqlite", timeout=60)) as connection:
-        connection.execute("BEGIN IMMEDIATE")
+    with sqlite_turn(service.data_dir / "werdict.sqlite", time.monotonic() + 60):
         process.suspend()
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import text
 
 from tests.harness.backends import running_backend
 from tests.store.jobs import add_job, count, get
+from werdict_store.database import Database
 from werdict_store.errors import DatabaseUnavailableError, StoreError
 from werdict_store.models import Team
 from werdict_store.retention import remove_expired
@@ -67,3 +68,18 @@ def test_a_backup_in_progress_only_postpones_a_scrub(tmp_path):
             assert log.stat().st_size
         remove_expired(backend.database, backend.settings)
         assert not log.stat().st_size
+
+
+def test_nobody_commits_or_checkpoints_while_another_may_be_checkpointing(tmp_path, monkeypatch):
+    monkeypatch.setattr("werdict_store.database.BUSY_SECONDS", 0.05)
+    with (
+        running_backend(tmp_path, scoring=False, repairing=False) as backend,
+        closing(Database(backend.settings)) as other,
+    ):
+        # As just after a commit: SQLite's own write lock is free.
+        with other.only_writer():
+            with pytest.raises(DatabaseUnavailableError, match="locked"), backend.database.write():
+                pass
+            with pytest.raises(DatabaseUnavailableError, match="locked"):
+                backend.database.scrub()
+        add_job(backend)
