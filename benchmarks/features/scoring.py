@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from benchmarks import corpora
 from benchmarks.features.inputs import records_of, submission, turns, with_metadata
 from benchmarks.files import WRITERS
 
-SIZES = {"100 utterances": 100, "20,000 utterances": 20_000}
+SIZES = {"100 utterances": 100, "10,000 utterances": 10_000}
 _GLM = ";;\n* format = 'NIST1'\n* case_sensitive = 'F'\ngonna => going to / [ ] __ [ ]\n"
 _NORMALIZERS = {
     **{name: {"normalizer": name} for name in ("none", "lower", "sclite", "english", "whisper-english")},
@@ -30,6 +30,11 @@ def every_way(bench, given):
     return {name: partial(way.scoring, given) for name, way in ways.items()}
 
 
+@cache
+def _plain(bench):
+    return _scoring(bench)
+
+
 def _scoring(bench, format="kaldi", records=turns, **options):
     return lambda size: every_way(bench, submission(records(size), format, **options))
 
@@ -45,7 +50,7 @@ def readers(bench):
         given = replace(submission(turns(size)), records=turns(size))
         return {"http": partial(bench.http.scoring, given)}
 
-    bench.table.begin("Readers", SIZES, _scoring(bench))
+    bench.table.begin("Readers", SIZES, _plain(bench))
     for format in list(WRITERS)[1:]:
         bench.table.row(format, _scoring(bench, format))
     bench.table.row("JSON body", json_body)
@@ -55,7 +60,7 @@ def readers(bench):
 
 
 def normalizers(bench):
-    bench.table.begin("Normalizers", SIZES, _scoring(bench))
+    bench.table.begin("Normalizers", SIZES, _plain(bench))
     replacements = {word: f"{word}x" for word in _words()[50:1050]}
     for name, options in (_NORMALIZERS | {"1,000 replacements": {"replacements": replacements}}).items():
         bench.table.row(name, _scoring(bench, **options))
@@ -86,7 +91,7 @@ def metrics(bench):
         "vocabulary": {"vocabulary": words[:3000]},
         "100 concepts": {"concepts": {words[rank]: words[rank : rank + 5] for rank in range(100, 600, 5)}},
     }
-    bench.table.begin("Metrics", SIZES, _scoring(bench))
+    bench.table.begin("Metrics", SIZES, _plain(bench))
     for name, options in (_METRICS | terms).items():
         bench.table.row(name, _scoring(bench, **options))
     bench.table.row("cpwer", _scoring(bench, "stm", extra_metrics=["cpwer"]))

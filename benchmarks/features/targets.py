@@ -9,7 +9,6 @@ from benchmarks.timing import cpu_time
 from werdict.scoring import score_part
 from werdict_store.blocks.container import pack
 
-
 # These need labels, which the plainest job lacks.
 _BY_LABEL = ("filter by slice", "slices by speaker", "slices by label")
 
@@ -37,12 +36,14 @@ def _measure(bench, kind, scored, views):
     whole = min(table.once(scoring, on_cpu=True) for _ in range(2))
     _report("the analysis, over the rest of the job, in CPU time", analysis / (whole - analysis), 0.3)
 
-    shares = {
-        f"{name}, {interface}": table.best(prepare, 2) / job
+    offered = {
+        f"{name}, {interface}": prepare
         for name, ways in views.items()
         for interface, prepare in ways(scored).items()
         if interface in ("http", "pages")
     }
+    rounds = [{name: table.once(prepare()) for name, prepare in offered.items()} for _ in range(2)]
+    shares = {name: min(times[name] for times in rounds) / job for name in offered}
     slowest = sorted(shares, key=shares.get, reverse=True)
     for name in slowest[: max(3, sum(share > 0.2 for share in shares.values()))]:
         _report(f"{name}, over the job", shares[name], 0.2)

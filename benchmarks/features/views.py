@@ -2,7 +2,7 @@
 
 from collections import deque
 from functools import cache, cached_property, partial
-from itertools import count
+from itertools import count, cycle, islice
 from typing import get_args
 
 from benchmarks.features.inputs import VENDORS, Submission, calls, submission, turns, with_metadata
@@ -35,6 +35,7 @@ class Scored:
 
     def __init__(self, bench, records_of, format="jsonl"):
         self._bench, self.records = bench, cache(records_of)
+        self._copy, self._seen = None, set()
         self.submission = cache(lambda vendor=VENDORS[0]: submission(self.records(vendor), format))
 
     def result(self, vendor=VENDORS[0]):
@@ -48,18 +49,14 @@ class Scored:
     def rival(self):
         return self._bench.http.scoring(self.submission(VENDORS[1]))()
 
-    @cached_property
-    def _unseen(self):
-        return []
-
     def unseen(self, path):
         """A job whose page at this path the server cannot remember, since pages are timed on first visits."""
         # The overview and the page of errors share what they remember.
         path = path or "/errors"
-        if not self._unseen or path in self._unseen[1]:
-            self._unseen[:] = self._bench.http.rescoring(self.job)(), set()
-        self._unseen[1].add(path)
-        return self._unseen[0]
+        if not self._copy or path in self._seen:
+            self._copy, self._seen = self._bench.http.rescoring(self.job)(), set()
+        self._seen.add(path)
+        return self._copy
 
     def storing(self):
         references = submission(self.records(VENDORS[0])).files["reference"]
@@ -89,8 +86,13 @@ def scored_inputs(bench):
     }
 
 
+@cache
+def _plain(bench):
+    return lambda scored: every_way(bench, scored.submission())
+
+
 def _begin(bench, title):
-    bench.table.begin(title, scored_inputs(bench), lambda scored: every_way(bench, scored.submission()))
+    bench.table.begin(title, scored_inputs(bench), _plain(bench))
 
 
 def _view(bench, look=None, words=None, route=None, page=None):
@@ -189,8 +191,7 @@ def comparisons(bench):
 
 def datasets(bench):
     def ranking(scored):
-        results = [scored.result(VENDORS[system % len(VENDORS)]) for system in range(_SYSTEMS)]
-        return partial(rank, results)
+        return partial(rank, [scored.result(vendor) for vendor in islice(cycle(VENDORS), _SYSTEMS)])
 
     def board(scored, name):
         return {
