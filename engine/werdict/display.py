@@ -8,7 +8,7 @@ CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
-    return CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
+    return text if text.isprintable() else CONTROL.sub(lambda control: ascii(control[0])[1:-1], text)
 
 
 def display_width(text: str) -> int:

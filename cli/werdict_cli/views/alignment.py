@@ -34,17 +34,31 @@ def show_alignment(utterance: "UtteranceDict", unit: str, sought: Sought | None 
             )
             lines = holding
     for place, columns in enumerate(lines):
-        rows: list[list[Piece]] = [[Span(label, dim=True)] for label in _LABELS]
-        for width, step in columns:
-            colour = COLOURS.get(step["op"])
-            # The letter tells the kind of error where there is no colour.
-            cells = [*(word or ("*" * width if colour else "") for word in _words(step)), _mark(step)]
-            for row, cell in zip(rows, cells, strict=True):
-                row += [Span(cell, colour), " " * (width - width_of(cell) + gap)]
         if place:
             say()
-        for row in rows if any(step["op"] != "hit" for _, step in columns) else rows[:2]:
-            say(*row)
+        cells = [_cells(width, step) for width, step in columns]
+        labels = _LABELS if any(step["op"] != "hit" for _, step in columns) else _LABELS[:2]
+        for row, label in enumerate(labels):
+            say(Span(label, dim=True), *_pieces(columns, [each[row] for each in cells], gap))
+
+
+def _cells(width: int, step: "StepDict") -> list[str]:
+    # The letter tells the kind of error where there is no colour.
+    mark = _mark(step)
+    return [*(word or ("*" * width if mark else "") for word in _words(step)), mark]
+
+
+def _pieces(columns: list[_Column], cells: list[str], gap: int) -> Iterator[Piece]:
+    """All that lies between two errors is one piece, since a call has thousands of words."""
+    plain = ""
+    for (width, step), cell in zip(columns, cells, strict=True):
+        if colour := COLOURS.get(step["op"]):
+            yield from (plain, Span(cell, colour))
+            plain = ""
+        else:
+            plain += cell
+        plain += " " * (width - width_of(cell) + gap)
+    yield plain.rstrip()
 
 
 def _mark(step: "StepDict") -> str:
