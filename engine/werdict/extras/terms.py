@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from werdict.analysis.mistakes import Mistakes
 from werdict.corpus import Corpus
 from werdict.extras.concepts import concept_tallies
 from werdict.extras.keywords import Keywords, keyword_tallies
@@ -30,8 +29,8 @@ def score_terms(part: "ScoredPart") -> Terms:
     has_keywords = bool(options.keywords or corpus.reference.keywords or corpus.hypothesis.keywords)
     if not (has_keywords or options.vocabulary or options.concepts):
         return Terms({}, {})
-    alignments = part.in_unit("word").alignments
-    mistakes, found = Mistakes(alignments), {}
+    by_word = part.in_unit("word")
+    alignments, mistakes, found = by_word.alignments, by_word.mistakes, {}
     if has_keywords:
         found["keywords"] = keyword_tallies(alignments, mistakes, _own_keywords(corpus), options)
     if options.vocabulary:
