@@ -49,21 +49,6 @@ def test_windows_1252(text):
     assert [reading["encoding"] for reading in provenance.readings] == ["windows-1252", "utf-8"]
 
 
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        ("Děkuji vám za zavolání, přepojím vás na kolegu.", "cp1250"),
-        ("proszę czekać na połączenie z konsultantem", "cp1250"),
-        ("yarın sabah toplantı var değil mi", "cp1254"),
-        ("labas rytas, ačiū už skambutį", "cp1257"),
-    ],
-)
-def test_a_code_page_that_only_passes_for_windows_1252_is_refused(text, encoding):
-    for sides in ((text.encode(encoding), text), (text, text.encode(encoding))):
-        fault = refusal(*sides)
-        assert (fault.code, encoding in fault.detail) == ("bad_encoding", True)
-
-
 def test_utf8_that_looks_disorderly_is_still_utf8():
     assert side("scooterb403路", format="lines").texts == ["scooterb403路"]
 

@@ -8,7 +8,6 @@ from functools import partial
 from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError, first_few
 from werdict.formats import records as json_records
-from werdict.formats.code_pages import refuse_wrong_code_page
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
 from werdict.formats.sides import Side, is_recordings
 from werdict.formats.speakers import with_speakers
@@ -49,8 +48,6 @@ def read_corpus(
     labelled, readings, warnings = _with_labels(
         paired.corpus.reference, sides, unpacker.files(speakers), settings, limits
     )
-    if not settings.encoding:
-        refuse_wrong_code_page(paired.corpus, readings)
     return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
 
 
