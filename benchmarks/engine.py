@@ -10,7 +10,6 @@ import os
 import random
 import re
 import sys
-import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -21,19 +20,9 @@ import jiwer
 import werdict
 from benchmarks import corpora
 from benchmarks.peers import scorers
+from benchmarks.timing import best_time
 from werdict.options import DEFAULT_OPTIONS
 from werdict.text.normalizer import normalizer_for
-
-
-def best_time(work: Callable[[], object], seconds: float = 1.5) -> float:
-    """The least CPU time of as many runs as fit, and at least two of anything under five seconds."""
-    times: list[float] = []
-    while sum(times) < seconds or (len(times) < 2 and times[0] < 5):
-        gc.collect()
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def _status_megabytes(name: str) -> float:

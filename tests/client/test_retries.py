@@ -45,14 +45,14 @@ def test_a_lost_reply_makes_no_second_job(relay, relayed, client):
     relay.faults += [LOSE_REPLY, (503, {}, b""), LOSE_REPLY]
     job = relayed.score(io.BytesIO(b"a b c\nd\n"), io.BytesIO(b"a c\nd\n"))
     assert job["result"]["metrics"]["error_rate"] == 0.25
-    assert [found["id"] for found in client.jobs()] == [job["id"]]
+    assert [found["id"] for found in client.jobs(team=job["team"])] == [job["id"]]
     assert len({headers["Idempotency-Key"] for _, _, headers in relay.requests[:4]}) == 1
 
     relay.faults.append(LOSE_REPLY)
     again = relayed.rescore(job["id"], options={"unit": "character"})
     relay.faults.append(LOSE_REPLY)
     relayed.delete(job["id"])
-    assert [found["id"] for found in client.jobs()] == [again["id"]]
+    assert [found["id"] for found in client.jobs(team=again["team"])] == [again["id"]]
 
 
 def test_a_key_is_never_made_twice(relay, relayed, client):
