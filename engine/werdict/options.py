@@ -73,7 +73,7 @@ class Options(BaseModel):
         | Annotated[dict[Phrase, Weight], Field(max_length=MAX_PHRASES)]
     ) = Field((), description="Words or phrases that matter most, optionally with weights.")
     vocabulary: tuple[Phrase, ...] = Field(
-        (), max_length=2_000_000, description="The recognizer's word list, for the out-of-vocabulary rate."
+        (), max_length=500_000, description="The recognizer's word list, for the out-of-vocabulary rate."
     )
     concepts: dict[Phrase, Annotated[tuple[Phrase, ...], Field(max_length=1_000)]] = Field(
         {}, max_length=10_000, description="Names of concepts, each with the phrases that express it."

@@ -27,6 +27,8 @@ _SQLITE_PRAGMAS = [
 ]
 # A connection that worked this recently is not tried before use, which saves a busy server a round trip.
 _TRUSTED_SECONDS = 0.1
+# The number of that format in PostgreSQL's protocol.
+_BINARY_FORMAT = 1
 
 
 def _engine(url: URL, **connect_args: Any) -> Engine:
@@ -123,6 +125,12 @@ def postgresql_engine(url: URL, lease_seconds: float) -> Engine:
     def configure(connection: Any, _: object) -> None:
         # A process frozen inside a transaction would keep its row locks for ever.
         connection.execute(f"SET idle_in_transaction_session_timeout = {int(max(lease_seconds, 10) * 1000)}")
+
+    @event.listens_for(engine, "do_execute")
+    def ask_for_bytes(cursor: Any, _statement: str, _parameters: object, context: Any) -> None:
+        # As text, a block comes in hexadecimal: twice the bytes, and slow to write and to read.
+        if context is not None and context.execution_options.get("fetches_blocks"):
+            cursor.format = _BINARY_FORMAT
 
     @event.listens_for(engine, "checkin")
     def note_use(_: object, entry: ConnectionPoolEntry) -> None:

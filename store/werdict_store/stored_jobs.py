@@ -17,16 +17,17 @@ from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import Block, Job
 
-_NAMED_BLOCKS = select(Block.name, Block.data).where(
+_BLOCKS = select(Block.name, Block.data).execution_options(fetches_blocks=True)
+_NAMED_BLOCKS = _BLOCKS.where(
     Block.job_id == bindparam("job"),
     Block.position == bindparam("position"),
     Block.name.in_(bindparam("names", expanding=True)),
 )
-_INPUT = select(Block.name, Block.data).where(
+_INPUT = _BLOCKS.where(
     Block.job_id == bindparam("job"), Block.position.in_([literal(WHOLE_JOB), bindparam("position")])
 )
 _ONE_OF_EACH_PART = (
-    select(Block.data)
+    _BLOCKS.with_only_columns(Block.data)
     .where(Block.job_id == bindparam("job"), Block.name == bindparam("name"))
     .order_by(Block.position)
 )
