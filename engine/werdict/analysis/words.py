@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from werdict.alignments import SUBSTITUTION, Alignments
-from werdict.analysis.arrays import Indexes, encode
+from werdict.analysis.arrays import Indexes
 from werdict.analysis.kinds import KINDS, NAME, Kinds
 from werdict.analysis.mistakes import Mistakes
 from werdict.analysis.replies import KindErrors, MissedWord, Substitution, WordAccuracy, WordCount
@@ -50,6 +50,15 @@ def _added(keys: Indexes, counts: Indexes | list[int]) -> tuple[Indexes, Indexes
     return distinct, np.bincount(same, counts).astype(np.intp)
 
 
+def _ranked(listed: list[str]) -> tuple[list[str], Indexes]:
+    """The distinct words in order, and each listed word's place among them, with one look-up for each."""
+    first_seen: dict[str, int] = {}
+    firsts = np.fromiter(map(first_seen.setdefault, listed, range(len(listed))), np.intp, len(listed))
+    words, places = sorted(first_seen), np.zeros(len(listed), np.intp)
+    places[[first_seen[word] for word in words]] = np.arange(len(words))
+    return words, places[firsts]
+
+
 def _largest(values: Indexes, limit: int | None) -> list[int]:
     present = np.flatnonzero(values)
     places: list[int] = present[np.argsort(-values[present], kind="stable")][:limit].tolist()
@@ -60,18 +69,19 @@ class WordTable:
     """The word tallies of a job, added up. Words are sorted, so that ties do not depend on the parts."""
 
     def __init__(self, tallies: Sequence[Tally]) -> None:
-        listed = list(chain.from_iterable(tally["text"] for tally in tallies))
-        self._words = sorted(set(listed))
+        self._words, all_places = _ranked(list(chain.from_iterable(tally["text"] for tally in tallies)))
         ends = np.cumsum([len(tally["text"]) for tally in tallies])
         size = len(self._words)
-        self._by_kind = np.zeros((len(_COLUMNS), len(KINDS), size), np.intp)
+        by_kind = np.zeros((len(_COLUMNS), len(KINDS) * size), np.intp)
         pairs, counts = [], []
-        for tally, places in zip(tallies, np.split(encode(listed, self._words), ends[:-1]), strict=True):
-            kinds = np.array(tally["kind"], np.intp)
-            self._by_kind[:, kinds, places] += np.array([tally[column] for column in _COLUMNS], np.intp)
+        for tally, places in zip(tallies, np.split(all_places, ends[:-1]), strict=True):
+            entries = np.array(tally["kind"], np.intp) * size + places
+            for totals, column in zip(by_kind, _COLUMNS, strict=True):
+                np.add.at(totals, entries, np.array(tally[column], np.intp))
             said, heard = tally["pairs"]["reference"], tally["pairs"]["hypothesis"]
-            pairs.append((kinds * size + places)[said] * size + places[heard])
+            pairs.append(entries[said] * size + places[heard])
             counts += tally["pairs"]["count"]
+        self._by_kind = by_kind.reshape(len(_COLUMNS), len(KINDS), size)
         self._table = self._by_kind.sum(axis=1)
         # A pair's key is the kind, the word that was said and the one that was heard, as digits of base size.
         self._pairs, self._pair_counts = _added(np.concatenate(pairs), counts)
