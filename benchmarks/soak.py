@@ -25,7 +25,7 @@ from werdict_worker.broker import Broker
 
 LEASE_SECONDS = 2
 # One job in a hundred has several parts.
-SIZES = [1] * 70 + [20] * 20 + [500] * 9 + [20_000]
+SIZES = [1] * 70 + [20] * 20 + [500] * 9 + [40_000]
 
 
 class Faults:

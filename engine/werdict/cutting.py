@@ -9,7 +9,7 @@ from werdict.corpus import Corpus
 from werdict.options import Options
 
 # Costs are in characters of plain text scored by word. A part takes a worker some tens of milliseconds.
-PART_COST = 2_000_000
+PART_COST = 4_000_000
 _UTTERANCE_COST = 50
 # Pairs of characters that cost as much to align as one character costs to read.
 _TABLE_CELLS = {"word": 100_000, "character": 5_000}

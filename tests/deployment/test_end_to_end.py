@@ -24,7 +24,7 @@ def test_librispeech_uploaded_with_curl(deployment, data):
 
 def test_jobs_of_several_parts_are_scored_and_compared(deployment):
     client = deployment.client()
-    records, errors = utterances(20_000)
+    records, errors = utterances(40_000)
     perfect = [record | {"hypothesis": record["reference"]} for record in records]
     ids = [client.post("/v1/jobs", files=as_files(given)).json()["id"] for given in (records, perfect)]
     assert [ended(client, job_id)["result"]["metrics"]["errors"] for job_id in ids] == [errors, 0]

@@ -22,7 +22,7 @@ def sabotaged(folder, *servers, **settings):
 
 @cache
 def several_parts():
-    return utterances(16_000)
+    return utterances(32_000)
 
 
 class HeldJob:
