@@ -175,6 +175,9 @@ def upgrade() -> None:
         "ix_jobs_audience_system_error_rate_id", "jobs", ["audience", "system", "error_rate", "id"]
     )
     op.create_index(
+        "ix_jobs_audience_team_id_error_rate_id", "jobs", ["audience", "team_id", "error_rate", "id"]
+    )
+    op.create_index(
         "ix_jobs_audience_team_id_created_at_id", "jobs", ["audience", "team_id", "created_at", "id"]
     )
     op.create_index(

@@ -153,7 +153,7 @@ def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
         filters.append(_Filter(lambda job: job.status == wanted.status))
     if wanted.team:
         team_id = select(Team.id).where(Team.name == wanted.team).scalar_subquery()
-        filters.append(_Filter(lambda job: job.team_id == team_id))
+        filters.append(_Filter(lambda job: job.team_id == team_id, ordered_by_rate=True))
     if wanted.dataset:
         filters.append(_on_dataset(session, wanted.dataset))
     if wanted.signature is not None:

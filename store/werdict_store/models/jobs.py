@@ -51,7 +51,10 @@ class Job(Work):
             Index(None, "audience", column, "created_at", "id")
             for column in ("team_id", "status", "system", "dataset_id")
         ),
-        *(Index(None, "audience", column, "error_rate", "id") for column in ("system", "dataset_id")),
+        *(
+            Index(None, "audience", column, "error_rate", "id")
+            for column in ("team_id", "system", "dataset_id")
+        ),
         _partial_index("ix_jobs_dataset", "dataset_id IS NOT NULL", "dataset_id"),
         _partial_index(
             "ix_jobs_leaderboard",
