@@ -19,6 +19,11 @@ class Segment(NamedTuple):
     end: float | None = None
 
 
+def is_valid_text(text: str) -> bool:
+    """False for a NUL, which parts the texts of a batch, or a lone surrogate, which UTF-8 cannot hold."""
+    return "\0" not in text and (text.isascii() or text == text.encode(errors="replace").decode())
+
+
 def _take(column: list[_Value], rows: Rows) -> list[_Value]:
     if isinstance(rows, range):
         return column[rows.start : rows.stop : rows.step]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from werdict.corpus import Corpus, Transcripts
+from werdict.corpus import Corpus, Transcripts, is_valid_text
 from werdict.errors import InputError
 from werdict.options import DEFAULT_OPTIONS, Options, parse_options
 from werdict.provenance import Provenance, fingerprint
@@ -75,7 +75,7 @@ def _refuse_bad_text(name: str, texts: list[Any]) -> None:
             raise InputError(
                 "invalid_type", f"Row {row} is {text!r:.60}, not text.", remedy, field=field
             ) from None
-        if "\0" in text or text != text.encode(errors="replace").decode():
+        if not is_valid_text(text):
             detail = f"Row {row} holds a NUL or a lone surrogate."
             raise InputError(
                 "invalid_text", detail, "Decode it with the right encoding.", field=field

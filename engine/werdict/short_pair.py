@@ -6,7 +6,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from werdict.alignments import Alignments, Counts, Tokens
-from werdict.corpus import Corpus, Labels, Transcripts
+from werdict.corpus import Corpus, Labels, Transcripts, is_valid_text
 from werdict.kernels.alignment import align_short_pair
 from werdict.kernels.table import Ops
 from werdict.metrics import Metrics
@@ -72,7 +72,7 @@ class _ShortPair:
 def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | None:
     """None wherever the usual way has more to do or to say: a long pair, bad text, a failed check."""
     text = f"{reference}\0{hypothesis}"
-    if len(text) > _MOST_CHARACTERS or text.count("\0") > 1 or not (text.isascii() or _encodes(text)):
+    if len(text) > _MOST_CHARACTERS or not is_valid_text(reference + hypothesis):
         return None
     said, _, heard = _normalize(text).partition("\0")
     words = said.split()
@@ -89,7 +89,3 @@ def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | 
     result = Result(DEFAULT_OPTIONS, (part,), part.provenance)
     result.metrics = Metrics(hits, substitutions, deletions, insertions, 1, int(errors > 0))
     return result
-
-
-def _encodes(text: str) -> bool:
-    return text == text.encode(errors="replace").decode()
