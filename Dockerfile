@@ -15,7 +15,7 @@ USER 10001
 WORKDIR /home/werdict
 
 # Compile the kernels now, so that a new container starts warm.
-RUN python -c "from werdict.scoring import compile_kernels; compile_kernels()"
+RUN python -c "from werdict.scoring.pipeline import compile_kernels; compile_kernels()"
 
 EXPOSE 8000
 CMD ["werdict", "serve", "--host", "0.0.0.0", "--port", "8000"]

@@ -21,7 +21,7 @@ import werdict
 from benchmarks import corpora
 from benchmarks.peers import scorers
 from benchmarks.timing import best_time
-from werdict.options import DEFAULT_OPTIONS
+from werdict.model.options import DEFAULT_OPTIONS
 from werdict.text.normalizer import normalizer_for
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from benchmarks.features.inputs import turns
 from benchmarks.features.views import LARGE, Scored, job_views, scored_inputs
 from benchmarks.timing import cpu_time
-from werdict.scoring import score_part
+from werdict.scoring.pipeline import score_part
 from werdict_store.blocks.container import pack
 
 # These need labels, which the plainest job lacks.

@@ -21,7 +21,7 @@ _GIVEN = "werdict.given"
 
 
 def scoring_flags(negatable: bool = False) -> list[click.Option]:
-    from werdict.options import Options
+    from werdict.model.options import Options
 
     return _flags("options", Options, negatable=negatable)
 

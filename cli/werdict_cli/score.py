@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from werdict.analysis.warnings import merged_warnings
 from werdict.errors import InputError
+from werdict.model.formatting import merged_warnings
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
@@ -23,8 +23,8 @@ from werdict_client.files import File, opened
 from werdict_client.shapes import ExportFormat
 
 if TYPE_CHECKING:
-    from werdict.limits import Limits
-    from werdict.result import Result
+    from werdict.model.limits import Limits
+    from werdict.results.result import Result
 
 
 @command(
@@ -85,7 +85,7 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
 
 def _limits() -> "Limits":
     """A refusal names the setting that raises its limit, so those settings hold here too."""
-    from werdict.limits import Limits
+    from werdict.model.limits import Limits
 
     values = {}
     for field in fields(Limits):
@@ -98,7 +98,7 @@ def _limits() -> "Limits":
 
 def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | None) -> list["Result"]:
     from werdict import formats
-    from werdict.options import parse_options
+    from werdict.model.options import parse_options
 
     options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
     rules: dict[str, Any] = {"settings": settings, "options": options, "limits": _limits()}
@@ -127,8 +127,8 @@ def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | No
 
     # Only now, so that a fault in the input is reported without waiting for numba.
     load_numba()
-    from werdict.admission import admit
     from werdict.scoring import score_corpus
+    from werdict.scoring.validation import admit
 
     with explaining_compilation():
         for corpus, _ in inputs:

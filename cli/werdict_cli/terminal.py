@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 
 import click
 
-from werdict.display import CONTROL, display_width, printable
+from werdict.model.formatting import CONTROL, display_width, printable
 
 _NARROWEST = 40
 

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeAlias, TypedDic
 
 if TYPE_CHECKING:
     # For type checkers alone: running the client loads nothing of the engine.
-    from werdict.analysis import replies as analysis
     from werdict.formats.settings import Format
-    from werdict.provenance import Reading
-    from werdict.replies import Coverage, MetricsDict, ResultDict, UtteranceDict
-    from werdict.statistics.sampling import Sampling
-    from werdict.statistics.shapes import ComparisonResult, GateCheck
+    from werdict.model.provenance import Reading
+    from werdict.model.schemas import analysis as analysis
+    from werdict.model.schemas.comparison import ComparisonResult, GateCheck
+    from werdict.model.schemas.result import Coverage, MetricsDict, ResultDict, Sampling, UtteranceDict
 
 Utterance: TypeAlias = "UtteranceDict"
 ErrorAnalysis: TypeAlias = "analysis.ErrorAnalysis"

@@ -4,27 +4,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from werdict.api.score import score
     from werdict.errors import InputError, VerificationError
-    from werdict.library import score
-    from werdict.metrics import Metrics
-    from werdict.options import Options
-    from werdict.result import Result
+    from werdict.model.counts import Metrics
+    from werdict.model.options import Options
+    from werdict.results.result import Result
 
 __all__ = ["InputError", "Metrics", "Options", "Result", "VerificationError", "score"]
 
 _HOMES = {
     "InputError": "errors",
-    "Metrics": "metrics",
-    "Options": "options",
-    "Result": "result",
+    "Metrics": "model.counts",
+    "Options": "model.options",
+    "Result": "results.result",
     "VerificationError": "errors",
-    "score": "library",
+    "score": "api.score",
 }
 
 
-def __getattr__(name: str) -> Any:
-    # On first use, because numba takes most of a second to load and many commands never score.
-    if name not in _HOMES:
-        raise AttributeError(f"module 'werdict' has no attribute {name!r}")
-    value = globals()[name] = getattr(import_module(f"werdict.{_HOMES[name]}"), name)
-    return value
+def __dir__() -> list[str]:
+    return [*__all__, *(name for name in globals() if name.startswith("__"))]
+
+
+# Hidden from type checkers, which would otherwise accept any misspelt name.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        # On first use, because numba takes most of a second to load and many commands never score.
+        if name not in _HOMES:
+            raise AttributeError(f"module 'werdict' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f"werdict.{_HOMES[name]}"), name)
+        return value

@@ -9,7 +9,7 @@ import time
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
-from werdict.corpus import Corpus
+from werdict.model.corpus import Corpus
 from werdict_store.clock import NOW
 from werdict_store.dispatch import publish_on_commit
 from werdict_store.models import QueuedPart

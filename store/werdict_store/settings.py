@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
-from werdict.limits import DEFAULT_LIMITS, Limits
+from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict_store.data_folder import data_folder
 
 

@@ -5,7 +5,7 @@ import math
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
-from werdict.corpus import Transcripts
+from werdict.model.corpus import Transcripts
 from werdict_store.blocks.transcripts import decode_transcripts, encode_transcripts, join
 from werdict_store.database import Database
 from werdict_store.errors import GoneError

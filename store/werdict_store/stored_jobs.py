@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 from sqlalchemy import bindparam, literal, select
 from sqlalchemy.orm import Session
 
-from werdict.alignments import Alignments, Counts
-from werdict.corpus import Corpus, Labels
-from werdict.result import Result
-from werdict.tally import Tally
+from werdict.model.alignments import Alignments, Counts
+from werdict.model.corpus import Corpus, Labels
+from werdict.model.tally import Tally
+from werdict.results.result import Result
 from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_tally
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, decode_setup
 from werdict_store.blocks.transcripts import CORPUS_BLOCKS, decode_corpus, decode_labels, decode_part

@@ -9,10 +9,10 @@ import orjson
 from sqlalchemy import bindparam, distinct, func, insert, select
 from sqlalchemy.orm import Session
 
-from werdict.corpus import Corpus
-from werdict.cutting import cut
-from werdict.options import Options
-from werdict.provenance import Provenance
+from werdict.model.corpus import Corpus
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance
+from werdict.scoring.partition import cut
 from werdict_store import fairness
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
 from werdict_store.blocks.transcripts import encode_corpus

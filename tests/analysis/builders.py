@@ -5,11 +5,12 @@ from itertools import pairwise
 from hypothesis import strategies as st
 
 from werdict.analysis.query import UtteranceQuery
-from werdict.corpus import Corpus, Transcripts
-from werdict.options import Options
-from werdict.provenance import Provenance
-from werdict.result import Result
-from werdict.scoring import score_corpus, score_part
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance
+from werdict.results.result import Result
+from werdict.scoring import score_corpus
+from werdict.scoring.pipeline import score_part
 
 
 def corpus_of(pairs, **columns):

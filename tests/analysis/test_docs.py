@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from tests.analysis.builders import corpus_of, scored
 from werdict.analysis.query import UtteranceQuery
-from werdict.analysis.replies import ErrorAnalysis, Slices
 from werdict.exports import ExportFormat
-from werdict.options import ExtraMetric
-from werdict.replies import ResultDict, StripCell, UtteranceDict
+from werdict.model.options import ExtraMetric
+from werdict.model.schemas.analysis import ErrorAnalysis, Slices
+from werdict.model.schemas.result import ResultDict, StripCell, UtteranceDict
 
 DOCS = Path(__file__).parents[2] / "docs"
 

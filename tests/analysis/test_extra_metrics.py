@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import werdict
 from tests.analysis.builders import pairs_of, scored
 from werdict.errors import MissingExtraError
-from werdict.extras.requirements import check_extras
+from werdict.metrics.requirements import check_extras
 
 
 @settings(max_examples=30)
@@ -73,7 +73,7 @@ def test_meteor_says_how_it_matched(language, label, score):
 
 
 def test_meteor_without_its_extra_names_the_install_command(monkeypatch):
-    monkeypatch.setattr("werdict.extras.requirements.find_spec", lambda name: None)
+    monkeypatch.setattr("werdict.metrics.requirements.find_spec", lambda name: None)
     with pytest.raises(MissingExtraError, match=r"pip install .*meteor"):
         check_extras(werdict.Options(extra_metrics=["meteor"]))
 

@@ -6,8 +6,8 @@ from rapidfuzz.distance import Levenshtein
 
 from tests.analysis.builders import corpus_of, pairs_of, scored, selected
 from werdict.errors import InputError
-from werdict.extras.requirements import check_extras
-from werdict.options import Options
+from werdict.metrics.requirements import check_extras
+from werdict.model.options import Options
 
 
 def keywords_of(result):

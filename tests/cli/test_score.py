@@ -6,7 +6,7 @@ import pytest
 
 from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
 from werdict.formats import ReadSettings
-from werdict.options import Options
+from werdict.model.options import Options
 from werdict_cli.startup import explaining_compilation
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from tests.cli.conftest import HYPOTHESIS, REFERENCE, run
 from tests.prerequisites import ROOT, program
-from werdict.display import display_width
+from werdict.model.formatting import display_width
 from werdict_cli.main import main
 
 WERDICT = [sys.executable, "-m", "werdict_cli"]

@@ -6,10 +6,10 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from tests.engine.oracle import letters, oracle_alignment
-from werdict.aligner import GAP_COSTS
-from werdict.alignments import Tokens
+from werdict.alignment.plain import GAP_COSTS
 from werdict.kernels.alignment import MEMORY_BUDGET, align_batch
 from werdict.kernels.distance import STRIP
+from werdict.model.alignments import Tokens
 
 RULES = ["minimal", "sclite"]
 

@@ -9,8 +9,8 @@ import pytest
 
 from werdict.errors import InputError
 from werdict.formats import ReadSettings, Upload, read_corpus, read_reference
-from werdict.limits import DEFAULT_LIMITS
-from werdict.options import DEFAULT_OPTIONS
+from werdict.model.limits import DEFAULT_LIMITS
+from werdict.model.options import DEFAULT_OPTIONS
 
 
 def uploads(files):

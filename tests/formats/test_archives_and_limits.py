@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from tests.formats.reading import read, read_rows, refusal, workbook, zipped
 from werdict.errors import InputError, LimitError
 from werdict.formats import gunzip, read_records
-from werdict.limits import Limits
+from werdict.model.limits import Limits
 
 SMALL = Limits(max_request_bytes=100_000, max_utterances=3)
 ZEROS = bytes(30_000_000)

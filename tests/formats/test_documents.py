@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.reading import read, refusal, side
-from werdict.corpus import Segment
+from werdict.model.corpus import Segment
 
 LINES = st.lists(
     st.sampled_from(["yes", "42", "a&b", "<unk>", "x < y", "né", "- so"]), min_size=1, max_size=3

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.formats.reading import rows, side
 from werdict.errors import InputError, LimitError
 from werdict.formats import ReadSettings, parse_json, read_pair, read_records, read_reference_records
-from werdict.limits import Limits
+from werdict.model.limits import Limits
 
 STRINGS = st.text('[]{}"\\u0 é', max_size=6)
 VALUES = st.recursive(

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests.formats.reading import read, read_rows, refusal, rows, side, stored
 from tests.prerequisites import program
-from werdict.corpus import Corpus
 from werdict.formats import pair_stored
-from werdict.options import Options
+from werdict.model.corpus import Corpus
+from werdict.model.options import Options
 
 STM = """;; a comment
 call A ann 0 2 <o,f> good morning

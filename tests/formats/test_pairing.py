@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.formats.reading import read, read_rows, refusal, rows, side, stored
-from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError
 from werdict.formats import pair_stored
-from werdict.pairing import Rules, pair
+from werdict.formats.pairing.pair import Rules, pair
+from werdict.model.corpus import Corpus, Transcripts
 
 SIDES = st.dictionaries(st.sampled_from("abcdefg"), st.text("xy ", max_size=3), min_size=1)
 SRT = "1\n00:00:00,000 --> 00:00:01,000\nhello there\n"

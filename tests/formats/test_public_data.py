@@ -7,7 +7,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from tests.formats.reading import from_disk, read, read_rows, refusal, side, zipped
-from werdict.options import Options
+from werdict.model.options import Options
 
 SCLITE = Options(normalizer="sclite")
 

@@ -3,9 +3,9 @@
 from functools import cache
 from itertools import product
 
-from werdict.corpus import Corpus, Transcripts
-from werdict.options import Options
-from werdict.provenance import Provenance
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance
 from werdict.scoring import score_corpus
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.formats.reading import read
 from tests.prerequisites import program
-from werdict.options import Options
+from werdict.model.options import Options
 from werdict.scoring import score_corpus
 
 AS_SCLITE = {"normalizer": "sclite", "alignment": "sclite"}

@@ -8,11 +8,11 @@ import pytest
 import werdict
 from tests.nist.scenes import steps
 from tests.nist.sctk import counts_by_id, csrfilt, options_for, sclite_counts, score_files, trn
-from werdict.admission import admit
-from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError, LimitError
-from werdict.limits import DEFAULT_LIMITS
-from werdict.options import Options
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.limits import DEFAULT_LIMITS
+from werdict.model.options import Options
+from werdict.scoring.validation import admit
 
 RULES = """;; Rules of each kind
 * name "test.glm"

@@ -7,13 +7,14 @@ import pytest
 
 import werdict
 from tests.nist.scenes import best, random_tree, readings, score_marked, steps, written
-from werdict.admission import admit
-from werdict.corpus import Corpus, Transcripts
+from werdict.alignment.nist import glm, lattices
+from werdict.alignment.nist import verification as checking
 from werdict.errors import InputError, LimitError
-from werdict.limits import DEFAULT_LIMITS, Limits
-from werdict.markup import checking, glm, lattices
-from werdict.options import Options
-from werdict.scoring import compile_kernels, score_part
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.options import Options
+from werdict.scoring.pipeline import compile_kernels, score_part
+from werdict.scoring.validation import admit
 
 BOTH = {"optional_words": True, "fragments": True}
 

@@ -9,14 +9,15 @@ from rapidfuzz.distance import Levenshtein
 
 from tests.formats.reading import from_disk
 from tests.nist.sctk import score_files
-from werdict.admission import admit
-from werdict.cutting import cut
 from werdict.errors import InputError
 from werdict.formats import read_records
-from werdict.limits import DEFAULT_LIMITS, Limits
-from werdict.options import Options
+from werdict.metrics.cpwer import assignment as matching
+from werdict.metrics.cpwer import report
+from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.options import Options
 from werdict.scoring import score_corpus
-from werdict.speakers import matching, report
+from werdict.scoring.partition import cut
+from werdict.scoring.validation import admit
 
 CPWER = {"extra_metrics": ["cpwer"]}
 

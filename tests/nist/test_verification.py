@@ -10,12 +10,14 @@ from rapidfuzz.distance import Levenshtein
 import werdict
 from tests.nist.scenes import score_marked
 from tests.nist.test_speakers import score_turns
-from werdict import aligner, scorer, verification
-from werdict.alignments import HIT, Alignments, Tokens
+from werdict.alignment import aligner as scorer
+from werdict.alignment import plain as aligner
+from werdict.alignment import verification
+from werdict.alignment.nist import lattices
 from werdict.errors import VerificationError
-from werdict.kernels.lattice_alignment import SAID
-from werdict.markup import lattices
-from werdict.speakers import matching
+from werdict.kernels.lattice_alignment import REF
+from werdict.metrics.cpwer import assignment as matching
+from werdict.model.alignments import HIT, Alignments, Tokens
 
 RULES = pytest.mark.parametrize("alignment", ["minimal", "sclite"])
 DEARER = ("a b c d e", "x y z a b")
@@ -104,7 +106,7 @@ def test_a_lattice_aligned_under_the_other_rule_fails(monkeypatch):
 def test_a_reading_that_mixes_two_choices_fails(monkeypatch, alignment):
     def jump(walks):
         # From the first word of one choice to the last of the other, which costs the same.
-        walks.steps[SAID, 1] = 4
+        walks.steps[REF, 1] = 4
         return walks
 
     tamper(monkeypatch, lattices, "walk", jump)

@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from werdict.corpus import Corpus, Transcripts
-from werdict.cutting import cut
-from werdict.options import Options
-from werdict.provenance import Provenance, fingerprint
-from werdict.result import Result
-from werdict.scoring import score_part
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance, fingerprint
+from werdict.results.result import Result
+from werdict.scoring.partition import cut
+from werdict.scoring.pipeline import score_part
 
 
 def scored(references, hypotheses, *, options=None, part_cost=10**6, missing=None, **columns):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from werdict.statistics.differences import changes, verdict
-from werdict.statistics.intervals import rate_intervals
-from werdict.statistics.jackknife import Sample
+from werdict.uncertainty.intervals import rate_intervals
+from werdict.uncertainty.jackknife import Sample
 
 UNIT_COUNTS = (2, 5, 11, 40)
 

@@ -6,9 +6,9 @@ from scipy import stats
 
 from tests.statistics.builders import calls, librispeech, scored, with_errors
 from werdict import InputError, Options
+from werdict.model.schemas.comparison import ComparisonResult
 from werdict.statistics import compare
-from werdict.statistics.comparability import Terms, require_comparable
-from werdict.statistics.shapes import ComparisonResult
+from werdict.statistics.comparability import ComparisonKey, require_comparable
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,9 @@ def test_different_signatures_are_refused_with_the_rescore(options, remedy):
 
 def test_a_changed_rule_needs_both_jobs_rescored():
     with pytest.raises(InputError, match=r"standard\.1 in the baseline.*Rescore both jobs"):
-        require_comparable(Terms("normalizer:standard.1", "f", {}), Terms("normalizer:standard.2", "f", {}))
+        require_comparable(
+            ComparisonKey("normalizer:standard.1", "f", {}), ComparisonKey("normalizer:standard.2", "f", {})
+        )
 
 
 def test_the_warnings_of_both_jobs_go_with_the_verdict():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.statistics.simulation import POPULATIONS, UNIT_COUNTS, simulate
-from werdict.corpus import Labels
-from werdict.statistics.intervals import estimate_groups
+from werdict.model.corpus import Labels
+from werdict.uncertainty.intervals import estimate_groups
 
 
 @pytest.mark.parametrize("units", UNIT_COUNTS)

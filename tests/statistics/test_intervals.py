@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.statistics.builders import calls, scored, with_errors
-from werdict.corpus import Labels
+from werdict.model.corpus import Labels
 from werdict.statistics import compare
-from werdict.statistics.intervals import estimate_groups
-from werdict.statistics.sampling import are_roles
+from werdict.uncertainty.clusters import are_roles
+from werdict.uncertainty.intervals import estimate_groups
 
 
 @pytest.mark.parametrize("errors", [[2, 30, 11, 19, 7, 25], [3, 4, 6, 5, 9, 40], [2, 30, 28, 31, 27, 25]])

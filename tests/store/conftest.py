@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 from tests.harness.backends import running_backend
-from werdict.cutting import cut
+from werdict.scoring.partition import cut
 
 
 @pytest.fixture

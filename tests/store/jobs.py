@@ -2,9 +2,9 @@
 
 from sqlalchemy import func, select
 
-from werdict.corpus import Corpus, Transcripts
-from werdict.options import Options
-from werdict.provenance import Provenance, fingerprint
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance, fingerprint
 from werdict_store.catalog.teams import ensure_team
 from werdict_store.models import Job
 from werdict_store.submission import encode_job, store_job

@@ -15,9 +15,9 @@ from sqlalchemy import select
 
 from tests.harness.backends import running_backend
 from tests.store.jobs import add_job, get
-from werdict.corpus import Corpus, Segment, Transcripts
-from werdict.cutting import cut
-from werdict.provenance import Provenance, fingerprint
+from werdict.model.corpus import Corpus, Segment, Transcripts
+from werdict.model.provenance import Provenance, fingerprint
+from werdict.scoring.partition import cut
 from werdict_migrations.upgrade import known_revisions
 from werdict_store.blocks.container import FORMAT_VERSION
 from werdict_store.catalog.keys import create_key

@@ -6,8 +6,8 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from werdict.alignments import Alignments, Tokens
-from werdict.corpus import Corpus, Segment, Transcripts
+from werdict.model.alignments import Alignments, Tokens
+from werdict.model.corpus import Corpus, Segment, Transcripts
 from werdict_store.blocks.container import FORMAT_VERSION, pack, unpack
 from werdict_store.blocks.scores import decode_alignments, encode_alignments
 from werdict_store.blocks.transcripts import decode_corpus, decode_labels, decode_part, encode_corpus

@@ -10,8 +10,8 @@ from sqlalchemy import delete, update
 from tests.harness.processes import wait_until
 from tests.harness.workloads import utterances
 from tests.store.jobs import add_job, corpus_of, count, get
-from werdict.corpus import Corpus, Transcripts
 from werdict.errors import VerificationError
+from werdict.model.corpus import Corpus, Transcripts
 from werdict_store import transitions
 from werdict_store.errors import DatabaseUnavailableError, QueueFullError
 from werdict_store.figures import queue_figures
@@ -160,7 +160,7 @@ def test_a_disagreement_fails_the_whole_job_at_once(backend, monkeypatch):
 def test_parts_scored_under_different_rules_are_never_added_up(backend, monkeypatch):
     job_id = add_job(backend, CORPUS)
     backend.dispatcher.run_next()
-    monkeypatch.setattr("werdict.signature.ALIGNMENT_VERSION", 99)
+    monkeypatch.setattr("werdict.results.signature.ALIGNMENT_VERSION", 99)
     backend.dispatcher.run_pending()
     assert get(backend, job_id).error["code"] == "mixed_versions"
 

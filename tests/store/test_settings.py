@@ -6,7 +6,7 @@ from dataclasses import asdict
 import pytest
 
 from tests.prerequisites import ROOT
-from werdict.limits import DEFAULT_LIMITS
+from werdict.model.limits import DEFAULT_LIMITS
 from werdict_store.logs import JsonFormatter
 from werdict_store.settings import Settings
 

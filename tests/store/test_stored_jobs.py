@@ -9,9 +9,9 @@ from sqlalchemy import delete, event, select, update
 from tests.harness.backends import running_backend
 from tests.harness.workloads import utterances
 from tests.store.jobs import add_job, corpus_of, count, get
-from werdict.corpus import Corpus, Transcripts
-from werdict.options import Options
-from werdict.provenance import Provenance, fingerprint
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance, fingerprint
 from werdict.scoring import score_corpus
 from werdict_store.catalog.teams import ensure_team
 from werdict_store.errors import GoneError
@@ -54,7 +54,7 @@ def test_counts_load_without_any_text(backend, small_parts):
 
 def test_a_stored_result_keeps_the_signature_that_it_was_scored_under(backend, monkeypatch):
     job = scored(backend)
-    monkeypatch.setattr("werdict.signature.ALIGNMENT_VERSION", 99)
+    monkeypatch.setattr("werdict.results.signature.ALIGNMENT_VERSION", 99)
     assert (
         load_result(backend.database, job).signature == job.result["signature"] != scored(backend).signature
     )

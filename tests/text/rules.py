@@ -1,4 +1,4 @@
-from werdict.options import Options
+from werdict.model.options import Options
 from werdict.text.normalizer import normalizer_for
 
 

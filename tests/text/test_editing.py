@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.text.rules import words
-from werdict.alignments import Tokens
 from werdict.errors import InputError
+from werdict.model.alignments import Tokens
 from werdict.text.phrases import find_phrases
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from tests.prerequisites import ROOT
 from werdict.errors import InputError
-from werdict.options import Options, parse_options
-from werdict.signature import signature
-from werdict.text.fillers import FILLERS
+from werdict.model.languages import FILLERS
+from werdict.model.options import Options, parse_options
+from werdict.results.signature import signature
 
 
 @pytest.mark.parametrize(

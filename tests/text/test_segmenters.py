@@ -5,8 +5,8 @@ import pytest
 
 from tests.text.rules import words
 from werdict.errors import MissingExtraError
-from werdict.options import Options
-from werdict.signature import signature
+from werdict.model.options import Options
+from werdict.results.signature import signature
 from werdict.text.normalizer import normalizer_for
 
 SAMPLES = [

@@ -11,8 +11,8 @@ from tests.harness.backends import running_backend
 from tests.service.callers import Service
 from tests.web.browsers import Member, upload
 
-SAID = "u1 the cat sat on the mat\nu2 a dog barked\nu3 good night\n"
-HEARD = "u1 the cat sat on a mat\nu2 a dog barked\nu3 good\n"
+REF = "u1 the cat sat on the mat\nu2 a dog barked\nu3 good night\n"
+HYP = "u1 the cat sat on a mat\nu2 a dog barked\nu3 good\n"
 
 
 def rows(page):
@@ -65,10 +65,10 @@ def test_the_example_with_two_systems_leads_to_their_comparison(member, page):
 
 
 def test_uploading_a_corpus_clicking_through_and_exporting(member, page):
-    page.get_by_label("Reference files").set_input_files(upload("ref.txt", SAID))
+    page.get_by_label("Reference files").set_input_files(upload("ref.txt", REF))
     dropped = page.evaluate_handle(
         "text => { const all = new DataTransfer(); all.items.add(new File([text], 'h.txt')); return all }",
-        HEARD,
+        HYP,
     )
     page.get_by_label("Hypothesis", exact=True).dispatch_event("drop", {"dataTransfer": dropped})
     member.press("Score")
@@ -86,14 +86,14 @@ def test_uploading_a_corpus_clicking_through_and_exporting(member, page):
 
 
 def test_a_refusal_stands_beside_its_field_and_keeps_text_and_files(member, page):
-    page.get_by_label("Reference files").set_input_files(upload("ref.txt", SAID))
-    page.get_by_label("Hypothesis", exact=True).fill(HEARD)
+    page.get_by_label("Reference files").set_input_files(upload("ref.txt", REF))
+    page.get_by_label("Hypothesis", exact=True).fill(HYP)
     expect(page.get_by_label("Language")).to_have_attribute("list", "languages")
     page.get_by_label("Language").fill("not a tag")
     member.press("Score")
     expect(page.locator("#language + .refusal")).to_be_visible()
     expect(page.get_by_label("Language")).to_be_focused()
-    expect(page.get_by_label("Hypothesis", exact=True)).to_have_value(HEARD)
+    expect(page.get_by_label("Hypothesis", exact=True)).to_have_value(HYP)
     page.get_by_label("Language").fill("en")
     member.press("Score")
     expect(page.locator("#rate")).to_have_text("18.18%")
@@ -102,13 +102,13 @@ def test_a_refusal_stands_beside_its_field_and_keeps_text_and_files(member, page
 def test_a_dataset_gets_a_leaderboard_from_several_hypotheses(member, page):
     member.follow("Datasets")
     page.get_by_label("Name", exact=True).fill("pets")
-    page.get_by_label("References").set_input_files(upload("ref.txt", SAID))
+    page.get_by_label("References").set_input_files(upload("ref.txt", REF))
     member.press("Add dataset")
     expect(page.get_by_text("No system has been scored")).to_be_visible()
     board = page.url
     member.follow("Score a system")
-    page.get_by_label("Hypothesis files").set_input_files(upload("old.txt", HEARD))
-    for number, (name, text) in enumerate([("new.txt", SAID), ("odd.txt", HEARD.replace("dog", "fog"))], 2):
+    page.get_by_label("Hypothesis files").set_input_files(upload("old.txt", HYP))
+    for number, (name, text) in enumerate([("new.txt", REF), ("odd.txt", HYP.replace("dog", "fog"))], 2):
         member.press("Add a hypothesis to compare")
         page.get_by_label(f"Hypothesis {number} files").set_input_files(upload(name, text))
     member.press("Score")
@@ -264,8 +264,8 @@ def test_rankings_carry_their_jobs_warnings(member, page):
 
 
 def test_the_keys_send_a_form_of_files(member, page):
-    page.get_by_label("Reference files").set_input_files(upload("ref.txt", SAID))
-    page.get_by_label("Hypothesis files").set_input_files(upload("hyp.txt", HEARD))
+    page.get_by_label("Reference files").set_input_files(upload("ref.txt", REF))
+    page.get_by_label("Hypothesis files").set_input_files(upload("hyp.txt", HYP))
     page.locator("h1").click()
     page.keyboard.press("Control+Enter")
     expect(page.locator("#rate")).to_have_text("18.18%")

@@ -8,7 +8,7 @@ from typing import Any
 
 from celery import bootsteps, signals
 
-from werdict.scoring import warm_up
+from werdict.scoring.pipeline import warm_up
 from werdict_store.database import Database
 from werdict_store.settings import Settings
 from werdict_worker.broker import TASK, Broker, celery_app

@@ -35,7 +35,7 @@ def score_parts(pipe: Connection, settings_values: dict[str, Any]) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
     # These take a second to import, which must not pass before the two steps above.
-    from werdict.scoring import warm_up
+    from werdict.scoring.pipeline import warm_up
     from werdict_store.database import Database
     from werdict_store.logs import configure_logging
     from werdict_store.settings import Settings

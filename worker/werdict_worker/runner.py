@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from sqlalchemy.orm import Session
 
 from werdict.errors import InputError, VerificationError
-from werdict.result import Result
-from werdict.scoring import score_part
+from werdict.results.result import Result
+from werdict.scoring.pipeline import score_part
 from werdict_store import transitions
 from werdict_store.blocks.scores import encode_scores
 from werdict_store.blocks.setup import SETUP_BLOCK, decode_setup

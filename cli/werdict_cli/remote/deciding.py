@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from werdict.analysis.warnings import merged_warnings
+from werdict.model.formatting import merged_warnings
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import gate_flags, given
 from werdict_cli.remote.connection import connect, timeout_option, url_option

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from werdict.analysis.sought import Sought
+from werdict.analysis.highlight import Highlight
 from werdict_cli.terminal import Piece, Span, say, screen_width, width_of
 from werdict_cli.views.figures import counted, percent, rate_name
 
 if TYPE_CHECKING:
-    from werdict.replies import StepDict, UtteranceDict
+    from werdict.model.schemas.result import StepDict, UtteranceDict
 
 COLOURS = {"substitution": "yellow", "deletion": "red", "insertion": "cyan"}
 _LABELS = ("REF  ", "HYP  ", "     ")
@@ -17,7 +17,7 @@ _MOST_LINES = 5
 _Column = tuple[int, "StepDict"]
 
 
-def show_alignment(utterance: "UtteranceDict", unit: str, sought: Sought | None = None) -> None:
+def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | None = None) -> None:
     """Of a long utterance, only the lines that hold what is sought, if any do."""
     metrics, gap = utterance["metrics"], int(unit == "word")
     say()

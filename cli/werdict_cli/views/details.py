@@ -10,8 +10,8 @@ from werdict_cli.views.alignment import COLOURS, show_alignment
 from werdict_cli.views.figures import percent, points, rate_name, span
 
 if TYPE_CHECKING:
-    from werdict.analysis.replies import ErrorAnalysis, KindErrors, Slices
-    from werdict.replies import UtteranceDict
+    from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, Slices
+    from werdict.model.schemas.result import UtteranceDict
 
 detail_options = stacked(
     click.option("-a", "--align", is_flag=True, help="Show the utterances with the most errors, aligned."),
@@ -147,7 +147,7 @@ def _show_missed(kind: "KindErrors") -> None:
                 *map(
                     "{:,}".format, (one["count"], one["substitutions"], one["deletions"], one["insertions"])
                 ),
-                ", ".join(f"{heard['word']} ×{heard['count']:,}" for heard in one["heard_as"]),
+                ", ".join(f"{hyp['word']} ×{hyp['count']:,}" for hyp in one["heard_as"]),
             ]
             for one in kind["words"]
         ],

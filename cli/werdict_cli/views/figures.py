@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from werdict.statistics import wording
+from werdict.model import formatting
 
 
 def percent(rate: float | None) -> str:
-    return "undefined" if rate is None else wording.percent(rate)
+    return "undefined" if rate is None else formatting.percent(rate)
 
 
 def points(difference: float | None) -> str:
-    return "" if difference is None else wording.points(difference)
+    return "" if difference is None else formatting.points(difference)
 
 
 def span(interval: Sequence[float] | None) -> str:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from werdict.statistics.wording import counted_units
+from werdict.model.formatting import counted_units
 from werdict_cli.terminal import Piece, Span, heading, say, say_table
 from werdict_cli.views.figures import percent, points, probability, rate_name, span
 from werdict_client.shapes import Gate
 
 if TYPE_CHECKING:
-    from werdict.statistics.shapes import ComparisonResult
+    from werdict.model.schemas.comparison import ComparisonResult
 
 _VERDICTS = {"better": "green", "worse": "red", "inconclusive": "yellow"}
 _MOST_CHANGES = 5

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-from werdict.statistics.wording import counted_units
+from werdict.model.formatting import counted_units
 from werdict_cli.command import with_flags
 from werdict_cli.terminal import Span, heading, say, say_fields, say_table, tell
 from werdict_cli.views.figures import counted, percent, rate_name, span
 
 if TYPE_CHECKING:
-    from werdict.replies import Rating, ResultDict, SpeakerReport
+    from werdict.model.schemas.result import Rating, ResultDict, SpeakerReport
 
 _USUAL = {"accuracy": "accuracy", "mer": "MER", "wil": "WIL", "wip": "WIP"}
 _EXTRA = {

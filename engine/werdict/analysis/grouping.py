@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.analysis.arrays import Indexes, encode
-from werdict.corpus import Labels, Scalar
 from werdict.errors import InputError, first_few
+from werdict.model.corpus import Labels, Scalar
+from werdict.model.ragged import Indexes, encode
 
 _BUILT_IN = ("speaker", "recording", "length")
 _METADATA = "metadata."

@@ -4,9 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-# These names, and the order of the kinds, are stored: never change them.
-WordKind = Literal["name", "number", "filler", "negation", "other"]
-Flag = Literal["insertion_run", "loop", "empty_reference", "deletion_run"]
+from werdict.model.schemas.analysis import Flag, WordKind
 
 
 class UtteranceQuery(BaseModel):

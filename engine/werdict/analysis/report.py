@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from werdict.analysis.flags import flag_summaries
-from werdict.analysis.kinds import kinds_note
-from werdict.analysis.replies import ErrorAnalysis
+from werdict.analysis.hallucinations import flag_summaries
+from werdict.analysis.word_classes import kinds_note
 from werdict.analysis.words import WordTable
-from werdict.extras.concepts import concept_errors
-from werdict.extras.keywords import keyword_scores
-from werdict.extras.vocabulary import unknown_words
-from werdict.options import Options
-from werdict.tally import Tally, add_tallies
+from werdict.metrics.concepts import concept_errors
+from werdict.metrics.keywords import keyword_scores
+from werdict.metrics.oov import unknown_words
+from werdict.model.options import Options
+from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.model.tally import Tally, add_tallies
 
 _Entry = TypeVar("_Entry")
 

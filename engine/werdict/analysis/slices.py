@@ -1,23 +1,19 @@
 """Counts, rates and intervals for the utterances that share a speaker, a length or a metadata value."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from werdict.analysis.arrays import Indexes, Mask
 from werdict.analysis.grouping import group
-from werdict.analysis.replies import Gap, Slice, Slices
-from werdict.caveats import SMALL_SAMPLE
-from werdict.metrics import Metrics
-from werdict.statistics.intervals import Estimate, estimate_groups
-from werdict.statistics.sampling import Floats, errors_and_lengths
-
-if TYPE_CHECKING:
-    from werdict.result import Result
+from werdict.model.counts import SMALL_SAMPLE, Metrics, errors_and_lengths
+from werdict.model.part import Parts
+from werdict.model.ragged import Floats, Indexes, Mask
+from werdict.model.schemas.analysis import Gap, Slice, Slices
+from werdict.model.schemas.result import Estimate
+from werdict.uncertainty.intervals import estimate_groups
 
 
-def slices(result: "Result", by: str, start: int, limit: int | None) -> Slices:
+def slices(result: Parts, by: str, start: int, limit: int | None) -> Slices:
     errors, lengths = errors_and_lengths(result.counts)
     codes, values, ordered = group(result.labels, lengths, by)
     # One row a slice, as Metrics takes them.
@@ -41,7 +37,7 @@ def slices(result: "Result", by: str, start: int, limit: int | None) -> Slices:
     return {"by": by, "items": items, "total": len(values), "gap": _gap(values, rates, small)}
 
 
-def _estimates(result: "Result", codes: Indexes, page: Indexes, total: int) -> list[Estimate]:
+def _estimates(result: Parts, codes: Indexes, page: Indexes, total: int) -> list[Estimate]:
     # The slices of other pages are lumped together and dropped.
     places = np.full(total, len(page))
     places[page] = np.arange(len(page))

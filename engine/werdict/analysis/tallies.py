@@ -1,28 +1,23 @@
 """A part's error analysis, in a form that adds across parts."""
 
-from typing import TYPE_CHECKING
-
-from werdict.analysis.flags import flag_tally
-from werdict.analysis.kinds import find_kinds, kind_tally
+from werdict.analysis.hallucinations import flag_tally
+from werdict.analysis.word_classes import find_kinds, kind_tally
 from werdict.analysis.words import word_tally
-from werdict.tally import Tally
-from werdict.utterances import chosen_text
-
-if TYPE_CHECKING:
-    from werdict.scoring import ScoredPart
+from werdict.metrics.base import LivePart
+from werdict.model.tally import Tally
 
 
-def analysis_tally(part: "ScoredPart") -> Tally:
+def analysis_tally(part: LivePart) -> Tally:
     """Every list named `rows` holds utterances by their place in this part, for filters."""
-    alignments, mistakes, options = part.alignments, part.mistakes, part.options
+    alignments, edits, options = part.alignments, part.edits, part.options
     texts = part.corpus.reference.texts
     if alignments.chosen is not None:
-        texts = [chosen_text(part.corpus.reference, *pair) for pair in enumerate(alignments.chosen.tolist())]
-    kinds = find_kinds(texts, alignments, mistakes, options)
+        texts = [part.corpus.reference.chosen_text(*pair) for pair in enumerate(alignments.chosen.tolist())]
+    kinds = find_kinds(texts, alignments, edits, options)
     tally = {
-        "words": word_tally(alignments, mistakes, kinds),
-        "flags": flag_tally(alignments, mistakes, part.labels.ids, options.unit),
+        "words": word_tally(alignments, edits, kinds),
+        "flags": flag_tally(alignments, edits, part.labels.ids, options.unit),
     }
     if options.unit == "word":
-        tally["kinds"] = kind_tally(kinds, mistakes)
-    return tally | part.terms.analysis
+        tally["kinds"] = kind_tally(kinds, edits)
+    return tally

@@ -5,33 +5,33 @@ from itertools import chain
 
 import numpy as np
 
-from werdict.alignments import SUBSTITUTION, Alignments
-from werdict.analysis.arrays import Indexes
-from werdict.analysis.kinds import KINDS, NAME, Kinds
-from werdict.analysis.mistakes import Mistakes
-from werdict.analysis.replies import KindErrors, MissedWord, Substitution, WordAccuracy, WordCount
-from werdict.metrics import ratio
-from werdict.tally import Tally
+from werdict.analysis.word_classes import KINDS, NAME, Kinds
+from werdict.model.alignments import SUBSTITUTION, Alignments
+from werdict.model.counts import ratio
+from werdict.model.edits import Edits
+from werdict.model.ragged import Indexes
+from werdict.model.schemas.analysis import KindErrors, MissedWord, Substitution, WordAccuracy, WordCount
+from werdict.model.tally import Tally
 
 _COLUMNS = ("count", "substitutions", "deletions", "insertions")
 _MOST_HEARD_AS = 3
 
 
-def word_tally(alignments: Alignments, mistakes: Mistakes, kinds: Kinds) -> Tally:
+def word_tally(alignments: Alignments, edits: Edits, kinds: Kinds) -> Tally:
     """Columns, with an entry for each word and kind. The two sides of `pairs` are places in them."""
     vocabulary, reference = alignments.vocabulary, alignments.reference.ids
     # A word may be a name in one utterance and not in the next, so its uses as one get a second id.
     words, size = len(vocabulary), 2 * len(vocabulary)
     as_name = np.bincount(reference[kinds.names], minlength=words)
     uses = np.concatenate([np.bincount(reference, minlength=words) - as_name, as_name])
-    blamed = mistakes.tokens + words * kinds.on_name
-    table = np.vstack([uses, mistakes.by_operation(blamed, size)])
-    substituted = mistakes.ops == SUBSTITUTION
-    said, heard = blamed[substituted], mistakes.hypothesis[substituted]
+    blamed = edits.tokens + words * kinds.on_name
+    table = np.vstack([uses, edits.by_operation(blamed, size)])
+    substituted = edits.ops == SUBSTITUTION
+    ref, hyp = blamed[substituted], edits.hypothesis[substituted]
     used = table.sum(axis=0) > 0
-    used[heard] = True
+    used[hyp] = True
     places = np.cumsum(used) - 1
-    pairs, counts = np.unique(places[said] * size + places[heard], return_counts=True)
+    pairs, counts = np.unique(places[ref] * size + places[hyp], return_counts=True)
     return {
         "text": [vocabulary[token] for token in (np.flatnonzero(used) % words).tolist()],
         "kind": np.concatenate([kinds.of_token, np.full(words, NAME)])[used].tolist(),
@@ -78,8 +78,8 @@ class WordTable:
             entries = np.array(tally["kind"], np.intp) * size + places
             for totals, column in zip(by_kind, _COLUMNS, strict=True):
                 np.add.at(totals, entries, np.array(tally[column], np.intp))
-            said, heard = tally["pairs"]["reference"], tally["pairs"]["hypothesis"]
-            pairs.append(entries[said] * size + places[heard])
+            ref, hyp = tally["pairs"]["reference"], tally["pairs"]["hypothesis"]
+            pairs.append(entries[ref] * size + places[hyp])
             counts += tally["pairs"]["count"]
         self._by_kind = by_kind.reshape(len(_COLUMNS), len(KINDS), size)
         self._table = self._by_kind.sum(axis=1)
@@ -90,8 +90,8 @@ class WordTable:
         pairs, counts = _added(self._pairs % len(self._words) ** 2, self._pair_counts)
         found: list[Substitution] = []
         for place in _largest(counts, limit):
-            said, heard = (self._words[word] for word in divmod(pairs[place], len(self._words)))
-            found.append({"reference": said, "hypothesis": heard, "count": int(counts[place])})
+            ref, hyp = (self._words[word] for word in divmod(pairs[place], len(self._words)))
+            found.append({"reference": ref, "hypothesis": hyp, "count": int(counts[place])})
         return found
 
     def deletions(self, limit: int | None) -> list[WordCount]:

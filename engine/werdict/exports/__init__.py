@@ -9,7 +9,7 @@ import orjson
 from werdict.errors import InputError
 from werdict.exports.aligned_text import aligned_text
 from werdict.exports.tables import utterance_table, word_table
-from werdict.result import Result
+from werdict.results.result import Result
 
 ExportFormat = Literal["csv", "jsonl", "json", "txt", "words"]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import zip_longest
 
-from werdict.alignments import Operation
-from werdict.display import display_width, printable
-from werdict.metrics import Metrics
-from werdict.result import Result
+from werdict.model.alignments import Operation
+from werdict.model.counts import Metrics
+from werdict.model.formatting import display_width, printable
+from werdict.results.result import Result
 
 LINE_WIDTH = 1000
 
@@ -20,13 +20,13 @@ def _column(
 ) -> tuple[str, str, str]:
     """The three cells of a step, equally wide, each with a space after it."""
     words = [(word or "").replace(" ", "␣") for word in (reference, hypothesis)]
-    said, heard = (printable(word.upper() if shout and op != "hit" else word) for word in words)
-    width = max(display_width(said), display_width(heard), 1)
+    ref, hyp = (printable(word.upper() if shout and op != "hit" else word) for word in words)
+    width = max(display_width(ref), display_width(hyp), 1)
     gap = "" if op == "hit" else "*" * width
-    said, heard, mark = (
-        cell + " " * (width - display_width(cell) + 1) for cell in (said or gap, heard or gap, _MARKS[op])
+    ref, hyp, mark = (
+        cell + " " * (width - display_width(cell) + 1) for cell in (ref or gap, hyp or gap, _MARKS[op])
     )
-    return said, heard, mark
+    return ref, hyp, mark
 
 
 def _scores(metrics: Metrics) -> str:

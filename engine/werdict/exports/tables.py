@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from werdict.analysis.replies import WordAccuracy
 from werdict.analysis.words import WordTable
-from werdict.metrics import REPORTED, Metrics
-from werdict.result import Result
+from werdict.model.counts import REPORTED, Metrics
+from werdict.model.schemas.analysis import WordAccuracy
+from werdict.results.result import Result
 
 # Spreadsheets look past leading blanks, and some take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")

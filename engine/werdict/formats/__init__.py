@@ -1,6 +1,8 @@
 """Uploads or JSON records in; a paired corpus and its provenance out."""
 
-from werdict.formats.corpora import (
+from werdict.formats.archives import Upload, gunzip
+from werdict.formats.decoding import read_text
+from werdict.formats.read import (
     pair_stored,
     read_corpus,
     read_pair,
@@ -8,10 +10,8 @@ from werdict.formats.corpora import (
     read_reference,
     read_reference_records,
 )
-from werdict.formats.decoding import read_text
+from werdict.formats.safe_json import parse_json
 from werdict.formats.settings import DEFAULT_SETTINGS, Format, ReadSettings, parse_settings
-from werdict.formats.strict_json import parse_json
-from werdict.formats.uploads import Upload, gunzip
 
 __all__ = [
     "DEFAULT_SETTINGS",

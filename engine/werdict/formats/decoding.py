@@ -3,7 +3,7 @@
 import re
 
 from werdict.errors import InputError
-from werdict.formats.uploads import Upload
+from werdict.formats.archives import Upload
 
 # In order of trust. The library's own ranking takes some valid UTF-8 for Windows-1252.
 _ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from werdict.corpus import Scalar, Transcripts
 from werdict.errors import InputError
-from werdict.formats import cells
-from werdict.formats.cells import Table
-from werdict.formats.columns import references_of
+from werdict.formats.pairing.ids import first_repeat, repeated_ids
+from werdict.formats.pairing.pair import no_utterances
 from werdict.formats.source import check_count, quoted
-from werdict.limits import Limits
-from werdict.pairing import no_utterances
-from werdict.pairing.ids import first_repeat, repeated_ids
+from werdict.formats.tables import cells
+from werdict.formats.tables.cells import Table
+from werdict.formats.tables.columns import references_of
+from werdict.model.corpus import Scalar, Transcripts
+from werdict.model.limits import Limits
 
 _FIELDS = ("id", "reference", "references", "hypothesis", "speaker", "recording", "keywords", "metadata")
 

@@ -6,19 +6,19 @@ from dataclasses import fields, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from werdict.corpus import Corpus, Transcripts
-from werdict.formats import detection
-from werdict.formats.cells import Table, check_width
-from werdict.formats.columns import Columns
-from werdict.formats.files import open_file
+from werdict.formats import id_detection
+from werdict.formats.archives import Upload
+from werdict.formats.pairing import timelines
+from werdict.formats.pairing.ids import first_repeat, is_positional, repeated_ids
+from werdict.formats.pairing.timelines import Timeline
+from werdict.formats.registry import open_file
 from werdict.formats.settings import Format, ReadSettings, Role
 from werdict.formats.source import Source, check_count
-from werdict.formats.uploads import Upload
-from werdict.limits import Limits
-from werdict.pairing import timelines
-from werdict.pairing.ids import first_repeat, is_positional, repeated_ids
-from werdict.pairing.timelines import Timeline
-from werdict.provenance import Reading
+from werdict.formats.tables.cells import Table, check_width
+from werdict.formats.tables.columns import Columns
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.limits import Limits
+from werdict.model.provenance import Reading
 
 _NAMES_SHOWN = 5
 
@@ -35,13 +35,13 @@ class Side:
         self._parts: dict[int, Transcripts | Timeline] = {}
         # For a table of pairs, each file's hypotheses.
         self._pairs: list[Corpus] = []
-        self._heads: dict[int, detection.Heads] = {}
+        self._heads: dict[int, id_detection.Heads] = {}
         self._count = 0
         for index, file in enumerate(self._files):
             if file.format:
                 self._read(index, file.format)
             else:
-                self._heads[index] = detection.Heads(file.source)
+                self._heads[index] = id_detection.Heads(file.source)
         verdicts = {index: heads.are_ids() for index, heads in self._heads.items()}
         # Among many documents, one may start like an id by chance.
         if 2 * sum(verdict is True for verdict in verdicts.values()) >= len(verdicts):
@@ -66,7 +66,7 @@ class Side:
             if chosen == "json" and len(self._files) > 1 and len(content) == 1 and content.ids is None:
                 content = replace(content, ids=[source.stem])
         if detected and isinstance(content, Transcripts):
-            detection.check_ids(source, content.ids or [])
+            id_detection.check_ids(source, content.ids or [])
         self._parts[index] = content
         self._count += _size(content)
         source.check_count(self._count)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from werdict.errors import InputError, LimitError
 from werdict.formats.settings import ReadSettings, Role
-from werdict.limits import Limits
+from werdict.model.limits import Limits
 
 _CHUNK = 1 << 18
 

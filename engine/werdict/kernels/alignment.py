@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64
 
-from werdict.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
 from werdict.kernels.distance import (
     MARK_COLUMNS,
@@ -18,6 +17,7 @@ from werdict.kernels.distance import (
     find_cuts,
 )
 from werdict.kernels.table import CELLS, LANES, Ops, table_space, trace
+from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
 
 SCLITE_GAP_COST = 3
 # No difference in substitutions can outweigh one more error.
@@ -121,15 +121,15 @@ def _align_rows(
     counts: Counts,
 ) -> None:
     for row in range(len(counts)):
-        said = reference[reference_offsets[row] : reference_offsets[row + 1]]
-        heard = hypothesis[hypothesis_offsets[row] : hypothesis_offsets[row + 1]]
+        ref = reference[reference_offsets[row] : reference_offsets[row + 1]]
+        hyp = hypothesis[hypothesis_offsets[row] : hypothesis_offsets[row + 1]]
         row_ops = ops[op_offsets[row] :]
-        length = _align_pair(said, heard, gap_cost, space, row_ops)
+        length = _align_pair(ref, hyp, gap_cost, space, row_ops)
         op_offsets[row + 1] = op_offsets[row] + length
         errors = 0
         for index in range(length):
             errors += row_ops[index] != HIT
-        deletions, insertions = length - len(heard), length - len(said)
+        deletions, insertions = length - len(hyp), length - len(ref)
         counts[row, 0], counts[row, 1] = length - errors, errors - deletions - insertions
         counts[row, 2], counts[row, 3] = deletions, insertions
 

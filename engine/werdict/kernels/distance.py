@@ -11,9 +11,9 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids
 from werdict.kernels.compiler import subroutine
 from werdict.kernels.vectors import VECTOR_BYTES, lane_numbers, last_lane, load_each, shift_in, where
+from werdict.model.alignments import Ids
 
 Masks = NDArray[np.uint64]
 Deltas = NDArray[np.int8]

@@ -4,9 +4,9 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
 from werdict.kernels.vectors import VECTOR_BYTES, load, store
+from werdict.model.alignments import Ids, Offsets
 
 # Runs are copied this many ids at a time whatever their length, to spare an unpredictable branch.
 RUN_PADDING = VECTOR_BYTES // 4

@@ -7,10 +7,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids, Offsets
+from werdict.kernels.character_classes import CLOSER, MARK, OPENER, SOLO, SPACE, TAG_REACH, Classes
 from werdict.kernels.compiler import kernel, subroutine
 from werdict.kernels.vectors import VECTOR_BYTES, bits, eight_bytes, load
-from werdict.text.boundaries import CLOSER, MARK, OPENER, SOLO, SPACE, TAG_REACH, Classes
+from werdict.model.alignments import Ids, Offsets
 
 Bytes = NDArray[np.uint8]
 Keys = NDArray[np.uint64]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from werdict.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
+from werdict.kernels.lattice_model import ACTIVE, JOIN, Lattices
 from werdict.kernels.lattice_rows import (
     Costs,
     Row,
@@ -16,10 +16,10 @@ from werdict.kernels.lattice_rows import (
     saved_cost,
     sweep,
 )
-from werdict.markup.model import ACTIVE, JOIN, Lattices
+from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Ids, Offsets
 
 # The rows of a walk, which has a column for each step: its operation, and the states that it enters.
-OPERATION, SAID, HEARD = range(3)
+OPERATION, REF, HYP = range(3)
 # A step that enters no state on one side has this there.
 STAYS = -1
 _MEASURES = 5
@@ -51,22 +51,22 @@ def _step_back(
     reference: Side, hypothesis: Side, state: int, column: int, table: Table, fragments: Ids, costs: Costs
 ) -> tuple[int, int, int]:
     """The operation that ends at this cell, and the cell before. Of equal choices the first is taken."""
-    said, heard = reference.codes[state], hypothesis.codes[column]
+    ref, hyp = reference.codes[state], hypothesis.codes[column]
     up, left = reference.first[state], hypothesis.first[column]
     cost = saved_cost(table, state, column, costs)
-    if said == JOIN:
+    if ref == JOIN:
         is_first = saved_cost(table, up, column, costs) == cost
         return DELETION, up if is_first else reference.second[state], column
-    if heard == JOIN:
+    if hyp == JOIN:
         is_first = saved_cost(table, state, left, costs) == cost
         return INSERTION, state, left if is_first else hypothesis.second[column]
     if (
         state
         and column
-        and saved_cost(table, up, left, costs) + pair_cost(said, heard, fragments, costs) == cost
+        and saved_cost(table, up, left, costs) + pair_cost(ref, hyp, fragments, costs) == cost
     ):
-        return HIT if matches(said, heard, fragments) else SUBSTITUTION, up, left
-    if column and (not state or saved_cost(table, state, left, costs) + gap_cost(heard, costs) == cost):
+        return HIT if matches(ref, hyp, fragments) else SUBSTITUTION, up, left
+    if column and (not state or saved_cost(table, state, left, costs) + gap_cost(hyp, costs) == cost):
         return INSERTION, state, left
     return DELETION, up, column
 
@@ -100,8 +100,8 @@ def _align_pair(
         while state >= start and (state or column):
             operation, up, left = _step_back(reference, hypothesis, state, column, table, fragments, costs)
             walk[OPERATION, steps] = operation
-            walk[SAID, steps] = STAYS if operation == INSERTION else state
-            walk[HEARD, steps] = STAYS if operation == DELETION else column
+            walk[REF, steps] = STAYS if operation == INSERTION else state
+            walk[HYP, steps] = STAYS if operation == DELETION else column
             state, column, steps = up, left, steps + 1
         target = Target(state, column, saved_cost(table, state, column, costs))
     return steps

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
 from werdict.kernels.expansion import SPACE_AFTER, SPACE_BEFORE, SPACE_ID
-from werdict.markup.model import BAR, CLOSE, EMPTY, JOIN, MAX_OPEN, NOTHING, OPEN, OPTIONAL
+from werdict.kernels.lattice_model import BAR, CLOSE, EMPTY, JOIN, MAX_OPEN, NOTHING, OPEN, OPTIONAL
+from werdict.model.alignments import Ids, Offsets
 
 # Whether a space is scored before a word depends on the reading, so each of these has its own last state.
 _NO_SPACE, _OPTIONAL_SPACE, _SPACE = range(3)

@@ -7,9 +7,9 @@ cells before it, and knows nothing of ties or paths.
 import numpy as np
 from numpy import int32, uint64
 
-from werdict.alignments import Ids
 from werdict.kernels.compiler import kernel, subroutine
-from werdict.markup.model import ACTIVE, FROM, JOIN, ORDER, UNTIL, Lattices
+from werdict.kernels.lattice_model import ACTIVE, FROM, JOIN, ORDER, UNTIL, Lattices
+from werdict.model.alignments import Ids
 
 # The cost of a pair that cannot be aligned within its bound.
 BEYOND = 1 << 29
@@ -37,27 +37,27 @@ def _describe(codes: Ids, first: Ids, second: Ids, fragments: Ids, prices: Price
 
 
 @subroutine
-def _least_gaps(said: Ids, heard: Ids, state: int, column: int) -> int:
+def _least_gaps(ref: Ids, hyp: Ids, state: int, column: int) -> int:
     """That any path from the start to this cell has."""
-    surplus = said[_SHORTEST, state] - heard[_LONGEST, column]
-    return max(surplus, heard[_SHORTEST, column] - said[_LONGEST, state], 0)
+    surplus = ref[_SHORTEST, state] - hyp[_LONGEST, column]
+    return max(surplus, hyp[_SHORTEST, column] - ref[_LONGEST, state], 0)
 
 
 @subroutine
-def _agree(said: int, heard: int, fragments: Ids) -> bool:
-    if fragments[said, ACTIVE] + fragments[heard, ACTIVE] == 0:
-        return said // 2 == heard // 2
-    if fragments[said, ORDER] == 0:
-        said, heard = heard, said
-    return bool(fragments[said, FROM] <= fragments[heard, fragments[said, ORDER]] < fragments[said, UNTIL])
+def _agree(ref: int, hyp: int, fragments: Ids) -> bool:
+    if fragments[ref, ACTIVE] + fragments[hyp, ACTIVE] == 0:
+        return ref // 2 == hyp // 2
+    if fragments[ref, ORDER] == 0:
+        ref, hyp = hyp, ref
+    return bool(fragments[ref, FROM] <= fragments[hyp, fragments[ref, ORDER]] < fragments[ref, UNTIL])
 
 
 @subroutine
-def _push_insertions(row: Ids, top: int, bottom: int, first: Ids, second: Ids, heard: Ids) -> int:
+def _push_insertions(row: Ids, top: int, bottom: int, first: Ids, second: Ids, hyp: Ids) -> int:
     """From each column between these, going down. Returns the lowest column reached."""
-    skip, lowest, column = heard[_SKIP], max(bottom - 1, 0), top
+    skip, lowest, column = hyp[_SKIP], max(bottom - 1, 0), top
     while column >= max(bottom, 1):
-        special, cost = max(heard[_NEXT_SPECIAL, column], bottom - 1), row[column]
+        special, cost = max(hyp[_NEXT_SPECIAL, column], bottom - 1), row[column]
         for ordinary in range(column, special, -1):
             cost = min(cost + skip[uint64(ordinary)], row[uint64(ordinary - 1)])
             row[uint64(ordinary - 1)] = cost
@@ -90,7 +90,7 @@ def _push_pairs(
     earlier: Ids,
     low: int,
     high: int,
-    heard: Ids,
+    hyp: Ids,
     lattice: Lattices,
     fragments: Ids,
     price: int,
@@ -98,15 +98,15 @@ def _push_pairs(
     """Pair a token with each from `low` to `high`, and return the lowest column reached."""
     start, stop, is_fragment = max(low, 1), high + 1, fragments[code, ACTIVE] != 0
     if not is_fragment:
-        tokens, misses = heard[_TOKEN][start:stop], heard[_MISS][start:stop]
+        tokens, misses = hyp[_TOKEN][start:stop], hyp[_MISS][start:stop]
         _push_across(row[start:stop], earlier[start - 1 : high], tokens, misses, code // 2)
-    lowest, column = start - 1, high if is_fragment else heard[_NEXT_SPECIAL, high]
+    lowest, column = start - 1, high if is_fragment else hyp[_NEXT_SPECIAL, high]
     while column >= start:
         if lattice.codes[column] >= 0:
             before = lattice.first[column]
             cost = row[column] + (0 if _agree(code, lattice.codes[column], fragments) else price)
             earlier[before], lowest = min(earlier[before], cost), min(lowest, before)
-        column = column - 1 if is_fragment else heard[_NEXT_SPECIAL, column - 1]
+        column = column - 1 if is_fragment else hyp[_NEXT_SPECIAL, column - 1]
     return lowest
 
 
@@ -127,9 +127,9 @@ def _least_cost(
     space: tuple[Ids, ...],
 ) -> int:
     reference, hypothesis = _one(sides[0], pair), _one(sides[1], pair)
-    said, heard, pool, spare, pending = space
-    _describe(reference.codes, reference.first, reference.second, fragments, prices, said)
-    _describe(hypothesis.codes, hypothesis.first, hypothesis.second, fragments, prices, heard)
+    ref, hyp, pool, spare, pending = space
+    _describe(reference.codes, reference.first, reference.second, fragments, prices, ref)
+    _describe(hypothesis.codes, hypothesis.first, hypothesis.second, fragments, prices, hyp)
     last, gap, spares, least = len(reference.codes) - 1, prices[1], pool.shape[0] - 1, BEYOND
     # For each state that has been pushed to: its row in the pool, and its lowest and highest columns.
     pending[:last] = -1
@@ -141,13 +141,11 @@ def _least_cost(
         row, low, high = pool[pending[state, 0]], pending[state, 1], pending[state, 2]
         touched, top = low, high
         while low <= top:
-            touched = min(
-                touched, _push_insertions(row, top, low, hypothesis.first, hypothesis.second, heard)
-            )
+            touched = min(touched, _push_insertions(row, top, low, hypothesis.first, hypothesis.second, hyp))
             top, low = low - 1, touched
-            while low <= high and row[low] + gap * _least_gaps(said, heard, state, low) > bound:
+            while low <= high and row[low] + gap * _least_gaps(ref, hyp, state, low) > bound:
                 low += 1
-        while low <= high and row[high] + gap * _least_gaps(said, heard, state, high) > bound:
+        while low <= high and row[high] + gap * _least_gaps(ref, hyp, state, high) > bound:
             high -= 1
         for before in (reference.first[state], reference.second[state]):
             if before < 0 or low > high:
@@ -156,9 +154,9 @@ def _least_cost(
                 spares -= 1
                 pending[before, 0], pending[before, 1], pending[before, 2] = spare[0, spares], low, high
             earlier, lowest, code = pool[pending[before, 0]], low, reference.codes[state]
-            _push_down(row[low : high + 1], earlier[low : high + 1], said[_SKIP, state])
+            _push_down(row[low : high + 1], earlier[low : high + 1], ref[_SKIP, state])
             if code >= 0:
-                lowest = _push_pairs(code, row, earlier, low, high, heard, hypothesis, fragments, prices[0])
+                lowest = _push_pairs(code, row, earlier, low, high, hyp, hypothesis, fragments, prices[0])
             pending[before, 1], pending[before, 2] = (
                 min(pending[before, 1], lowest),
                 max(pending[before, 2], high),
@@ -184,8 +182,8 @@ def least_costs(
     pool[:] = BEYOND
     for row in range(open_rows):
         spare[0, row] = row
-    said, heard = np.empty((6, rows), np.int32), np.empty((6, columns), np.int32)
-    space = (said, heard, pool, spare, np.empty((rows, 3), np.int32))
+    ref, hyp = np.empty((6, rows), np.int32), np.empty((6, columns), np.int32)
+    space = (ref, hyp, pool, spare, np.empty((rows, 3), np.int32))
     costs = np.empty(len(bounds), np.int32)
     for pair in range(len(bounds)):
         costs[pair] = _least_cost((references, hypotheses), pair, bounds[pair], fragments, prices, space)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids, Offsets
 from werdict.kernels.compiler import subroutine
-from werdict.markup.model import ACTIVE, FROM, JOIN, ORDER, UNTIL
+from werdict.kernels.lattice_model import ACTIVE, FROM, JOIN, ORDER, UNTIL
+from werdict.model.alignments import Ids, Offsets
 
 # One type throughout: 32-bit floats for sclite's costs, and otherwise 64-bit integers.
 Cost = Any
@@ -59,10 +59,10 @@ class Target(NamedTuple):
 
 
 @subroutine
-def matches(said: int, heard: int, fragments: Ids) -> bool:
-    if not (fragments[said, ACTIVE] or fragments[heard, ACTIVE]):
-        return said >> 1 == heard >> 1
-    fragment, word = (said, heard) if fragments[said, ORDER] else (heard, said)
+def matches(ref: int, hyp: int, fragments: Ids) -> bool:
+    if not (fragments[ref, ACTIVE] or fragments[hyp, ACTIVE]):
+        return ref >> 1 == hyp >> 1
+    fragment, word = (ref, hyp) if fragments[ref, ORDER] else (hyp, ref)
     rank = fragments[word, fragments[fragment, ORDER]]
     return bool(fragments[fragment, FROM] <= rank < fragments[fragment, UNTIL])
 
@@ -73,10 +73,10 @@ def gap_cost(code: int, costs: Costs) -> Cost:
 
 
 @subroutine
-def pair_cost(said: int, heard: int, fragments: Ids, costs: Costs) -> Cost:
-    if said < 0 or heard < 0:
+def pair_cost(ref: int, hyp: int, fragments: Ids, costs: Costs) -> Cost:
+    if ref < 0 or hyp < 0:
         return costs.unreachable
-    return costs.hit if matches(said, heard, fragments) else costs.substitution
+    return costs.hit if matches(ref, hyp, fragments) else costs.substitution
 
 
 @subroutine
@@ -96,11 +96,11 @@ def _lesser(one: Cost, other: Cost) -> Cost:
 
 @subroutine
 def _fill(
-    said: int, hypothesis: Side, above: Row, row: Row, start: int, stop: int, fragments: Ids, costs: Costs
+    ref: int, hypothesis: Side, above: Row, row: Row, start: int, stop: int, fragments: Ids, costs: Costs
 ) -> None:
-    plain, deletion, token = hypothesis.plain, gap_cost(said, costs), said >> 1
-    hit, miss = (costs.hit, costs.substitution) if said >= 0 else (costs.unreachable, costs.unreachable)
-    whole = said < 0 or not fragments[said, ACTIVE]
+    plain, deletion, token = hypothesis.plain, gap_cost(ref, costs), ref >> 1
+    hit, miss = (costs.hit, costs.substitution) if ref >= 0 else (costs.unreachable, costs.unreachable)
+    whole = ref < 0 or not fragments[ref, ACTIVE]
     best = row[start - 1] if start else costs.unreachable
     for column in range(start, stop):
         here = uint64(column)
@@ -108,13 +108,13 @@ def _fill(
             diagonal = above[here - uint64(1)] + (hit if plain[here] == token else miss)
             best = _lesser(best + costs.gap, _lesser(diagonal, above[here] + deletion))
         else:
-            heard, before = hypothesis.codes[here], hypothesis.first[here]
+            hyp, before = hypothesis.codes[here], hypothesis.first[here]
             best = above[here] + deletion
-            if heard == JOIN:
+            if hyp == JOIN:
                 best = _lesser(row[before], row[hypothesis.second[here]])
             elif column:
-                best = _lesser(best, above[before] + pair_cost(said, heard, fragments, costs))
-                best = _lesser(best, row[before] + gap_cost(heard, costs))
+                best = _lesser(best, above[before] + pair_cost(ref, hyp, fragments, costs))
+                best = _lesser(best, row[before] + gap_cost(hyp, costs))
         row[here] = best
 
 
@@ -183,12 +183,12 @@ def sweep(
     above, row = table.rows[0], table.rows[1]
     table.free[0] = left = right = 0
     for state in range(start, stop):
-        said = reference.codes[state]
-        before = reference.second[state] if said == JOIN else reference.first[state]
+        ref = reference.codes[state]
+        before = reference.second[state] if ref == JOIN else reference.first[state]
         if state == start or before != state - 1:
             above[left:right] = costs.unreachable
             left, right = _absorb(table, before, above, 0, 0) if state else (0, 1)
-        if said == JOIN:
+        if ref == JOIN:
             left, right = _absorb(table, reference.first[state], above, left, right)
         else:
             if not state:
@@ -196,7 +196,7 @@ def sweep(
             filled, wanted = left, hypothesis.reach[right - 1] + 1 if left < right else left
             while filled < min(wanted, target.column + 1):
                 begun, filled = filled, min(wanted, target.column + 1)
-                _fill(said, hypothesis, above, row, begun, filled, fragments, costs)
+                _fill(ref, hypothesis, above, row, begun, filled, fragments, costs)
                 for column in range(filled - 1, begun - 1, -1):
                     if not _is_hopeless(reference, hypothesis, state, column, row[column], target, costs):
                         wanted = hypothesis.reach[column] + 1

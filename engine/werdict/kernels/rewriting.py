@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.alignments import Ids, Offsets
 from werdict.kernels.compiler import kernel, subroutine
+from werdict.model.alignments import Ids, Offsets
 
 # A rule is three strings in a row: what it replaces, and what must stand before and after that.
 FIELDS = 3

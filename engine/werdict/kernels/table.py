@@ -10,9 +10,9 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Ids
 from werdict.kernels.compiler import subroutine
 from werdict.kernels.vectors import VECTOR_BYTES, lane_numbers, load, store, where
+from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Ids
 
 Ops = NDArray[np.uint8]
 # The lowest and highest value of column - row that a best path can have.

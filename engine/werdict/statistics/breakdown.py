@@ -5,11 +5,8 @@ from itertools import islice
 import numpy as np
 
 from werdict.analysis.grouping import Grouping, group, slice_keys
-from werdict.statistics.differences import changes
-from werdict.statistics.jackknife import plain
-from werdict.statistics.matching import Matched
-from werdict.statistics.sampling import Integers, Units
-from werdict.statistics.shapes import (
+from werdict.model.ragged import Integers
+from werdict.model.schemas.comparison import (
     ChangedSlice,
     ChangedUtterance,
     ChangedWord,
@@ -17,6 +14,10 @@ from werdict.statistics.shapes import (
     UtteranceChanges,
     WordChanges,
 )
+from werdict.statistics.differences import changes
+from werdict.statistics.paired import Matched
+from werdict.uncertainty.clusters import Clusters
+from werdict.uncertainty.jackknife import plain
 
 # How many of the most improved, and of the most worsened, are kept.
 LISTED = 50
@@ -54,7 +55,7 @@ def utterance_changes(matched: Matched) -> UtteranceChanges:
 
 def word_changes(matched: Matched) -> WordChanges:
     words = matched.vocabulary
-    before, after = (np.bincount(mistakes.tokens, minlength=len(words)) for mistakes in matched.mistakes)
+    before, after = (np.bincount(edits.tokens, minlength=len(words)) for edits in matched.edits)
     occurrences = np.maximum(*(np.bincount(tokens, minlength=len(words)) for tokens in matched.references))
     # Ids follow how the jobs were cut into parts, so ties go by spelling.
     changed = np.array(sorted(np.flatnonzero(before != after).tolist(), key=words.__getitem__), np.int64)
@@ -92,7 +93,7 @@ def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
     # The others are lumped together and dropped.
     places = np.full(len(values), len(listed))
     places[listed] = np.arange(len(listed))
-    units = Units(matched.sources, places[codes], len(listed) + 1)
+    units = Clusters(matched.sources, places[codes], len(listed) + 1)
     before, after = matched.sample(units)
     utterances, lengths = np.bincount(codes), before.total(before.lengths)
     baseline_rates, candidate_rates = plain(before.rates()), plain(after.rates())

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from werdict.errors import InputError
-from werdict.options import DEFAULT_OPTIONS
+from werdict.model.options import DEFAULT_OPTIONS
 
 if TYPE_CHECKING:
-    from werdict.result import Result
+    from werdict.results.result import Result
 
 # A signature holds only a digest of these, and their values are too long for a message.
 _LONG_OPTIONS = ("replacements", "glm")
 
 
-class Terms(NamedTuple):
+class ComparisonKey(NamedTuple):
     """What a job was scored on and how. Options at their defaults, and long ones, may be left out."""
 
     signature: str
@@ -32,7 +32,7 @@ class Terms(NamedTuple):
         return self.options.get(name, getattr(DEFAULT_OPTIONS, name, None))
 
 
-def require_comparable(baseline: Terms, candidate: Terms) -> None:
+def require_comparable(baseline: ComparisonKey, candidate: ComparisonKey) -> None:
     """Raise an InputError that says what differs, and which rescore mends it."""
     details, remedies = [], []
     if different_references := baseline.fingerprint != candidate.fingerprint:
@@ -57,7 +57,7 @@ def require_comparable(baseline: Terms, candidate: Terms) -> None:
         raise InputError(code, " ".join(details), " ".join(remedies), field="candidate")
 
 
-def _rescore(names: list[str], baseline: Terms, candidate: Terms) -> str:
+def _rescore(names: list[str], baseline: ComparisonKey, candidate: ComparisonKey) -> str:
     values = {
         name: baseline.option(name)
         for name in names

@@ -5,18 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from werdict.analysis.warnings import merged_warnings
-from werdict.metrics import ratio
+from werdict.model.counts import ratio
+from werdict.model.formatting import counted_units, merged_warnings, summarize
+from werdict.model.schemas.comparison import Change, ComparisonResult, Side
 from werdict.statistics import significance
 from werdict.statistics.breakdown import slice_changes, utterance_changes, word_changes
-from werdict.statistics.comparability import Terms, require_comparable
+from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.differences import changes, verdict
-from werdict.statistics.matching import Matched
-from werdict.statistics.shapes import Change, ComparisonResult, Side
-from werdict.statistics.wording import counted_units, summarize
+from werdict.statistics.paired import Matched
 
 if TYPE_CHECKING:
-    from werdict.result import Result
+    from werdict.results.result import Result
 
 _FEW_UNITS = 5
 _COST: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, allow_inf_nan=False)])
@@ -29,7 +28,7 @@ def compare(
 
     A cost is a job's `cost_per_hour`, as a number or as the text of one.
     """
-    require_comparable(Terms.of(baseline), Terms.of(candidate))
+    require_comparable(ComparisonKey.of(baseline), ComparisonKey.of(candidate))
     matched = Matched(baseline, candidate)
     (before, after), sampling = matched.sample_whole()
     (change,) = changes(before, after, [sampling])
@@ -49,7 +48,7 @@ def compare(
             *_warnings(change, sides, {"baseline": baseline_cost, "candidate": candidate_cost}),
         ],
         "tests": {
-            "mapsswe": significance.matched_pairs(matched.mistakes, matched.lengths[0]),
+            "mapsswe": significance.matched_pairs(matched.edits, matched.lengths[0]),
             "mcnemar": significance.mcnemar(*matched.errors),
             "sign": significance.sign(by_unit),
             "wilcoxon": significance.wilcoxon(by_unit),

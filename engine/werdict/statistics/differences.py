@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from werdict.statistics.jackknife import NORMAL_QUANTILE, Sample, divide, jackknife, plain, plain_intervals
-from werdict.statistics.sampling import Sampling
-from werdict.statistics.shapes import Change, Verdict
+from werdict.model.schemas.comparison import Change, Verdict
+from werdict.model.schemas.result import Sampling
+from werdict.uncertainty.jackknife import NORMAL_QUANTILE, Sample, divide, jackknife, plain, plain_intervals
 
 
 def changes(baseline: Sample, candidate: Sample, samplings: list[Sampling]) -> list[Change]:

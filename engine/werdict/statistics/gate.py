@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, ValidationError
 
 from werdict.errors import InputError
-from werdict.statistics.comparability import Terms, require_comparable
-from werdict.statistics.wording import percent, points
+from werdict.model.formatting import percent, points
+from werdict.statistics.comparability import ComparisonKey, require_comparable
 
 if TYPE_CHECKING:
-    from werdict.statistics.shapes import GateCheck, Judgement
+    from werdict.model.schemas.comparison import GateCheck, Judgement
 
 Stored = Mapping[str, Any]
 
@@ -109,7 +109,7 @@ def _faults(job: Stored, baseline: Stored | None) -> Iterator[GateCheck]:
             yield _check("succeeded", False, _unfinished(name, stored))
             continue
         result, coverage = stored["result"], stored["result"]["coverage"]
-        terms[name] = Terms(result["signature"], result["fingerprint"], stored.get("options") or {})
+        terms[name] = ComparisonKey(result["signature"], result["fingerprint"], stored.get("options") or {})
         if coverage["missing"]:
             share = f"{coverage['missing']:,} of {coverage['utterances']:,}"
             yield _check("complete", False, f"The {name} is missing hypotheses for {share} references.")

@@ -3,16 +3,19 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from werdict.corpus import Labels
-from werdict.statistics.comparability import Terms, require_comparable
+from werdict.model.corpus import Labels
+from werdict.model.counts import errors_and_lengths
+from werdict.model.ragged import Integers
+from werdict.model.schemas.comparison import Standing
+from werdict.model.schemas.result import Sampling
+from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.differences import changes
-from werdict.statistics.jackknife import SIGNIFICANCE, Sample
-from werdict.statistics.matching import Matched, matching_rows, sample_units, shared_labels
-from werdict.statistics.sampling import Integers, Sampling, Sources, Units, errors_and_lengths
-from werdict.statistics.shapes import Standing
+from werdict.statistics.paired import Matched, matching_rows, sample_units, shared_labels
+from werdict.uncertainty.clusters import Clusters, Sources
+from werdict.uncertainty.jackknife import SIGNIFICANCE, Sample
 
 if TYPE_CHECKING:
-    from werdict.result import Result
+    from werdict.results.result import Result
 
 
 class _Entry(NamedTuple):
@@ -32,7 +35,7 @@ def rank(results: Iterable["Result"]) -> list[Standing]:
     ]
     if not rates or labels is None:
         return standings
-    best, units, p_values = min(rates, key=rates.__getitem__), Units(Sources(labels)), {}
+    best, units, p_values = min(rates, key=rates.__getitem__), Clusters(Sources(labels)), {}
     for index in rates.keys() - {best}:
         (before, after), sampling = _sample(entries[best], entries[index], units)
         if (p_value := changes(before, after, [sampling])[0]["p_value"]) is not None:
@@ -52,8 +55,8 @@ def _read(results: Iterable["Result"]) -> tuple[list[_Entry], Labels | None]:
     """Counts in the first result's order of rows. Labels are large, so only one copy of them is kept."""
     entries, labels, terms = [], None, None
     for result in results:
-        terms = terms or Terms.of(result)
-        require_comparable(terms, Terms.of(result))
+        terms = terms or ComparisonKey.of(result)
+        require_comparable(terms, ComparisonKey.of(result))
         own = Labels(result.labels.ids, result.labels.speakers, result.labels.recordings, {})
         rows = matching_rows((labels or own).ids, own.ids)
         labels = shared_labels(labels or own, own, rows)
@@ -62,7 +65,7 @@ def _read(results: Iterable["Result"]) -> tuple[list[_Entry], Labels | None]:
     return entries, labels
 
 
-def _sample(best: _Entry, other: _Entry, units: Units) -> tuple[list[Sample], Sampling]:
+def _sample(best: _Entry, other: _Entry, units: Clusters) -> tuple[list[Sample], Sampling]:
     if best.result and other.result:
         return Matched(best.result, other.result).sample_whole()
     return [sample_units(units, entry.errors, entry.lengths) for entry in (best, other)], units.samplings()[0]

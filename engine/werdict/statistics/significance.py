@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import stats
 
-from werdict.statistics.jackknife import Sample
-from werdict.statistics.placement import PlacedErrors, starts_of
-from werdict.statistics.sampling import Floats, Integers
-from werdict.statistics.shapes import MatchedPairsTest, McNemarTest, SignTest, WilcoxonTest
+from werdict.model.ragged import Floats, Integers, offsets_of
+from werdict.model.schemas.comparison import MatchedPairsTest, McNemarTest, SignTest, WilcoxonTest
+from werdict.uncertainty.error_positions import PlacedErrors
+from werdict.uncertainty.jackknife import Sample
 
 # NIST's segments are parted by this many tokens in a row that both systems got right.
 _BOUNDARY = 2
@@ -34,11 +34,11 @@ def matched_pairs(systems: Sequence[PlacedErrors], lengths: Integers) -> Matched
 def _gains_by_segment(systems: Sequence[PlacedErrors], lengths: Integers) -> Floats:
     """The baseline's errors minus the candidate's, in each segment that has any."""
     # With a boundary's worth of room after each utterance, no segment reaches into the next.
-    firsts = starts_of(lengths + _BOUNDARY)
+    firsts = offsets_of(lengths + _BOUNDARY)
     # One integer for each error, so that a plain sort orders them: place, then width, then system.
     keys = [
-        (firsts[mistakes.rows] + mistakes.positions) << 2 | ~mistakes.inserted << 1 | system
-        for system, mistakes in enumerate(systems)
+        (firsts[edits.rows] + edits.positions) << 2 | ~edits.inserted << 1 | system
+        for system, edits in enumerate(systems)
     ]
     errors = np.sort(np.concatenate(keys))
     starts = errors >> 2

@@ -8,18 +8,10 @@ from functools import cache
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
 
+from werdict.kernels.character_classes import CLOSER, MARK, OPENER, ORDINARY, SOLO, SPACE, Classes
 from werdict.text.characters import INVISIBLE_CLASS
 from werdict.text.scripts import UNSPACED_CLASS
-from werdict.text.tags import MAX_TAG_LENGTH
-
-# One class for each code point below 65,536.
-Classes = NDArray[np.uint8]
-# A solo character is a piece by itself, unless a mark follows it. Nothing is cut just after an opener.
-ORDINARY, SPACE, SOLO, MARK, OPENER, CLOSER = range(6)
-# In bytes, with room for the invisible characters that are deleted before tags are looked for.
-TAG_REACH = 8 * MAX_TAG_LENGTH
 
 
 @cache

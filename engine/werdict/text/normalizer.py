@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from werdict.options import Options
+from werdict.model.languages import fillers_of, primary_language
+from werdict.model.options import Options
 from werdict.text import sclite, standard
-from werdict.text.fillers import dropping_fillers, fillers_of
-from werdict.text.languages import primary_language
-from werdict.text.revisions import Revision
+from werdict.text.context_rules import ContextRule
+from werdict.text.fillers import dropping_fillers
 from werdict.text.scripts import UNSPACED
 from werdict.text.tags import around_tags, no_token
 
@@ -40,7 +40,7 @@ class Normalizer:
     # Rules that need a whole raw utterance. They run first, on one utterance at a time.
     rewrite: Callable[[str], str] | None = None
     # Rules that need several normalized words. They run last, in this order.
-    revisions: tuple[Revision, ...] = ()
+    context_rules: tuple[ContextRule, ...] = ()
     reads_tags: bool = False
     splits_scripts: bool = False
     # For the character unit: words that each end in NUL, to the same with a line feed after each token.
@@ -50,8 +50,8 @@ class Normalizer:
 
     def words(self, text: str) -> list[str]:
         words = self.normalize(self.rewrite(text) if self.rewrite else text).split()
-        for revision in self.revisions:
-            words = revision.apply(words)
+        for context_rule in self.context_rules:
+            words = context_rule.apply(words)
         return words
 
 
@@ -87,9 +87,9 @@ def _with_replacements(values: tuple[object, ...], pairs: tuple[tuple[str, str],
     return _revised(normalizer, f"replacements.{EDITING_VERSION}", replacing(pairs, normalizer.words))
 
 
-def _revised(normalizer: Normalizer, identity: str, revision: Revision) -> Normalizer:
+def _revised(normalizer: Normalizer, identity: str, context_rule: ContextRule) -> Normalizer:
     identity = f"{normalizer.identity}+{identity}"
-    return replace(normalizer, identity=identity, revisions=(*normalizer.revisions, revision))
+    return replace(normalizer, identity=identity, context_rules=(*normalizer.context_rules, context_rule))
 
 
 @lru_cache(maxsize=256)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.alignments import Tokens
 from werdict.errors import LimitError
+from werdict.model.alignments import Tokens
 
 _NONE = -1
 # Matches may cover the text this many times over, and this many tokens more, which bounds time and memory.
@@ -94,7 +94,7 @@ def runs_of(chosen: NDArray[np.bool_], tokens: Tokens) -> tuple[NDArray[np.int64
 
 
 def find_phrases(tokens: Tokens, phrases: Tokens, overlapping: bool = False) -> Matches:
-    """Match a batch against phrases from the same lexicon. No match crosses from one row to the next."""
+    """Match a batch against phrases from the same tokenizer. No match crosses from one row to the next."""
     matcher = PhraseMatcher(phrases.row(index).tolist() for index in range(len(phrases.offsets) - 1))
     # Only tokens that are in some phrase are read, with a gap after each run of them.
     chosen = np.isin(tokens.ids, phrases.ids)

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from werdict.errors import InputError
+from werdict.text.context_rules import ContextRule
 from werdict.text.phrases import PhraseMatcher
-from werdict.text.revisions import Revision
 
 
 def _refusal(detail: str, remedy: str) -> InputError:
     return InputError("invalid_option", detail, remedy, field="options.replacements")
 
 
-def replacing(pairs: Iterable[tuple[str, str]], words_of: Callable[[str], list[str]]) -> Revision:
+def replacing(pairs: Iterable[tuple[str, str]], words_of: Callable[[str], list[str]]) -> ContextRule:
     """Both phrases of each pair are normalized as the text is, by `words_of`."""
     rules: dict[tuple[str, ...], tuple[str, list[str]]] = {}
     for source, target in pairs:
@@ -33,4 +33,4 @@ def replacing(pairs: Iterable[tuple[str, str]], words_of: Callable[[str], list[s
             done = start + matcher.lengths[rule]
         return replaced + words[done:]
 
-    return Revision({word for phrase in rules for word in phrase}.__contains__, replace)
+    return ContextRule({word for phrase in rules for word in phrase}.__contains__, replace)

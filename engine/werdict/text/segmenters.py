@@ -7,8 +7,8 @@ from importlib.metadata import version
 from typing import Any
 
 from werdict.errors import MissingExtraError
-from werdict.text.languages import DICTIONARY_EXTRAS
-from werdict.text.revisions import Revision
+from werdict.model.languages import DICTIONARY_EXTRAS
+from werdict.text.context_rules import ContextRule
 from werdict.text.scripts import UNSPACED, letter_runs
 
 # Sudachi refuses more than 49,149 bytes.
@@ -69,7 +69,7 @@ def _segment(run: list[str], scripts: str, cut: Callable[[str], list[str]]) -> l
     return words
 
 
-def segmenting(language: str) -> tuple[str, Revision]:
+def segmenting(language: str) -> tuple[str, ContextRule]:
     """The names and versions of a language's dictionary, and the rule that cuts with it."""
     extra = DICTIONARY_EXTRAS[language]
     packages, scripts, cut = _DICTIONARIES[extra]
@@ -79,4 +79,4 @@ def segmenting(language: str) -> tuple[str, Revision]:
         identity = "+".join(f"{package}.{version(package)}" for package in packages)
     except ImportError:
         raise MissingExtraError(extra, f"The dictionary for `{language}`", "options.segmenter") from None
-    return identity, Revision(UNSPACED.match, partial(_segment, scripts=scripts, cut=cut))
+    return identity, ContextRule(UNSPACED.match, partial(_segment, scripts=scripts, cut=cut))

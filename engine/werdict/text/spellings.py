@@ -6,7 +6,7 @@ from itertools import chain
 
 from rapidfuzz.distance import Indel
 
-from werdict.options import Options
+from werdict.model.options import Options
 from werdict.text.normalizer import Normalizer, normalizer_for
 from werdict.text.tags import TAG
 

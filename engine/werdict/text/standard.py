@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from werdict.model.languages import primary_language, writes_decimal_comma
 from werdict.text.characters import fold_arabic, fold_case, fold_forms
-from werdict.text.languages import primary_language, writes_decimal_comma
 from werdict.text.punctuation import break_at_punctuation
 from werdict.text.scripts import split_scripts
 from werdict.text.tags import around_tags, no_token, tag_token

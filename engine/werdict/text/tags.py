@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 import regex
 
-MAX_TAG_WORD = 24
+from werdict.kernels.character_classes import MAX_TAG_WORD
+
 # Nothing inside may look like a closing bracket to `boundaries`; a combining stroke turns > into ≯.
 _WORD = rf"[^\s\x1c-\x1f\0\[\]<>≯］＞﹥]{{1,{MAX_TAG_WORD}}}+"
 _GAP = r"[\s\x1c-\x1f]{1,8}+"
-# Up to three words: anything longer in brackets is speech.
 _WORDS = rf"{_WORD}(?:{_GAP}{_WORD}){{0,2}}"
 # After a bare "<" comes a comparison, and after "<5" a quantity.
 TAG = regex.compile(rf"(\[(?:{_GAP})?{_WORDS}(?:{_GAP})?\]|<(?![-+]?[\d.=\p{{Sc}}]){_WORDS}>)")
-MAX_TAG_LENGTH = 3 * MAX_TAG_WORD + 4 * 8 + 2
 
 
 def tag_token(tag: str) -> str:

@@ -2,7 +2,7 @@
 
 from flask import Response
 
-from werdict.analysis.replies import ErrorAnalysis
+from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict_service.api.routing import Routes
 from werdict_service.context import Context
 from werdict_service.operations import results

@@ -3,9 +3,9 @@
 import time
 from typing import cast
 
-from werdict.statistics.comparability import Terms, require_comparable
+from werdict.model.schemas.comparison import ComparisonResult
+from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.gate import judge, needs_comparison
-from werdict.statistics.shapes import ComparisonResult
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
 from werdict_service.operations.idempotency import Stamp, once
@@ -104,8 +104,8 @@ def gate_job(context: Context, caller: Caller, job_id: str, gate: GateBody, wait
     }
 
 
-def _terms(job: Job) -> Terms:
-    return Terms(job.signature or "", job.fingerprint, job.options)
+def _terms(job: Job) -> ComparisonKey:
+    return ComparisonKey(job.signature or "", job.fingerprint, job.options)
 
 
 def _queue(context: Context, caller: Caller, baseline: Job, candidate: Job, stamp: Stamp) -> str:

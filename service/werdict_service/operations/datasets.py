@@ -7,9 +7,9 @@ from typing import Literal, cast
 from sqlalchemy.orm import Session
 
 from werdict import formats
-from werdict.corpus import Transcripts
 from werdict.errors import InputError
-from werdict.provenance import Provenance
+from werdict.model.corpus import Transcripts
+from werdict.model.provenance import Provenance
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
 from werdict_service.operations.uploads import Files, given_twice, most_unpacked

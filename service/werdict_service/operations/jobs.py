@@ -4,7 +4,7 @@ from typing import cast
 
 from sqlalchemy.orm import Session
 
-from werdict.replies import ResultDict
+from werdict.model.schemas.result import ResultDict
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
 from werdict_service.problems import Problem, not_found

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from werdict.replies import ResultDict
+from werdict.model.schemas.result import ResultDict
 from werdict.statistics.ranking import rank
 from werdict_service.context import Context
 from werdict_service.operations.datasets import read_version

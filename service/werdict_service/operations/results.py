@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 
 from werdict.analysis.query import UtteranceQuery
-from werdict.analysis.replies import ErrorAnalysis
 from werdict.exports import Export, ExportFormat, export
-from werdict.result import Result
+from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.results.result import Result
 from werdict_service.context import Context
 from werdict_service.operations.jobs import read_job, require_success
 from werdict_service.paging import ORDINALS, cursor_after

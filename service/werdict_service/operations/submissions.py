@@ -7,11 +7,11 @@ from itertools import chain
 import orjson
 
 from werdict import formats
-from werdict.admission import admit
-from werdict.corpus import Corpus, Transcripts
 from werdict.errors import InputError
-from werdict.options import Options, parse_options
-from werdict.provenance import Provenance
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options, parse_options
+from werdict.model.provenance import Provenance
+from werdict.scoring.validation import admit
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version

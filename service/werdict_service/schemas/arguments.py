@@ -8,8 +8,8 @@ from werkzeug.datastructures import MultiDict
 
 from werdict.errors import InputError
 from werdict.formats import parse_json
-from werdict.limits import DEFAULT_LIMITS, Limits
-from werdict.options import Options
+from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.options import Options
 from werdict_service.problems import Problem
 
 MAX_WAIT_SECONDS = 60

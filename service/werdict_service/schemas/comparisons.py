@@ -5,8 +5,8 @@ from datetime import datetime
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from werdict.model.schemas.comparison import ComparisonResult, Judgement
 from werdict.statistics.gate import GateRules
-from werdict.statistics.shapes import ComparisonResult, Judgement
 from werdict_service.schemas.arguments import Arguments, Paging
 from werdict_service.schemas.inputs import Label
 from werdict_service.schemas.jobs import Failure

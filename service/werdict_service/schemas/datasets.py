@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from werdict.provenance import Reading
-from werdict.replies import Coverage, MetricsDict
-from werdict.statistics.sampling import Sampling
-from werdict.statistics.shapes import Standing
+from werdict.model.provenance import Reading
+from werdict.model.schemas.comparison import Standing
+from werdict.model.schemas.result import Coverage, MetricsDict, Sampling
 from werdict_service.schemas.arguments import Arguments, Paging
 from werdict_service.schemas.inputs import Label, Utterance
 from werdict_service.schemas.jobs import Period

@@ -15,9 +15,9 @@ from pydantic import (
 )
 from typing_extensions import TypedDict
 
-from werdict.corpus import Scalar
 from werdict.formats import ReadSettings
-from werdict.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict.model.corpus import Scalar
+from werdict.model.options import DEFAULT_OPTIONS, Options, parse_options
 from werdict_service.schemas.arguments import Arguments
 from werdict_store.catalog.teams import NAME_RULE, Name
 from werdict_store.models import Visibility

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from werdict.options import DEFAULT_OPTIONS
-from werdict.replies import ResultDict
+from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.schemas.result import ResultDict
 from werdict_service.schemas.arguments import Arguments, Paging
 from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
 from werdict_store.catalog.history import Order

@@ -4,9 +4,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from werdict.analysis.query import UtteranceQuery
-from werdict.analysis.replies import Slices
 from werdict.exports import ExportFormat
-from werdict.replies import StripCell, UtteranceDict
+from werdict.model.schemas.analysis import Slices
+from werdict.model.schemas.result import StripCell, UtteranceDict
 from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Paging
 
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import regex
 
-from werdict.analysis.sought import Sought
-from werdict.replies import StepDict, StripCell, UtteranceDict
+from werdict.analysis.highlight import Highlight
+from werdict.model.schemas.result import StepDict, StripCell, UtteranceDict
 from werdict.text.scripts import UNSPACED
 
 BLOCK_COLUMNS = 100
@@ -48,10 +48,10 @@ class Layout:
     """One utterance, as one or more systems heard it. Their reference tokens must be the same."""
 
     def __init__(
-        self, utterances: Sequence[UtteranceDict], options: dict[str, Any], sought: Sought | None = None
+        self, utterances: Sequence[UtteranceDict], options: dict[str, Any], sought: Highlight | None = None
     ) -> None:
         self.utterances = utterances
-        self.sought = sought or Sought()
+        self.sought = sought or Highlight()
         self.language = (options.get("language") or "").replace("_", "-")
         self.direction = direction(utterances[0]["reference"] or utterances[0]["hypothesis"])
         self._options = options

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from werdict.alignments import Counts
-from werdict.statistics.sampling import errors_and_lengths
+from werdict.model.alignments import Counts
+from werdict.model.counts import errors_and_lengths
 from werdict_service.schemas.jobs import JobView
 
 # As many as have a colour and a marker of their own.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flask import Response, request, url_for
 
-from werdict.analysis.warnings import merged_warnings
+from werdict.model.formatting import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results, submissions
 from werdict_service.problems import Problem

@@ -2,8 +2,8 @@
 
 from flask import Response, request, url_for
 
-from werdict.analysis.warnings import merged_warnings
 from werdict.formats import ReadSettings
+from werdict.model.formatting import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import datasets as operations
 from werdict_service.operations.history import list_jobs

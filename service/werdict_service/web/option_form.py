@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from werdict.errors import InputError
-from werdict.options import DEFAULT_OPTIONS
+from werdict.model.options import DEFAULT_OPTIONS
 from werdict_service.web.forms import Form
 
 _CHOICES = ("unit", "normalizer", "segmenter", "alignment")

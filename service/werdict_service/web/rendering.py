@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from flask import Response, g, request, url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from werdict.options import Options
+from werdict.model.options import Options
 from werdict_service.operations.access import has_role
 from werdict_service.web import alignment, charts, wording
 

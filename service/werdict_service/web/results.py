@@ -6,9 +6,9 @@ from functools import wraps
 from flask import Response, request
 from werkzeug.datastructures import MultiDict
 
+from werdict.analysis.highlight import Highlight
 from werdict.analysis.query import UtteranceQuery
-from werdict.analysis.replies import ErrorAnalysis
-from werdict.analysis.sought import Sought
+from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict_service.context import Context
 from werdict_service.operations import jobs, results
 from werdict_service.schemas.jobs import JobView
@@ -80,7 +80,7 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
         # Not stripped: a space is a token when characters are scored.
         given = {name: request.args.getlist(name) for name in (*UtteranceQuery.model_fields, "cursor")}
         found = _listed(context, caller, shown, MultiDict(given), _UTTERANCES)
-        layouts = [Layout([item], shown["options"], Sought.of(request.args)) for item in found["items"]]
+        layouts = [Layout([item], shown["options"], Highlight.of(request.args)) for item in found["items"]]
     return render("job/utterances.html", form.status, job=shown, form=form, found=found, layouts=layouts)
 
 
@@ -88,7 +88,7 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
 def utterance(context: Context, caller: Caller, shown: JobView) -> Response:
     """The id is in the query, because a browser would rewrite one such as `..` in a path."""
     found = whole_utterance(context, caller, shown, request.args.get("id", ""))
-    layout = Layout([found], shown["options"], Sought.of(request.args))
+    layout = Layout([found], shown["options"], Highlight.of(request.args))
     return render("job/utterance.html", job=shown, utterance=found, layout=layout)
 
 
@@ -130,7 +130,7 @@ def _listed(
     context: Context, caller: Caller, shown: JobView, given: MultiDict[str, str], limit: int
 ) -> UtterancePage:
     # A word that is sought may lie anywhere in a long call.
-    steps = "" if Sought.of(given).word else str(_LISTED_STEPS)
+    steps = "" if Highlight.of(given).word else str(_LISTED_STEPS)
     given.update({"limit": str(limit), "alignment_limit": steps})
     query = UtteranceListing.from_form(given)
     return recall(shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query))

@@ -6,17 +6,17 @@ from typing import Any, get_args
 
 from pydantic.fields import FieldInfo
 
-from werdict.statistics import wording
+from werdict.model import formatting
 
 UNDEFINED = "n/a"
 
 
 def percent(rate: float | None) -> str:
-    return UNDEFINED if rate is None else wording.percent(rate).replace("-", "−")
+    return UNDEFINED if rate is None else formatting.percent(rate).replace("-", "−")
 
 
 def points(difference: float | None) -> str:
-    return UNDEFINED if difference is None else wording.points(difference).replace("-", "−", 1)
+    return UNDEFINED if difference is None else formatting.points(difference).replace("-", "−", 1)
 
 
 def round_percent(rate: float) -> str:
@@ -52,7 +52,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "p_value": p_value,
     "number": "{:,}".format,
     "counted": counted,
-    "units": wording.counted_units,
+    "units": formatting.counted_units,
     "moment": moment,
     "job_title": job_title,
     "choices": choices,

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.alignments import Alignments, Counts, Offsets, Tokens
-from werdict.parts import Part
-from werdict.tally import Tally
+from werdict.model.alignments import Alignments, Counts, Offsets, Tokens
+from werdict.model.part import Part
+from werdict.model.tally import Tally
 from werdict_store.blocks.container import pack, unpack
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
-from werdict.options import Options
-from werdict.provenance import Provenance
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance
 from werdict_store.blocks.container import pack, unpack
 
 # Its name and position among the job's blocks.

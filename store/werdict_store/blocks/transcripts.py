@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from werdict.corpus import Corpus, Labels, Segment, Transcripts
+from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
 from werdict_store.blocks.container import pack, unpack
 
 CORPUS_BLOCKS = ("reference", "hypothesis", "labels")

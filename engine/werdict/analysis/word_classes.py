@@ -1,0 +1,93 @@
+"""Which words are names, numbers, fillers and negations."""
+
+from functools import cache
+from itertools import repeat
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from werdict.analysis.proper_nouns import name_positions
+from werdict.model.alignments import Alignments
+from werdict.model.edits import Edits
+from werdict.model.languages import fillers_of
+from werdict.model.options import Options
+from werdict.model.ragged import Indexes, Mask, distinct
+from werdict.model.schemas.analysis import WordKind
+from werdict.model.tally import Tally
+from werdict.text.numerals import NUMBER_WORDS, has_digit
+
+KINDS: tuple[WordKind, ...] = get_args(WordKind)
+NAME, _NUMBER, _FILLER, _NEGATION, _OTHER = range(len(KINDS))
+
+NEGATIONS = {
+    "de": "nicht nichts nein nie niemals niemand nirgends kein keine keinem keinen keiner keines ohne weder",
+    "en": "no not never none nobody nothing nowhere neither nor cannot without",
+    "es": "no nunca jamás nada nadie ni ningún ninguna ninguno sin tampoco",
+    "fr": "non ne pas jamais rien aucun aucune ni sans",
+    "it": "no non mai niente nulla nessun nessuna nessuno né senza",
+    "nl": "nee niet niets niks geen nooit niemand nergens noch zonder",
+    "pt": "não nunca jamais nada ninguém nem nenhum nenhuma sem",
+    "ru": "нет не ни никогда ничего никто нигде нельзя без",
+    "zh": "不 没 沒 没有 沒有 不是 无 無 未",
+}
+_PUNCTUATION = '.,;:?!…"“”()'
+
+
+@cache
+def _listed(language: str) -> dict[str, int]:
+    return {
+        **dict.fromkeys(NUMBER_WORDS if language == "en" else (), _NUMBER),
+        **dict.fromkeys(fillers_of(language), _FILLER),
+        **dict.fromkeys(NEGATIONS.get(language, "").split(), _NEGATION),
+    }
+
+
+def _word_kinds(vocabulary: list[str], language: str) -> Indexes:
+    # Case and punctuation may have been kept.
+    words = list(map(str.strip, map(str.lower, vocabulary), repeat(_PUNCTUATION)))
+    kinds = np.fromiter(map(_listed(language).get, words, repeat(_OTHER)), np.intp, len(words))
+    for token in np.flatnonzero(~np.fromiter(map(str.isalpha, words), bool, len(words))).tolist():
+        if language == "en" and words[token].endswith(("n't", "n’t")):
+            kinds[token] = _NEGATION
+        elif has_digit(words[token]):
+            kinds[token] = _NUMBER
+    return kinds
+
+
+class Kinds(NamedTuple):
+    """The kinds of a batch's words, as places in KINDS."""
+
+    # Of each entry of the vocabulary, wherever it is not a name.
+    of_token: Indexes
+    # Places in `alignments.reference.ids`.
+    names: Indexes
+    # For each error, whether it falls on one of those.
+    on_name: Mask
+
+
+def find_kinds(texts: list[str], alignments: Alignments, edits: Edits, options: Options) -> Kinds:
+    """`texts` are the raw references. An insertion is put down to the kind of the inserted word."""
+    if options.unit == "word":
+        of_token = _word_kinds(alignments.vocabulary, options.primary_language or "en")
+        names = name_positions(texts, alignments, options)
+        names = names[of_token[alignments.reference.ids[names]] == _OTHER]
+    else:
+        of_token, names = np.full(len(alignments.vocabulary), _OTHER), np.zeros(0, np.intp)
+    return Kinds(of_token, names, np.isin(edits.reference_positions, names) & ~edits.inserted)
+
+
+def kind_tally(kinds: Kinds, edits: Edits) -> Tally:
+    """Only the utterances: the counts are in the tally of words."""
+    blamed = np.where(kinds.on_name, NAME, kinds.of_token[edits.tokens])
+    return {kind: {"rows": distinct(edits.rows[blamed == code])} for code, kind in enumerate(KINDS)}
+
+
+def kinds_note(options: Options) -> str:
+    if options.unit != "word":
+        return "Kinds of word are found only when words are scored."
+    return (
+        "These kinds are heuristics. Names go by capitals inside a sentence of the raw reference, so none "
+        "are found in text of one case, in scripts without case, or in German. Numbers are words with a "
+        "digit, and English number words. Fillers and negations come from short lists for "
+        f"{', '.join(NEGATIONS)}, chosen by the language option; without it, English is assumed."
+    )

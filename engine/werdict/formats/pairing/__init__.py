@@ -1,0 +1,1 @@
+"""Match each reference with its hypothesis, by id, position or time."""

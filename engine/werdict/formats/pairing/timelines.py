@@ -1,0 +1,171 @@
+"""Sides that are laid out in time: an STM's segments and a CTM's words.
+
+Both are held as ordinary Transcripts, so that they can be stored and paired again:
+turns have one row a segment, with `starts` and no `segments`; words have `segments` and a `channel`.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+from werdict.model.corpus import Scalar, Segment, Transcripts
+
+IGNORE = "IGNORE_TIME_SEGMENT_IN_SCORING"
+# The words of each recording and channel.
+Channels = dict[tuple[str, str], list[Segment]]
+
+
+class Turn(NamedTuple):
+    recording: str
+    channel: str | None
+    segment: Segment
+    label: Scalar = None
+
+    @property
+    def ignored(self) -> bool:
+        # NIST's own files also have it without the underscores.
+        return IGNORE.replace("_", "") in self.segment.text.upper().replace("_", "")
+
+
+class Timeline(NamedTuple):
+    """The turns of one file, before those of a side's files are numbered together."""
+
+    turns: list[Turn]
+    markup: bool = False
+
+
+def has_turns(side: Transcripts) -> bool:
+    return side.starts is not None and side.recordings is not None and side.segments is None
+
+
+def has_words(side: Transcripts) -> bool:
+    return side.segments is not None and side.recordings is not None and "channel" in side.metadata
+
+
+def midpoint(segment: Segment) -> float:
+    start = segment.start or 0.0
+    # Rounding restores the duration as a CTM wrote it, so that the sum is sclite's to the last bit.
+    return start + round((segment.end or 0.0) - start, 9) / 2
+
+
+def in_time_order(segments: list[Segment]) -> list[Segment]:
+    if any(segment.start is None for segment in segments):
+        return segments
+    return sorted(segments, key=lambda segment: segment.start or 0.0)
+
+
+def joined(segments: list[Segment]) -> str:
+    return " ".join([segment.text for segment in segments if segment.text])
+
+
+def by_channel(turns: list[Turn]) -> dict[tuple[str, str | None], list[Turn]]:
+    """Each channel's turns, in time order if all have times."""
+    channels: dict[tuple[str, str | None], list[Turn]] = {}
+    for turn in turns:
+        channels.setdefault((turn.recording, turn.channel), []).append(turn)
+    for channel in channels.values():
+        if all(turn.segment.start is not None for turn in channel):
+            channel.sort(key=lambda turn: turn.segment.start or 0.0)
+    return channels
+
+
+def from_turns(turns: list[Turn], markup: bool) -> Transcripts:
+    """One utterance a scored turn, under sclite's ids: `speaker-000`, `speaker-001` and so on."""
+    ordered = [turn for channel in by_channel(turns).values() for turn in channel]
+    scored = [turn for turn in ordered if not turn.ignored]
+    spoken: Counter[str] = Counter()
+    ids = []
+    for turn in scored:
+        name = turn.segment.speaker or turn.recording
+        ids.append(f"{name}-{spoken[name]:03}")
+        spoken[name] += 1
+    columns: dict[str, list[Scalar]] = {
+        "channel": [turn.channel for turn in scored],
+        "label": [turn.label for turn in scored],
+    }
+    return Transcripts(
+        [turn.segment.text for turn in scored],
+        ids,
+        speakers=[turn.segment.speaker for turn in scored],
+        recordings=[turn.recording for turn in scored],
+        starts=[turn.segment.start for turn in scored],
+        ends=[turn.segment.end for turn in scored],
+        unscored=set_aside([turn for turn in ordered if turn.ignored], len(scored)),
+        metadata={name: values for name, values in columns.items() if any(values)},
+        markup=markup,
+    )
+
+
+def scored_turns(side: Transcripts) -> list[Turn]:
+    """One turn a row."""
+    absent = [None] * len(side)
+    segments = map(Segment, side.texts, side.speakers or absent, side.starts or absent, side.ends or absent)
+    places = zip(side.recordings or absent, side.metadata.get("channel", absent), segments, strict=True)
+    return [Turn(str(name), str(channel) if channel else None, segment) for name, channel, segment in places]
+
+
+def from_words(channels: Channels, markup: bool) -> Transcripts:
+    """One utterance a channel, under its recording's name if no recording has two."""
+    recordings = [recording for recording, _ in channels]
+    words = [in_time_order(channel) for channel in channels.values()]
+    return Transcripts(
+        [joined(channel) for channel in words],
+        recordings if len(set(recordings)) == len(recordings) else ["-".join(place) for place in channels],
+        recordings=[*recordings],
+        segments=[*words],
+        metadata={"channel": [channel for _, channel in channels]},
+        markup=markup,
+    )
+
+
+def words_of(side: Transcripts) -> Channels:
+    """All of a side's words, those that an earlier pairing set aside included."""
+    channels: Channels = {}
+    for name, channel, words in zip(
+        side.recordings or [], side.metadata["channel"], side.segments or [], strict=True
+    ):
+        channels.setdefault((str(name), str(channel)), []).extend(words or [])
+    for turn in unscored_turns(side):
+        channels.setdefault((turn.recording, str(turn.channel)), []).append(turn.segment)
+    return channels
+
+
+def set_aside(turns: list[Turn], rows: int) -> list[list[Segment] | None] | None:
+    """The `unscored` column. Its turns belong to no row, so the first holds all, each naming its place."""
+    if not turns or not rows:
+        return None
+    kept = [
+        turn.segment._replace(
+            speaker="\n".join([turn.recording, turn.channel or "", turn.segment.speaker or ""])
+        )
+        for turn in turns
+    ]
+    return [kept, *[None] * (rows - 1)]
+
+
+def unscored_turns(side: Transcripts) -> list[Turn]:
+    turns = []
+    for segments in filter(None, side.unscored or []):
+        for segment in segments:
+            recording, channel, speaker = str(segment.speaker).split("\n", 2)
+            turns.append(Turn(recording, channel or None, segment._replace(speaker=speaker or None)))
+    return turns
+
+
+def by_recording(side: Transcripts) -> Transcripts:
+    """One utterance a recording, from turns or words."""
+    if has_words(side):
+        pieces = [(recording, words) for (recording, _), words in words_of(side).items()]
+    else:
+        pieces = [(turn.recording, [turn.segment]) for turn in scored_turns(side)]
+    recordings: dict[str, list[Segment]] = {}
+    for recording, segments in pieces:
+        recordings.setdefault(recording, []).extend(segments)
+    ordered = [in_time_order(segments) for segments in recordings.values()]
+    return Transcripts(
+        [joined(segments) for segments in ordered],
+        [*recordings],
+        recordings=[*recordings],
+        segments=[*ordered],
+        unscored=None if has_words(side) else set_aside(unscored_turns(side), len(recordings)),
+        markup=side.markup,
+    )

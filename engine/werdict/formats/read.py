@@ -1,0 +1,273 @@
+"""The ways in: uploads, JSON records, two strings, or a stored job."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from werdict.errors import InputError, first_few
+from werdict.formats import records as json_records
+from werdict.formats.archives import Unpacker, Upload
+from werdict.formats.pairing.ids import is_positional
+from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
+from werdict.formats.readers.utt2spk import with_speakers
+from werdict.formats.safe_json import UNSTORABLE, unstorable_text
+from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
+from werdict.formats.sides import Side, is_recordings
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.options import DEFAULT_OPTIONS, Options
+from werdict.model.provenance import Provenance, Reading, fingerprint
+
+
+def read_corpus(
+    *,
+    reference: Sequence[Upload] | Transcripts = (),
+    hypothesis: Sequence[Upload] = (),
+    pairs: Sequence[Upload] = (),
+    speakers: Sequence[Upload] = (),
+    settings: ReadSettings = DEFAULT_SETTINGS,
+    options: Options = DEFAULT_OPTIONS,
+    limits: Limits = DEFAULT_LIMITS,
+) -> tuple[Corpus, Provenance]:
+    """Read and pair files. The reference may be a stored dataset; `pairs` is a table with both sides."""
+    _check_roles(reference, hypothesis, pairs)
+    unpacker, rules = Unpacker(limits), _rules(settings, options)
+    if pairs:
+        sides = [Side(unpacker.files(pairs), "pairs", settings, limits)]
+        paired = Paired(sides[0].pairs())
+    elif isinstance(reference, Transcripts):
+        sides = [Side(unpacker.files(hypothesis), "hypothesis", settings, limits)]
+        paired = _pair_with_dataset(reference, sides[0], rules)
+    else:
+        sides = [
+            Side(unpacker.files(reference), "reference", settings, limits),
+            Side(unpacker.files(hypothesis), "hypothesis", settings, limits),
+        ]
+        paired = _pair_sides(sides[0], sides[1], rules)
+    labelled, readings, warnings = _with_labels(
+        paired.corpus.reference, sides, unpacker.files(speakers), settings, limits
+    )
+    return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
+
+
+def read_reference(
+    uploads: Sequence[Upload],
+    *,
+    speakers: Sequence[Upload] = (),
+    settings: ReadSettings = DEFAULT_SETTINGS,
+    limits: Limits = DEFAULT_LIMITS,
+) -> tuple[Transcripts, Provenance]:
+    """Read a dataset's files."""
+    if not uploads:
+        raise _missing("reference")
+    unpacker = Unpacker(limits)
+    side = Side(unpacker.files(uploads), "reference", settings, limits)
+    side.refuse_ambiguity(None)
+    whole = side.finish(False)
+    if not len(whole):
+        raise no_utterances("reference")
+    if side.is_named_by_its_file(whole):
+        whole = replace(whole, ids=None)
+    whole, readings, warnings = _with_labels(whole, [side], unpacker.files(speakers), settings, limits)
+    return whole, Provenance(fingerprint(whole), readings, warnings=warnings)
+
+
+def read_records(
+    records: object,
+    *,
+    reference: Transcripts | None = None,
+    settings: ReadSettings = DEFAULT_SETTINGS,
+    options: Options = DEFAULT_OPTIONS,
+    limits: Limits = DEFAULT_LIMITS,
+) -> tuple[Corpus, Provenance]:
+    """Check and pair a body's `utterances`, as `parse_json` returned them."""
+    table = json_records.table_of(records, limits)
+    if reference is not None:
+        if json_records.has_references(table):
+            detail = "The utterances have references, and the job also names a dataset."
+            raise InputError("conflicting_input", detail, "Leave out one of the two.", field="utterances")
+        return _finished(pair(reference, json_records.hypothesis_side(table), _rules(settings, options)))
+    reference = json_records.reference_side(table)
+    texts, missing = json_records.hypothesis_texts(table)
+    return _finished(Paired(Corpus(reference, Transcripts(texts, reference.ids), missing)))
+
+
+def read_reference_records(
+    records: object, *, limits: Limits = DEFAULT_LIMITS
+) -> tuple[Transcripts, Provenance]:
+    """Check a dataset's `utterances`, as `parse_json` returned them."""
+    reference = json_records.reference_side(json_records.table_of(records, limits))
+    return reference, Provenance(fingerprint(reference))
+
+
+def read_pair(
+    reference: object,
+    hypothesis: object,
+    *,
+    settings: ReadSettings = DEFAULT_SETTINGS,
+    options: Options = DEFAULT_OPTIONS,
+    limits: Limits = DEFAULT_LIMITS,
+) -> tuple[Corpus, Provenance]:
+    """One text against another, or against a dataset of one utterance.
+
+    A side whose format is stated is read as a file in that format would be.
+    """
+    if settings.format_of("reference") or settings.format_of("hypothesis"):
+        stated = {
+            f"{role}_format": settings.format_of(role) or "document" for role in ("reference", "hypothesis")
+        }
+        return read_corpus(
+            reference=reference if isinstance(reference, Transcripts) else [_as_file(reference, "reference")],
+            hypothesis=[_as_file(hypothesis, "hypothesis")],
+            settings=settings.model_copy(update={**stated, "encoding": "utf-8"}),
+            options=options,
+            limits=limits,
+        )
+    if not isinstance(reference, Transcripts):
+        reference = Transcripts([_checked(reference, "reference")])
+    return _finished(
+        pair(reference, Transcripts([_checked(hypothesis, "hypothesis")]), _rules(settings, options))
+    )
+
+
+def pair_stored(
+    stored: Corpus,
+    reference: Transcripts,
+    *,
+    settings: ReadSettings = DEFAULT_SETTINGS,
+    options: Options = DEFAULT_OPTIONS,
+) -> tuple[Corpus, Provenance]:
+    """Pair a stored job's hypotheses with another reference."""
+    labels = stored.labels()
+    # A table of pairs keeps its labels with the reference, and they must outlast it.
+    given = replace(stored.hypothesis, ids=labels.ids)
+    if not is_recordings(given) and not is_recordings(stored.reference):
+        given = replace(given, speakers=labels.speakers, metadata=labels.metadata)
+    hypothesis = unpair(replace(stored, hypothesis=given))
+    rules = _rules(settings, options)
+    if (
+        is_positional(hypothesis)
+        and is_positional(reference)
+        and not any(stored.missing or [])
+        and not rules.ignore_extra_hypotheses
+    ):
+        hypothesis = replace(hypothesis, ids=None)
+    return _finished(pair(reference, hypothesis, rules))
+
+
+def _rules(settings: ReadSettings, options: Options) -> Rules:
+    fold = None
+    if options.normalizer == "sclite" and not options.keep_case:
+        from werdict.text.sclite import fold_case
+
+        fold = partial(fold_case, language=options.primary_language)
+    # Whoever states that a side is `lines` has said that it is in the other side's order.
+    in_order = "lines" in (settings.format_of("reference"), settings.format_of("hypothesis"))
+    return Rules(fold, settings.ignore_extra_hypotheses, settings.pair_by_position, in_order)
+
+
+def _missing(field: str) -> InputError:
+    remedy = "Give a `reference` and a `hypothesis`, or one table of `pairs`."
+    return InputError("missing_input", f"There is no {field}.", remedy, field=field)
+
+
+def _check_roles(
+    reference: Sequence[Upload] | Transcripts, hypothesis: Sequence[Upload], pairs: Sequence[Upload]
+) -> None:
+    if pairs and (len(reference) or hypothesis):
+        remedy = "Give `pairs` alone. With a dataset, give the table as the `hypothesis`."
+        raise InputError(
+            "conflicting_input", "A table of pairs holds both sides already.", remedy, field="pairs"
+        )
+    if not pairs and not (len(reference) and hypothesis):
+        raise _missing("hypothesis" if len(reference) else "reference")
+
+
+def _checked(text: object, field: str) -> str:
+    if text is None:
+        raise _missing(field)
+    if not isinstance(text, str):
+        remedy = "Give one text, or give several as `utterances`."
+        raise InputError("invalid_value", f"The {field} is not a text.", remedy, field=field)
+    if UNSTORABLE.search(text):
+        raise unstorable_text(None, field)
+    return text
+
+
+def _as_file(text: object, field: str) -> Upload:
+    return Upload(field, _checked(text, field).encode())
+
+
+def _pair_sides(references: Side, hypotheses: Side, rules: Rules) -> Paired:
+    references.find_shuffled_ids(hypotheses)
+    references.find_ids(hypotheses.known())
+    hypotheses.find_ids(references.known())
+    references.refuse_ambiguity(hypotheses)
+    hypotheses.refuse_ambiguity(references)
+    documents = references.has_documents(), hypotheses.has_documents()
+    reference, hypothesis = references.finish(documents[1]), hypotheses.finish(documents[0])
+    if references.is_read_as("lines"):
+        reference = _without_blank_end(reference, len(hypothesis))
+    paired = _pair_read(reference, hypothesis, hypotheses, rules)
+    if references.is_named_by_its_file(reference):
+        # The same document under another name is the same reference.
+        corpus = paired.corpus
+        unnamed = replace(corpus.reference, ids=None), replace(corpus.hypothesis, ids=None)
+        return replace(paired, corpus=Corpus(*unnamed))
+    return paired
+
+
+def _pair_with_dataset(reference: Transcripts, hypotheses: Side, rules: Rules) -> Paired:
+    hypotheses.find_ids([reference])
+    hypotheses.refuse_ambiguity(None)
+    return _pair_read(reference, hypotheses.finish(is_recordings(reference)), hypotheses, rules)
+
+
+def _pair_read(reference: Transcripts, hypothesis: Transcripts, hypotheses: Side, rules: Rules) -> Paired:
+    if hypotheses.is_read_as("lines"):
+        hypothesis = _without_blank_end(hypothesis, len(reference))
+    if hypotheses.is_numbered_by_file() and not rules.by_position:
+        _check_counts_by_file(reference, hypothesis)
+    return pair(reference, hypothesis, rules)
+
+
+def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
+    """Editors leave blank lines at a file's end. They are utterances only if the other side has as many."""
+    if lines.ids is None and 0 < wanted < len(lines) and not any(lines.texts[wanted:]):
+        return Transcripts(lines.texts[:wanted])
+    return lines
+
+
+def _check_counts_by_file(reference: Transcripts, hypothesis: Transcripts) -> None:
+    """Rows without ids are `file:row`, and a row that is absent would shift those after it."""
+    wanted, given = (
+        Counter(name.rpartition(":")[0] for name in side.ids or []) for side in (reference, hypothesis)
+    )
+    if unequal := [name for name, count in given.items() if wanted.get(name, count) != count]:
+        raise InputError(
+            "unequal_counts",
+            f"The two sides have unequal numbers of lines in {first_few(unequal, len(unequal))}.",
+            "Keep a blank line for each empty utterance, or set `format` to `document`.",
+            field="hypothesis",
+        )
+
+
+def _with_labels(
+    reference: Transcripts, sides: list[Side], speakers: list[Upload], settings: ReadSettings, limits: Limits
+) -> tuple[Transcripts, list[Reading], list[str]]:
+    readings = [reading for side in sides for reading in side.readings()]
+    warnings = [warning for side in sides for warning in side.warnings()]
+    if speakers:
+        reference, reading, unnamed = with_speakers(reference, speakers, settings, limits)
+        readings.append(reading)
+        warnings += unnamed
+    return reference, readings, list(dict.fromkeys(warnings))
+
+
+def _finished(
+    paired: Paired, readings: Sequence[Reading] = (), warnings: Sequence[str] = ()
+) -> tuple[Corpus, Provenance]:
+    corpus = paired.corpus
+    said = [*warnings, *paired.warnings]
+    return corpus, Provenance(fingerprint(corpus.reference), list(readings), paired.ignored_hypotheses, said)

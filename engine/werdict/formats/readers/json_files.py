@@ -1,0 +1,151 @@
+"""JSON and JSON Lines files: tables of records, SegLST, and the way to the vendors' documents."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+from werdict.errors import InputError, first_few
+from werdict.formats.pairing.ids import repeated_ids
+from werdict.formats.pairing.timelines import Timeline, Turn
+from werdict.formats.readers import responses
+from werdict.formats.readers.documents import timed_texts
+from werdict.formats.safe_json import SPARE_VALUES, is_too_deep, parse_json
+from werdict.formats.source import Source
+from werdict.formats.tables import cells
+from werdict.formats.tables.cells import Table
+from werdict.formats.tables.column_names import header_strength
+from werdict.model.corpus import Transcripts
+
+_STRING_OR_NON_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
+_SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
+
+
+def _parse(source: Source, text: bytes) -> Any:
+    """Python writes NaN for an empty cell, and NeMo writes Infinity for a rate. In a file, both are null."""
+    if b"NaN" in text or b"Infinity" in text:
+        text = _STRING_OR_NON_NUMBER.sub(lambda found: found[1] or b"null", text)
+    return parse_json(text, source.limits, file=source.name)
+
+
+def is_json_lines(source: Source) -> bool:
+    """NeMo's manifests are JSON Lines under the name .json."""
+    lines = source.filled_lines()
+    first, second = next(lines, (0, ""))[1], next(lines, None)
+    return second is not None and first.startswith("{") and first.endswith("}")
+
+
+def read_json_lines(source: Source) -> Table | Timeline:
+    columns: dict[str, list[Any]] = {}
+    size, first = 0, 1
+    numbers: list[int] = []
+    for chunk in source.chunks():
+        lines = chunk.removesuffix("\n").split("\n")
+        rows: Any = range(first, first + len(lines))
+        first += len(lines)
+        records = _plain_records(chunk, lines, source)
+        if records is None:
+            filled = [(number, line) for number, line in zip(rows, lines, strict=True) if line.strip()]
+            rows, records = [number for number, _ in filled], [_record(source, *line) for line in filled]
+        added = cells.columns_of(records, source.name)
+        cells.check_width(len(columns.keys() | added.keys()), source.name, size + len(records))
+        for name, values in added.items():
+            column = columns.setdefault(name, [])
+            column += [None] * (size - len(column))
+            column += values
+        numbers += rows
+        size += len(records)
+        source.check_count(size)
+    for column in columns.values():
+        column += [None] * (size - len(column))
+    return _table_or_seglst(Table(columns, size, source.name, numbers))
+
+
+def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[str, Any]] | None:
+    """The records at full speed, or None if any line needs a closer look."""
+    if len(chunk) > SPARE_VALUES:
+        return None
+    try:
+        records = list(map(orjson.loads, lines))
+    except orjson.JSONDecodeError:
+        return None
+    if set(map(type, records)) != {dict} or "\\u0000" in chunk:
+        return None
+    is_flat = "[" not in chunk and chunk.count("{") == len(lines)
+    return records if is_flat or not is_too_deep(chunk.encode(), source.limits) else None
+
+
+def _record(source: Source, number: int, line: str) -> dict[str, Any]:
+    try:
+        record = _parse(source, line.encode())
+    except InputError as fault:
+        fault.line = number
+        raise
+    if not isinstance(record, dict):
+        remedy = 'Give one object a line, such as {"id": "1", "text": "…"}.'
+        raise source.fault("malformed_file", "This line is not a JSON object.", remedy, number)
+    return record
+
+
+def read_json(source: Source) -> Table | Timeline | Transcripts:
+    # The parser takes bytes, and needs the memory that a second copy would hold.
+    if source.encoding != "utf-8":
+        source.data = source.text.encode()
+    source.text = ""
+    value = _parse(source, source.data)
+    if isinstance(value, dict):
+        if source.role != "pairs" and (document := responses.read_response(source, value)) is not None:
+            return document
+        return _from_object(source, value)
+    if not isinstance(value, list):
+        raise source.fault("malformed_file", "The JSON is neither a list nor an object.", _SHAPES)
+    return _from_list(source, value, "")
+
+
+def _from_list(source: Source, items: list[Any], path: str) -> Table | Timeline | Transcripts:
+    source.check_count(len(items))
+    kinds = set(map(type, items))
+    if kinds <= {str}:
+        return Table({"text": items}, len(items), source.name, path=path)
+    if kinds != {dict}:
+        row = next(row for row, item in enumerate(items) if type(item) is not dict)
+        raise source.fault("malformed_file", f"Item {row + 1} of the list is not an object.", _SHAPES)
+    return _table_or_seglst(Table(cells.columns_of(items, source.name), len(items), source.name, path=path))
+
+
+def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Transcripts:
+    kinds = set(map(type, value.values()))
+    if header_strength(list(value)[: cells.MAX_COLUMNS], source):
+        is_columns = kinds == {list} and len(set(map(len, value.values()))) == 1
+        columns = value if is_columns else cells.columns_of([value], source.name)
+        return Table(columns, len(next(iter(columns.values()))), source.name)
+    lists = [
+        name for name, items in value.items() if isinstance(items, list) and items and type(items[0]) is dict
+    ]
+    if len(lists) == 1:
+        return _from_list(source, value[lists[0]], lists[0])
+    if (
+        not value
+        or not (kinds == {dict} or (str in kinds and kinds <= {str, type(None)}))
+        or "error" in value
+    ):
+        detail = f"No transcript was found. The keys are {first_few(value, len(value)) or 'none'}."
+        raise source.fault("malformed_file", detail, _SHAPES)
+    source.check_count(len(value))
+    # orjson keeps the last of two equal keys, and here keys are ids.
+    ids = json.loads(source.data, object_pairs_hook=lambda pairs: [key for key, _ in pairs])
+    if len(ids) > len(value):
+        raise repeated_ids(ids, file=source.name)
+    columns = (
+        cells.columns_of([*value.values()], source.name) if kinds == {dict} else {"text": [*value.values()]}
+    )
+    return Table(columns | {"id": ids}, len(ids), source.name)
+
+
+def _table_or_seglst(table: Table) -> Table | Timeline:
+    if not {"session_id", "words"} <= table.columns.keys() or "id" in table.columns:
+        return table
+    segments = timed_texts(table, "words", "start_time", "end_time")
+    recordings = cells.ids(table, "session_id")
+    return Timeline([Turn(name, None, segment) for name, segment in zip(recordings, segments, strict=True)])

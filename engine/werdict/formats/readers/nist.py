@@ -1,0 +1,163 @@
+"""NIST's formats: trn, STM and CTM."""
+
+import re
+from collections.abc import Iterator
+
+from werdict.formats.pairing.ids import first_repeat, repeated_ids
+from werdict.formats.pairing.timelines import Channels, Timeline, Turn, from_words, midpoint
+from werdict.formats.readers.documents import seconds
+from werdict.formats.source import Source, quoted
+from werdict.model.corpus import Segment, Transcripts
+
+COMMENT = (";;",)
+_ALTERNATION = re.compile(r"\{[^{}/]*/")
+_BRACE = re.compile(r"[{}]")
+_DECLARED_LABEL = re.compile(r'^;;\s*LABEL\s+"([^"\n]*)"', re.MULTILINE)
+# Recognizers' own tags, which sclite takes for a label and loses when a transcript starts with one.
+_TAG = re.compile(
+    r"<(?:unk|oov|sil|silence|noise|spoken_noise|hes|laugh|laughter|cough|breath|music|inaudible|foreign)>",
+    re.I,
+)
+
+
+def _holds_alternations(source: Source) -> bool:
+    if "{" not in source.text:
+        return False
+    lines = [(number, line) for number, line in source.filled_lines(COMMENT) if _BRACE.search(line)]
+    if not any(_ALTERNATION.search(line) or re.search(r"\}\s*/", line) for _, line in lines):
+        return False
+    for number, line in lines:
+        depth = 0
+        for brace in _BRACE.findall(line):
+            depth += 1 if brace == "{" else -1
+            if depth < 0:
+                break
+        if depth:
+            remedy = "Write an alternation as { a / b }, on one line."
+            raise source.fault("malformed_file", "The braces on this line do not match.", remedy, number)
+    return True
+
+
+def read_trn(source: Source) -> Transcripts:
+    ids, texts = [], []
+    for number, line in source.filled_lines(COMMENT):
+        text, bracket, rest = line.rpartition("(")
+        name, closed, after = rest.partition(")")
+        # sclite drops whatever follows the id. Here only a score or a comment may, so that no word is lost.
+        if not (bracket and closed and name.strip()) or (after and not _is_trailer(after)):
+            detail = (
+                f"A trn line ends with its id in parentheses, but this one ends with {quoted(line[-40:])}."
+            )
+            raise source.fault("malformed_file", detail, "Write it as: words (id), or set `format`.", number)
+        ids.append(_without_score(name.strip()))
+        texts.append(text.rstrip())
+        if not number % 4096:
+            source.check_count(len(ids))
+    if (row := first_repeat(ids)) is not None:
+        raise repeated_ids(ids, file=source.name, line=source.line_of(row, COMMENT))
+    return Transcripts(texts, ids, speakers=_speakers(ids), markup=_holds_alternations(source))
+
+
+def _is_trailer(text: str) -> bool:
+    return text.lstrip().startswith(COMMENT) or bool(re.fullmatch(r"\s*-?[\d.]+", text))
+
+
+def _without_score(name: str) -> str:
+    """Sphinx writes `(id -1234)`."""
+    return re.sub(r"(?<=\S)\s+-\d+$", "", name) if " -" in name else name
+
+
+def _speakers(ids: list[str]) -> list[str | None] | None:
+    """As sclite's spu_id: up to the first hyphen, or else the first underscore."""
+    speakers: list[str | None] = [name.partition("-" if "-" in name else "_")[0] for name in ids]
+    # An id with neither names no speaker, and a prefix that all share, such as `utt`, need not be one.
+    if not all(map(str.__ne__, ids, speakers)) or not all(speakers) or len(set(speakers)) < 2:
+        return None
+    return speakers
+
+
+def read_stm(source: Source) -> Timeline:
+    declared = set(_DECLARED_LABEL.findall(source.text))
+    turns = []
+    for number, line in source.filled_lines(COMMENT):
+        try:
+            recording, channel, speaker, begin, finish, *rest = line.split(None, 5)
+            start, end = seconds(begin), seconds(finish)
+        except ValueError:
+            detail = f"An STM line is: file channel speaker start end words. This one is {quoted(line)}."
+            raise source.fault(
+                "malformed_file", detail, "Correct the line, or set `format`.", number
+            ) from None
+        if end < start:
+            detail = f"The segment ends at {finish}, before its start at {begin}."
+            raise source.fault("malformed_file", detail, "Give the end as a time, not a duration.", number)
+        label, text = _split_label(rest[0] if rest else "", declared)
+        turns.append(Turn(recording, channel, Segment(text, speaker, start, end), label))
+        source.check_count(len(turns))
+    return Timeline(turns, _holds_alternations(source))
+
+
+def _split_label(text: str, declared: set[str]) -> tuple[str | None, str]:
+    if not text.startswith("<"):
+        return None, text
+    first, *rest = text.split(None, 1)
+    if not first.endswith(">") or (_TAG.fullmatch(first) and first[1:-1] not in declared):
+        return None, text
+    return first[1:-1], "".join(rest)
+
+
+def read_ctm(source: Source) -> Transcripts:
+    channels: Channels = {}
+    markup = False
+    lines = source.filled_lines(COMMENT)
+    for number, line in lines:
+        fields = line.split()
+        if len(fields) > 4 and fields[4].upper() == "<ALT_BEGIN>":
+            word, markup = _alternation(source, number, lines), True
+        else:
+            word = _word(source, number, fields)
+        words = channels.setdefault((fields[0], fields[1]), [])
+        if word is not None:
+            words.append(word)
+    return from_words(channels, markup)
+
+
+def _word(source: Source, number: int, fields: list[str]) -> Segment:
+    try:
+        _, channel, begin, duration, text, *rest = fields
+        start = seconds(begin)
+        # After the word come a confidence, a type and a speaker, never a second word.
+        if rest and rest[0].upper() not in ("NA", "<NA>", "-", "NAN"):
+            seconds(rest[0])
+        if text.upper() in ("<ALT>", "<ALT_END>"):
+            raise ValueError(text)
+        return Segment(text, rest[2] if len(rest) > 2 else channel, start, start + seconds(duration))
+    except ValueError:
+        line = quoted(" ".join(fields))
+        detail = (
+            f"A CTM line is: file channel start duration word, and perhaps a confidence. This one is {line}."
+        )
+        raise source.fault("malformed_file", detail, "Correct the line, or set `format`.", number) from None
+
+
+def _alternation(source: Source, opened: int, lines: Iterator[tuple[int, str]]) -> Segment | None:
+    """One block, from after its <ALT_BEGIN>, as a single timed word."""
+    choices: list[list[Segment]] = [[]]
+    for number, line in lines:
+        fields = line.split()
+        tag = fields[4].upper() if len(fields) > 4 else ""
+        if tag == "<ALT_END>":
+            words = [word for choice in choices for word in choice]
+            if not words:
+                return None
+            text = " / ".join(" ".join(word.text for word in choice) or "@" for choice in choices)
+            # sclite places the whole block by its latest word.
+            return max(words, key=midpoint)._replace(text=f"{{ {text} }}")
+        if tag == "<ALT>":
+            choices.append([])
+        elif tag == "<ALT_BEGIN>":
+            break
+        elif tag != "@":
+            choices[-1].append(_word(source, number, fields))
+    detail = "This <ALT_BEGIN> has no <ALT_END>."
+    raise source.fault("malformed_file", detail, "Close each block before the next one starts.", opened)

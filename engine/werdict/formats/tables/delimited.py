@@ -1,0 +1,164 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, repeat
+from operator import add
+from typing import TYPE_CHECKING
+
+from werdict.formats.id_detection import is_coded
+from werdict.formats.source import Source
+from werdict.formats.tables import headers
+from werdict.formats.tables.cells import Table
+from werdict.formats.tables.column_names import names_an_id
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+_DELIMITERS = ",\t;|"
+# Even between tabs, Excel quotes each cell that holds a comma, and no other.
+_QUOTED_AS_BY_EXCEL = re.compile(r'(?:[^",]++|(?<![^\t\n])"[^",\t\n]*+,[^"\t\n]*+"(?![^\t\n]))*+')
+
+# A cell may hold a day's speech; the request's size is limited elsewhere.
+csv.field_size_limit(2**31 - 1)
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """One line's cells, where a quote that does not wrap a whole cell is part of its text."""
+    if '"' not in line:
+        return line.split(delimiter)
+    mark = re.escape(delimiter)
+    cell = re.compile(rf' *"((?:[^"]|"")*+)" *(?:{mark}|\Z)|([^{mark}]*)(?:{mark}|\Z)')
+    cells = []
+    for found in cell.finditer(line):
+        cells.append(found[2] if found[1] is None else found[1].replace('""', '"'))
+        if not found[0].endswith(delimiter):
+            break
+    return cells
+
+
+def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
+    """The header's strength, and the delimiter and line index under which it is strongest."""
+    head = [line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS)]
+    layouts = []
+    for delimiter in dict.fromkeys(usual + _DELIMITERS):
+        rows = [split_line(line, delimiter) for line in head]
+        strength, index = headers.find_header(rows, source)
+        filled = [len(row) for row, line in zip(rows, head, strict=True) if line.strip()] or [0]
+        # Without a header, the delimiter is the one that every line has, and that first sets off an id.
+        first = next((row[0] for row in rows if any(row)), "")
+        fit = len(rows[index]) if strength else (min(filled) > 1) * (20_001 - len(first))
+        layouts.append((strength, fit, delimiter, index))
+    strength, _, delimiter, index = max(layouts, key=lambda layout: layout[:2])
+    return strength, delimiter, index
+
+
+def read_delimited(source: Source, usual: str) -> Table:
+    strength, delimiter, index = find_layout(source, usual)
+    if strength:
+        *_, header = above = list(islice(source.lines(), index + 1))
+        names = headers.header_names(split_line(header, delimiter), source, index + 1)
+        start, first = sum(map(len, above)) + len(above), index + 2
+    else:
+        head = list(islice(source.filled_lines(), headers.HEADER_ROWS))
+        names = headers.implied_names([split_line(line, delimiter) for _, line in head], source, head[0][0])
+        header, start, first = "", 0, 1
+    body = _Body(source, start, first, names, delimiter, header)
+    return body.regular() or headers.table_from_rows(
+        names, body.rows(), source, may_be_short=delimiter == "\t"
+    )
+
+
+class _Body:
+    """The lines below the header."""
+
+    def __init__(
+        self, source: Source, start: int, first: int, names: list[str], delimiter: str, header: str
+    ) -> None:
+        self._source, self._start, self._first = source, start, first
+        self._names, self._delimiter = names, delimiter
+        text = source.text
+        self._quoted = text.find('"', start) >= 0
+        # Most tab-separated files are written without quoting, and their quotes are text.
+        if self._quoted and delimiter == "\t" and '"' not in header and '""' not in text:
+            tabs = map(str.count, filter(str.strip, self._lines()), repeat("\t"))
+            self._quoted = bool(_QUOTED_AS_BY_EXCEL.fullmatch(text, start)) or set(tabs) != {len(names) - 1}
+
+    def _lines(self) -> Iterator[str]:
+        return self._source.lines(self._start)
+
+    def regular(self) -> Table | None:
+        """The table at full speed, if every line is one full row."""
+        width, delimiter = len(self._names), self._delimiter
+        columns: list[list[str]] = [[] for _ in self._names]
+        for chunk in self._source.chunks(self._start):
+            lines = chunk.removesuffix("\n").split("\n")
+            if self._quoted and '"' in chunk:
+                try:
+                    rows = list(self._reader(lines))
+                except csv.Error:
+                    return None
+                if len(rows) != len(lines) or set(map(len, rows)) != {width}:
+                    return None
+                cells = list(chain.from_iterable(rows))
+            elif set(map(str.count, lines, repeat(delimiter))) == {width - 1}:
+                cells = delimiter.join(lines).split(delimiter)
+            else:
+                return None
+            for index, column in enumerate(columns):
+                column += cells[index::width]
+            self._source.check_count(len(columns[0]))
+        for row in [row for row, cell in enumerate(columns[0]) if len(cell) < 2 or cell == self._names[0]]:
+            cells = [column[row] for column in columns]
+            if cells == self._names or not "".join(cells).strip():
+                return None
+        lines_read = range(self._first, self._first + len(columns[0]))
+        return headers.named_table(self._names, columns, lines_read, self._source)
+
+    def rows(self) -> Iterator[headers.Row]:
+        """Row by row, so that a stray quote spoils nothing and a fault has a line."""
+        lines = list(self._lines())
+        index = 0
+        while index < len(lines):
+            start, stop = index, len(lines)
+            if self._quoted:
+                reader = self._reader(map(add, map(lines.__getitem__, range(start, stop)), repeat("\n")))
+                with suppress(csv.Error):
+                    for row in reader:
+                        end = start + reader.line_num
+                        if end > index + 1 and not self._is_one_row(row, lines[index:end], index):
+                            break
+                        yield self._first + index, row
+                        index = end
+                # The lines that a stray quote ran over are rows of their own.
+                stop = min(stop, max(index + 1, start + reader.line_num - 1))
+            for line in lines[index:stop]:
+                cells = split_line(line, self._delimiter) if self._quoted else line.split(self._delimiter)
+                yield self._first + index, cells if line else []
+                index += 1
+
+    def _reader(self, lines: Iterable[str]) -> "Reader":
+        return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+
+    def _is_one_row(self, row: list[str], lines: list[str], index: int) -> bool:
+        """Whether a quoted cell rightly spans lines. Two stray quotes also make a valid cell."""
+        if not len(headers.without_blank_end(row)) <= len(self._names) <= len(row):
+            return False
+        if any(line and line.count(self._delimiter) < len(row) - 1 for line in lines):
+            return True
+        alone = [split_line(line, self._delimiter) for line in lines if line]
+        if any(len(cells) != len(row) for cells in alone):
+            return True
+        place = names_an_id(self._names)
+        if place is not None and is_coded(row[place]):
+            return not all(is_coded(cells[place]) and " " not in cells[place] for cells in alone)
+        if len(alone) > 2 or self._delimiter == "\t":
+            raise self._source.fault(
+                "malformed_file",
+                f"A quoted cell spans {len(lines)} lines from here, yet each of them looks like a row.",
+                'Put a cell that holds a quote in quotes, and double the quote: "she said ""no""".',
+                self._first + index,
+            )
+        return True

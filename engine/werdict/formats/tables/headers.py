@@ -1,0 +1,110 @@
+"""The rows of a CSV file or a sheet: finding the header, and checking each row against it."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from werdict.errors import first_few
+from werdict.formats.id_detection import is_coded
+from werdict.formats.source import Source, quoted
+from werdict.formats.tables.cells import Table, check_width
+from werdict.formats.tables.column_names import header_strength, names_an_id
+
+# How far down a header is looked for, below titles and notes.
+HEADER_ROWS = 30
+Row = tuple[int, list[str]]
+
+
+def find_header(rows: Sequence[list[str]], source: Source) -> tuple[int, int]:
+    """The strength and index of the first row that best names columns; strength 0 if none does."""
+    best, index = 0, 0
+    for number, row in enumerate(rows):
+        strength = header_strength(row, source)
+        # Below the first row, a lone `text` or `truth` may have been said, so only a wider row counts.
+        above = max((sum(map(bool, earlier)) for earlier in rows[:number]), default=0)
+        if strength > best and (strength > 1 or sum(map(bool, row)) > above):
+            best, index = strength, number
+        if best > 1:
+            break
+    return best, index
+
+
+def header_names(header: list[str], source: Source, line: int) -> list[str]:
+    """A name for each column, or "" for one without."""
+    names = [name.strip() for name in without_blank_end(header)]
+    check_width(len(names), source.name)
+    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+        detail = f"Two columns have the same name: {first_few(repeated, len(repeated))}."
+        raise source.fault("malformed_file", detail, "Rename one of them.", line)
+    return names
+
+
+def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) -> list[str]:
+    """Names for a table without a header: `id, text` where that is plain, or else the columns' numbers."""
+    width = max(len(without_blank_end(row)) for row in first_rows)
+    check_width(width, source.name)
+    settings = source.settings
+    stated = settings.hypothesis_column if source.role == "hypothesis" else settings.reference_column
+    if stated and stated.replace(",", "").isdecimal():
+        return [str(number + 1) for number in range(width)]
+    first = first_rows[0]
+    heads = [row[0].strip() for row in first_rows]
+    if source.role != "pairs" and width == 2 and all(is_coded(head) and " " not in head for head in heads):
+        return ["id", "text"]
+    columns = (
+        "`reference_column` and `hypothesis_column`" if source.role == "pairs" else f"`{source.role}_column`"
+    )
+    raise source.fault(
+        "unknown_column",
+        f"No header names a column of text. The first row is {first_few(first, len(first), 12)}.",
+        f"Add a header such as id,reference,hypothesis, or give names or numbers in {columns}.",
+        line,
+    )
+
+
+def without_blank_end(row: list[str]) -> list[str]:
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
+
+
+def named_table(names: list[str], columns: list[list[str]], lines: Sequence[int], source: Source) -> Table:
+    """A column without a name is a data frame's index or an empty margin, unless it holds names."""
+    kept = {}
+    for number, (name, column) in enumerate(zip(names, columns, strict=True), 1):
+        if name or not all(cell.isdigit() or not cell for cell in islice(column, 1000)):
+            kept[name or f"column {number}"] = column
+    return Table(kept, len(lines), source.name, lines, textual=True)
+
+
+def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, may_be_short: bool) -> Table:
+    """Skips empty rows and repeats of the header, and refuses a row that does not fit."""
+    width, id_index = len(names), names_an_id(names)
+    cells: list[str] = []
+    lines: list[int] = []
+    for line, row in rows:
+        if not any(map(str.strip, row)) and (width > 1 or len(row) != 1):
+            continue
+        if len(row) != width:
+            is_named = id_index is not None and id_index < len(row) and is_coded(row[id_index])
+            trimmed = without_blank_end(row)
+            if (
+                len(trimmed) > width
+                or (len(row) < width and not (may_be_short or is_named))
+                or (len(row) < width - 1 and len(trimmed) < 2)
+            ):
+                detail = (
+                    f"This row has {len(row)} cells, but the header has {width}. It starts {quoted(row[0])}."
+                )
+                remedy = (
+                    "Put a cell that holds the delimiter or a line break in double quotes, and remove notes."
+                )
+                raise source.fault("malformed_file", detail, remedy, line)
+            row = (trimmed + [""] * width)[:width]
+        if row != names or width == 1:
+            cells += row
+            lines.append(line)
+            if not len(lines) % 4096:
+                source.check_count(len(lines))
+                check_width(width, source.name, len(lines))
+    return named_table(names, [cells[index::width] for index in range(width)], lines, source)

@@ -1,0 +1,80 @@
+"""Gather what each speaker of each recording said."""
+
+from dataclasses import dataclass, field
+
+from werdict.errors import InputError, LimitError
+from werdict.formats.pairing.timelines import in_time_order, joined
+from werdict.model.corpus import Corpus, Segment, Transcripts
+
+# On one side of one recording. Every speaker is aligned with every one of the other side.
+MAX_SPEAKERS = 100
+UNNAMED = "(unnamed)"
+# The recording of all the utterances that name none.
+WHOLE_JOB = "(all)"
+
+
+@dataclass
+class Recording:
+    name: str
+    reference: dict[str, list[Segment]] = field(default_factory=dict)
+    hypothesis: dict[str, list[Segment]] = field(default_factory=dict)
+
+
+def spoken(turns: list[Segment]) -> str:
+    return joined(in_time_order(turns))
+
+
+def recording_names(corpus: Corpus) -> list[str]:
+    """One for each row. A row that holds its own turns is a recording, unless it names one."""
+    reference = corpus.reference
+    names = reference.recordings or corpus.hypothesis.recordings or [None] * len(corpus)
+    rows = zip(names, reference.ids_or_positions(), reference.segments or [None] * len(corpus), strict=True)
+    return [name or (utterance if turns else WHOLE_JOB) for name, utterance, turns in rows]
+
+
+def _turns(side: Transcripts, row: int, text: str, fallback: str | None = None) -> list[Segment]:
+    segments = side.segments[row] if side.segments else None
+    if segments and any(segment.speaker for segment in segments):
+        return segments
+    speaker = side.speakers[row] if side.speakers else None
+    return [Segment(text, speaker or fallback, side.starts[row] if side.starts else None)]
+
+
+def _add(speakers: dict[str, list[Segment]], turns: list[Segment]) -> None:
+    for turn in turns:
+        if turn.text and not turn.text.isspace():
+            speakers.setdefault(turn.speaker or UNNAMED, []).append(turn)
+
+
+def group_by_speaker(corpus: Corpus, chosen: list[int] | None = None) -> list[Recording]:
+    """`chosen` is the reference that counts in each row. Raises LimitError for too many speakers."""
+    reference, hypothesis = corpus.reference, corpus.hypothesis
+    recordings: dict[str, Recording] = {}
+    for row, name in enumerate(recording_names(corpus)):
+        recording = recordings.get(name) or recordings.setdefault(name, Recording(name))
+        ref = _turns(reference, row, reference.chosen_text(row, chosen[row] if chosen else 0))
+        # A row that is one turn names its speaker, and its time, for both sides.
+        hyp = _turns(hypothesis, row, hypothesis.texts[row], ref[0].speaker if len(ref) == 1 else None)
+        if len(ref) == len(hyp) == 1 and hyp[0].start is None:
+            hyp = [hyp[0]._replace(start=ref[0].start)]
+        _add(recording.reference, ref)
+        _add(recording.hypothesis, hyp)
+        if max(len(recording.reference), len(recording.hypothesis)) > MAX_SPEAKERS:
+            raise LimitError(
+                "too_many_speakers",
+                f"Recording {name!r} has more than {MAX_SPEAKERS} speakers on one side, the limit for cpwer.",
+                "Give each utterance its `recording`, so that speakers are matched within it.",
+                field="options.extra_metrics",
+            )
+    return list(recordings.values())
+
+
+def require_speakers(reference: Transcripts) -> None:
+    turns = (segment for segments in reference.segments or () for segment in segments or ())
+    if not (any(reference.speakers or ()) or any(turn.speaker for turn in turns)):
+        raise InputError(
+            "no_speakers",
+            "cpwer needs speakers, and the reference names none.",
+            "Give it as STM, SegLST or .nlp, or give each utterance a `speaker`.",
+            field="options.extra_metrics",
+        )

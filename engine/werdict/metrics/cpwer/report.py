@@ -1,0 +1,67 @@
+"""cpWER and its matchings, from a job's totals."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from werdict.model.counts import ratio
+from werdict.model.tally import Tally
+
+# In the order of every list of counts in the tally. Tallies are stored: never reorder.
+COUNTS = ("hits", "substitutions", "deletions", "insertions")
+MAX_LISTED = 1_000
+
+
+def most_errors(recordings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those that a result lists, in their own order."""
+    worst = sorted(range(len(recordings)), key=lambda place: -sum(recordings[place]["counts"][1:]))
+    return [recordings[place] for place in sorted(worst[:MAX_LISTED])]
+
+
+def _figures(counts: Sequence[int]) -> dict[str, Any]:
+    errors, length = sum(counts[1:]), sum(counts[:3])
+    named = dict(zip(COUNTS, counts, strict=True))
+    return {"cpwer": ratio(errors, length), "errors": errors, "reference_length": length, **named}
+
+
+def _pooled(tally: Tally) -> dict[str, Any]:
+    return _figures([tally[name] for name in COUNTS])
+
+
+def cpwer(tally: Tally) -> float | None:
+    rate: float | None = _pooled(tally)["cpwer"]
+    return rate
+
+
+def speaker_report(tally: Tally) -> dict[str, Any]:
+    recordings = [
+        {
+            "recording": recording["recording"],
+            **_figures(recording["counts"]),
+            "matching": [
+                {
+                    "reference": match["reference"],
+                    "hypothesis": match["hypothesis"],
+                    **_figures(match["counts"]),
+                }
+                for match in recording["matching"]
+            ],
+        }
+        for recording in most_errors(tally["recordings"])
+    ]
+    return _pooled(tally) | {"recordings": recordings}
+
+
+def speaker_warnings(tally: Tally) -> Iterator[str]:
+    total = tally["recording_count"]
+    if count := tally["without_speakers"]:
+        yield (
+            f"In {count:,} of {total:,} recordings the hypothesis names no speakers, "
+            "so cpwer scores it as one speaker."
+        )
+    if count := tally["with_swapped_names"]:
+        yield (
+            f"In {count:,} of {total:,} recordings the best matching exchanges speakers' names. "
+            "Only cpwer follows that matching: the other rates score the utterances as they were paired."
+        )
+    if total > MAX_LISTED:
+        yield f"cpwer counts all {total:,} recordings, but lists only the {MAX_LISTED:,} with most errors."

@@ -1,0 +1,1 @@
+"""Data types and static tables, which every other layer builds on."""

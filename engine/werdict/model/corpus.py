@@ -1,0 +1,136 @@
+"""Transcripts as columns, before and after the two sides are paired."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import chain
+from typing import Any, NamedTuple, Self, TypeVar
+
+Scalar = str | int | float | bool | None
+Rows = range | Sequence[int]
+_Value = TypeVar("_Value")
+
+
+class Segment(NamedTuple):
+    """A stretch of an utterance: a turn, a cue or one timed word. Times are in seconds."""
+
+    text: str
+    speaker: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+
+def is_valid_text(text: str) -> bool:
+    """False for a NUL, which parts the texts of a batch, or a lone surrogate, which UTF-8 cannot hold."""
+    return "\0" not in text and (text.isascii() or text == text.encode(errors="replace").decode())
+
+
+def _take(column: list[_Value], rows: Rows) -> list[_Value]:
+    if isinstance(rows, range):
+        return column[rows.start : rows.stop : rows.step]
+    return [column[row] for row in rows]
+
+
+@dataclass(frozen=True)
+class Transcripts:
+    """One side's raw utterances. Every column is as long as `texts`, or None if the source lacks it."""
+
+    texts: list[str]
+    # None where the position, counted from 1, is the id.
+    ids: list[str] | None = None
+    speakers: list[str | None] | None = None
+    recordings: list[str | None] | None = None
+    starts: list[float | None] | None = None
+    ends: list[float | None] | None = None
+    # The pieces that a text was joined from, in order, where they have speakers or times.
+    segments: list[list[Segment] | None] | None = None
+    # What NIST's ignored segments left out of scoring, kept so that the job can be paired again.
+    unscored: list[list[Segment] | None] | None = None
+    # References beyond the first.
+    alternatives: list[list[str] | None] | None = None
+    # Each utterance's own keywords: a list of them, or a mapping to their weights.
+    keywords: list[list[str] | dict[str, float] | None] | None = None
+    metadata: dict[str, list[Scalar]] = field(default_factory=dict)
+    # True if the texts hold NIST's alternations, such as `{ a / b c / @ }`.
+    markup: bool = False
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def ids_or_positions(self, rows: Rows | None = None) -> list[str]:
+        if self.ids is None:
+            return [str(row + 1) for row in (range(len(self)) if rows is None else rows)]
+        return self.ids if rows is None else _take(self.ids, rows)
+
+    def chosen_text(self, row: int, chosen: int) -> str:
+        """Return one of an utterance's references, 0 being the first."""
+        others = self.alternatives and self.alternatives[row]
+        return others[chosen - 1] if chosen and others else self.texts[row]
+
+    def take(self, rows: Rows) -> Self:
+        """The given rows, each under the id that it has here."""
+        columns: dict[str, Any] = {
+            column.name: _take(values, rows)
+            for column in fields(self)
+            if isinstance(values := getattr(self, column.name), list)
+        }
+        if self.ids is None:
+            columns["ids"] = self.ids_or_positions(rows)
+        metadata = {key: _take(values, rows) for key, values in self.metadata.items()}
+        return replace(self, metadata=metadata, **columns)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What utterances are found and grouped by, without their text."""
+
+    ids: list[str]
+    speakers: list[str | None] | None
+    recordings: list[str | None] | None
+    metadata: dict[str, list[Scalar]]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Two sides, paired row by row."""
+
+    reference: Transcripts
+    hypothesis: Transcripts
+    # True where no hypothesis was given and an empty text stands in; None if all were given.
+    missing: list[bool] | None = None
+
+    def __len__(self) -> int:
+        return len(self.reference)
+
+    def take(self, rows: Rows) -> "Corpus":
+        missing = self.missing and _take(self.missing, rows)
+        return Corpus(self.reference.take(rows), self.hypothesis.take(rows), missing)
+
+    def labels(self) -> Labels:
+        """The reference's labels, and the hypothesis's where the reference has none."""
+        reference, hypothesis = self.reference, self.hypothesis
+        return Labels(
+            reference.ids_or_positions(),
+            reference.speakers or hypothesis.speakers,
+            reference.recordings or hypothesis.recordings,
+            hypothesis.metadata | reference.metadata,
+        )
+
+
+def _join(columns: Sequence[list[Any] | None], sizes: Sequence[int]) -> list[Any]:
+    return list(
+        chain.from_iterable(column or [None] * size for column, size in zip(columns, sizes, strict=True))
+    )
+
+
+def join_labels(parts: Sequence[Labels]) -> Labels:
+    if len(parts) == 1:
+        return parts[0]
+    sizes = [len(part.ids) for part in parts]
+    speakers, recordings = [part.speakers for part in parts], [part.recordings for part in parts]
+    keys = dict.fromkeys(key for part in parts for key in part.metadata)
+    return Labels(
+        list(chain.from_iterable(part.ids for part in parts)),
+        _join(speakers, sizes) if any(speakers) else None,
+        _join(recordings, sizes) if any(recordings) else None,
+        {key: _join([part.metadata.get(key) for part in parts], sizes) for key in keys},
+    )

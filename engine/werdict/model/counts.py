@@ -1,0 +1,141 @@
+"""Counts, and the rates that follow from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import cast
+
+import numpy as np
+
+from werdict.model.alignments import Counts
+from werdict.model.options import Unit
+from werdict.model.ragged import Integers
+from werdict.model.schemas.result import MetricsDict
+
+# Reference tokens. With fewer, a rate is mostly luck.
+SMALL_SAMPLE = 100
+REPORTED = [
+    "reference_length",
+    "hypothesis_length",
+    "hits",
+    "substitutions",
+    "deletions",
+    "insertions",
+    "errors",
+    "error_rate",
+    "accuracy",
+    "mer",
+    "wip",
+    "wil",
+    "ser",
+]
+
+
+def errors_of(counts: Counts) -> Integers:
+    errors: Integers = counts[:, 1].astype(np.int64) + counts[:, 2] + counts[:, 3]
+    return errors
+
+
+def sclite_costs_of(counts: Counts) -> Integers:
+    costs: Integers = 3 * errors_of(counts) + counts[:, 1]
+    return costs
+
+
+def errors_and_lengths(counts: Counts) -> tuple[Integers, Integers]:
+    hits, substitutions, deletions, insertions = counts.T
+    wrong = np.add(substitutions, deletions, dtype=np.int64)
+    return wrong + insertions, wrong + hits
+
+
+def ratio(part: float, whole: float) -> float | None:
+    """A fraction, or None where it is undefined."""
+    return part / whole if whole else None
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """Pooled counts. Rates are fractions, and None where they are undefined.
+
+    The names in `extras`, and `wer` or `cer` by the unit, are attributes too.
+    """
+
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    utterances: int
+    wrong_utterances: int
+    unit: Unit = "word"
+    extras: Mapping[str, float | None] = field(default_factory=dict)
+
+    @classmethod
+    def pooled(
+        cls, counts: Counts, unit: Unit, extras: Mapping[str, float | None] | None = None
+    ) -> "Metrics":
+        hits, substitutions, deletions, insertions = (int(column.sum(dtype=np.int64)) for column in counts.T)
+        wrong = int(np.count_nonzero(counts[:, 1] | counts[:, 2] | counts[:, 3]))
+        extras = {} if extras is None else extras
+        return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras)
+
+    @classmethod
+    def of_one(cls, counts: list[int], unit: Unit) -> "Metrics":
+        hits, substitutions, deletions, insertions = counts
+        return cls(hits, substitutions, deletions, insertions, 1, int(sum(counts) > hits), unit)
+
+    @property
+    def reference_length(self) -> int:
+        return self.hits + self.substitutions + self.deletions
+
+    @property
+    def hypothesis_length(self) -> int:
+        return self.hits + self.substitutions + self.insertions
+
+    @property
+    def errors(self) -> int:
+        return self.substitutions + self.deletions + self.insertions
+
+    @property
+    def error_rate(self) -> float | None:
+        return ratio(self.errors, self.reference_length)
+
+    @property
+    def accuracy(self) -> float | None:
+        return ratio(self.reference_length - self.errors, self.reference_length)
+
+    @property
+    def mer(self) -> float | None:
+        """Match error rate."""
+        return ratio(self.errors, self.hits + self.errors)
+
+    @property
+    def wip(self) -> float | None:
+        """Word information preserved."""
+        if not self.hits:
+            return 0.0 if self.errors else None
+        return self.hits**2 / (self.reference_length * self.hypothesis_length)
+
+    @property
+    def wil(self) -> float | None:
+        """Word information lost."""
+        return None if self.wip is None else 1 - self.wip
+
+    @property
+    def ser(self) -> float | None:
+        """The share of utterances with an error."""
+        return ratio(self.wrong_utterances, self.utterances)
+
+    @property
+    def _rate_name(self) -> str:
+        return "wer" if self.unit == "word" else "cer"
+
+    def __getattr__(self, name: str) -> float | None:
+        # Copying and unpickling probe for private attributes before any field is set.
+        if not name.startswith("_"):
+            if name == self._rate_name:
+                return self.error_rate
+            if name in self.extras:
+                return self.extras[name]
+        raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
+
+    def to_dict(self) -> MetricsDict:
+        figures = {name: getattr(self, name) for name in REPORTED}
+        return cast(MetricsDict, {**figures, self._rate_name: self.error_rate, **self.extras})

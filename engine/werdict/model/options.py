@@ -1,0 +1,147 @@
+"""The scoring options: one frozen model for Python, JSON and the command line."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+from werdict.errors import InputError
+from werdict.model.languages import DICTIONARY_EXTRAS, FILLERS, fillers_of, primary_language
+
+Unit = Literal["word", "character"]
+Domain = Literal["dictation", "medical", "call-center", "voice-search", "captioning", "legal", "meeting"]
+ExtraMetric = Literal["cer", "bleu", "chrf", "meteor", "cpwer"]
+Phrase = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+Weight = Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]
+LanguageTag = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$")]
+
+MAX_PHRASES = 100_000
+_NEEDS_NORMALIZER = {
+    "keep_case": ("standard", "sclite", "none"),
+    "keep_punctuation": ("standard", "sclite", "lower", "none"),
+    "delete_hyphens": ("sclite",),
+    "keep_ascii_words": ("sclite",),
+}
+
+
+class Options(BaseModel):
+    """How to score."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    unit: Unit = Field("word", description="What is counted: words or characters.")
+    language: LanguageTag | None = Field(None, description="A BCP 47 tag, such as en or pt-BR.")
+    normalizer: Literal["standard", "english", "whisper-english", "sclite", "lower", "none"] = Field(
+        "standard", description="The rules that both sides pass through before they are compared."
+    )
+    keep_case: StrictBool = Field(False, description="Count a difference in letter case as an error.")
+    keep_punctuation: StrictBool = Field(False, description="Leave punctuation on its word.")
+    drop_tags: StrictBool = Field(False, description="Remove tags such as <unk> and [noise].")
+    drop_fillers: StrictBool = Field(False, description="Remove hesitations such as uh and um.")
+    segmenter: Literal["characters", "dictionary", "spaces"] = Field(
+        "characters", description="How scripts without spaces become words."
+    )
+    replacements: dict[Phrase, Annotated[str, StringConstraints(max_length=200)]] = Field(
+        {}, max_length=MAX_PHRASES, description="Phrases to replace on both sides."
+    )
+    alignment: Literal["minimal", "sclite"] = Field(
+        "minimal", description="Fewest errors, or sclite's costs of 4, 3 and 3."
+    )
+    optional_words: StrictBool = Field(False, description="A (word) may be left out, as with sclite -D.")
+    fragments: StrictBool = Field(False, description="A frag- matches any word it starts, as with sclite -F.")
+    delete_hyphens: StrictBool = Field(False, description="Do not score hyphens, as with sclite -c DH.")
+    keep_ascii_words: StrictBool = Field(
+        False, description="Do not split ASCII words into characters, as with sclite -c NOASCII."
+    )
+    glm: str | None = Field(
+        None, max_length=1_000_000, description="The text of a NIST GLM rule file, applied to both sides."
+    )
+    extra_metrics: tuple[ExtraMetric, ...] = Field((), max_length=5, description="Further metrics to report.")
+    keywords: (
+        Annotated[tuple[Phrase, ...], Field(max_length=MAX_PHRASES)]
+        | Annotated[dict[Phrase, Weight], Field(max_length=MAX_PHRASES)]
+    ) = Field((), description="Words or phrases that matter most, optionally with weights.")
+    vocabulary: tuple[Phrase, ...] = Field(
+        (), max_length=500_000, description="The recognizer's word list, for the out-of-vocabulary rate."
+    )
+    concepts: dict[Phrase, Annotated[tuple[Phrase, ...], Field(max_length=1_000)]] = Field(
+        {}, max_length=10_000, description="Names of concepts, each with the phrases that express it."
+    )
+    domain: Domain | None = Field(None, description="The kind of speech, for the rating and pass mark.")
+
+    @property
+    def primary_language(self) -> str | None:
+        """The tag's first part in lower case: `pt` for `pt-BR`."""
+        return primary_language(self.language)
+
+    @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts")
+    @classmethod
+    def _refuse_nul(cls, value: object) -> object:
+        # Pydantic itself refuses a lone surrogate in any string that has a length limit.
+        if _holds_nul(value):
+            raise PydanticCustomError("invalid_text", "The text holds a NUL character")
+        return value
+
+    @model_validator(mode="after")
+    def _refuse_conflicts(self) -> Self:
+        for option, message in _conflicts(self):
+            raise PydanticCustomError("conflicting_options", message, {"option": option})
+        return self
+
+
+def _holds_nul(value: object) -> bool:
+    if isinstance(value, dict):
+        return _holds_nul(tuple(value)) or any(map(_holds_nul, value.values()))
+    text = "".join(value) if isinstance(value, tuple) else value
+    return isinstance(text, str) and "\0" in text
+
+
+def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
+    """Each option that the others would leave without its effect, and why."""
+    normalizer, language = options.normalizer, options.primary_language
+    for name, normalizers in _NEEDS_NORMALIZER.items():
+        if getattr(options, name) and normalizer not in normalizers:
+            yield name, f"{name} needs the normalizer {' or '.join(normalizers)}, not {normalizer}"
+    for name in ("delete_hyphens", "keep_ascii_words"):
+        if getattr(options, name) and options.unit == "word" and "cer" not in options.extra_metrics:
+            yield name, f"{name} acts on characters, so it needs the unit character or the extra metric cer"
+    if normalizer in ("english", "whisper-english") and language not in (None, "en"):
+        yield "normalizer", f"The normalizer {normalizer} is for English, but the language is {language}"
+    if options.segmenter == "dictionary":
+        if normalizer != "standard":
+            yield "segmenter", f"The segmenter dictionary needs the normalizer standard, not {normalizer}"
+        if language not in DICTIONARY_EXTRAS:
+            yield "segmenter", f"The segmenter dictionary needs a language: {', '.join(DICTIONARY_EXTRAS)}"
+    if options.drop_fillers and not fillers_of(language):
+        known = ", ".join(FILLERS)
+        yield "drop_fillers", f"drop_fillers knows only {known}; for {language}, list them in replacements"
+
+
+DEFAULT_OPTIONS = Options()
+
+
+def parse_options(values: Mapping[str, Any]) -> Options:
+    """Build options, or raise an InputError that names the one at fault."""
+    try:
+        return Options.model_validate(values)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
+        field = f"options.{name}" if name and name.isprintable() else "options"
+        if fault["type"] == "extra_forbidden":
+            remedy = f"The options are: {', '.join(Options.model_fields)}."
+            raise InputError("unknown_option", f"There is no option {name!r}.", remedy, field=field) from None
+        if fault["type"] == "string_unicode":
+            fault["msg"] = "The text holds a lone surrogate"
+        remedy = "Correct the value, or leave it out for the default."
+        raise InputError("invalid_option", f"{fault['msg']}.", remedy, field=field) from None

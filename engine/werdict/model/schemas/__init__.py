@@ -1,0 +1,1 @@
+"""The JSON shapes of results, analyses and comparisons."""

@@ -1,0 +1,167 @@
+"""The shapes of a result and its utterances as JSON. docs/metrics.md explains each field."""
+
+from typing import Literal, NotRequired
+
+# pydantic makes a schema only from this TypedDict on Python 3.11.
+from typing_extensions import TypedDict
+
+from werdict.model.alignments import Operation
+from werdict.model.corpus import Scalar
+from werdict.model.options import Domain
+from werdict.model.provenance import Reading
+
+SamplingUnit = Literal["speaker", "recording", "utterance", "stretch"]
+
+
+class Sampling(TypedDict):
+    """What was taken as independent evidence, and how many there were."""
+
+    unit: SamplingUnit
+    units: int
+
+
+class Estimate(TypedDict):
+    """The interval is the low and the high bound, or null with fewer than two units."""
+
+    interval: list[float] | None
+    sampling: Sampling
+
+
+class MetricsDict(TypedDict):
+    """Counts, and rates as fractions. An undefined rate is null."""
+
+    reference_length: int
+    hypothesis_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    errors: int
+    error_rate: float | None
+    accuracy: float | None
+    mer: float | None
+    wip: float | None
+    wil: float | None
+    ser: float | None
+    wer: NotRequired[float | None]
+    cer: NotRequired[float | None]
+    bleu: NotRequired[float | None]
+    chrf: NotRequired[float | None]
+    meteor: NotRequired[float | None]
+    cpwer: NotRequired[float | None]
+    b_wer: NotRequired[float | None]
+    u_wer: NotRequired[float | None]
+    weighted_wer: NotRequired[float | None]
+    keyword_recall: NotRequired[float | None]
+    keyword_precision: NotRequired[float | None]
+    keyword_f1: NotRequired[float | None]
+    oov_rate: NotRequired[float | None]
+    oov_error_share: NotRequired[float | None]
+    concept_error_rate: NotRequired[float | None]
+
+
+class Coverage(TypedDict):
+    """How many utterances were scored, and how many of them had no hypothesis."""
+
+    utterances: int
+    missing: int
+    ignored_hypotheses: NotRequired[int]
+
+
+RatingLabel = Literal["excellent", "good", "acceptable", "moderate", "poor"]
+
+
+class Rating(TypedDict):
+    """A rule of thumb for a word error rate. Bounds are fractions."""
+
+    label: RatingLabel
+    basis: Literal["rule of thumb"]
+    domain: Domain | None
+    usual_range: list[float] | None
+    pass_mark: float | None
+    under_pass_mark: bool | None
+    language_range: list[float] | None
+
+
+class SpeakerCounts(TypedDict):
+    cpwer: float | None
+    errors: int
+    reference_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+
+
+class SpeakerMatch(SpeakerCounts):
+    """A speaker of each side. One is null where the other was left without a partner."""
+
+    reference: str | None
+    hypothesis: str | None
+
+
+class RecordingSpeakers(SpeakerCounts):
+    recording: str | None
+    matching: list[SpeakerMatch]
+
+
+class SpeakerReport(SpeakerCounts):
+    """cpWER, with the best matching of speakers in each recording."""
+
+    recordings: list[RecordingSpeakers]
+
+
+class ResultDict(TypedDict):
+    """A job's `result`."""
+
+    verified: bool
+    signature: str
+    fingerprint: str
+    warnings: list[str]
+    coverage: Coverage
+    metrics: MetricsDict
+    interval: list[float] | None
+    sampling: Sampling
+    rating: Rating | None
+    inputs: list[Reading]
+    metric_signatures: NotRequired[dict[str, str]]
+    excess_errors: NotRequired[int]
+    speakers: NotRequired[SpeakerReport]
+
+
+class StepDict(TypedDict):
+    """One column of an alignment. A raw spelling is given only where it differs."""
+
+    op: Operation
+    reference: str | None
+    hypothesis: str | None
+    raw_reference: NotRequired[str]
+    raw_hypothesis: NotRequired[str]
+
+
+class UtteranceDict(TypedDict):
+    """`alignment` holds the steps from `alignment_start` on, of `alignment_length` in all."""
+
+    id: str
+    reference: str
+    hypothesis: str
+    metrics: MetricsDict
+    alignment: list[StepDict]
+    alignment_start: int
+    alignment_length: int
+    speaker: NotRequired[str]
+    recording: NotRequired[str]
+    metadata: NotRequired[dict[str, Scalar]]
+    missing: NotRequired[bool]
+    references: NotRequired[list[str]]
+    chosen_reference: NotRequired[int]
+
+
+class StripCell(TypedDict):
+    """The errors in `length` steps of an alignment, from step `start` on."""
+
+    start: int
+    length: int
+    substitutions: int
+    deletions: int
+    insertions: int

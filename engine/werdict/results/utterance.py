@@ -1,0 +1,195 @@
+"""One utterance of a result, built only when someone looks at it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, overload
+
+import numpy as np
+
+from werdict.model.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Operation, Step
+from werdict.model.counts import Metrics
+from werdict.model.options import Options
+from werdict.model.part import Part
+from werdict.model.schemas.result import StepDict, StripCell, UtteranceDict
+from werdict.results.notebook import MOST_STEPS, alignment_html, utterance_html
+from werdict.text.spellings import Speller
+
+
+class StepColumns(NamedTuple):
+    """The fields of an alignment's steps, a list each, which is quicker to make than a `Step` each."""
+
+    ops: list[Operation]
+    reference: list[str | None]
+    hypothesis: list[str | None]
+    raw_reference: list[str | None]
+    raw_hypothesis: list[str | None]
+
+    def to_dicts(self) -> list[StepDict]:
+        steps: list[StepDict] = [
+            {"op": op, "reference": ref, "hypothesis": hyp}
+            for op, ref, hyp in zip(self.ops, self.reference, self.hypothesis, strict=True)
+        ]
+        for step, ref, hyp in zip(steps, self.raw_reference, self.raw_hypothesis, strict=True):
+            if ref is not None:
+                step["raw_reference"] = ref
+            if hyp is not None:
+                step["raw_hypothesis"] = hyp
+        return steps
+
+
+def _differing_spellings(text: str, words: list[str], speller: Speller) -> list[str | None] | None:
+    """For each word, its raw spelling if that differs. None where none does, or they are not known."""
+    if speller.options.unit != "word" or text.split() == words:
+        return None
+    # Today's rules may not give the stored words: those came through alternations, or an older release.
+    if (found := speller.spellings(text, list(filter(None, words)))) is None:
+        return None
+    spellings = iter(found)
+    return [raw if word and (raw := next(spellings)) != word else None for word in words]
+
+
+def _by_step(
+    values: Sequence[str | None] | None, first: int, ops: list[int], absent: int
+) -> list[str | None]:
+    """One side's values from `first` on, with None at each step that takes none of its tokens."""
+    if values is None:
+        return [None] * len(ops)
+    taken = iter(values[first : first + len(ops)])
+    return [None if op == absent else next(taken) or None for op in ops]
+
+
+@dataclass(frozen=True, repr=False)
+class Utterance:
+    _part: Part
+    _row: int
+    _speller: Speller
+
+    @property
+    def id(self) -> str:
+        return self._part.labels.ids[self._row]
+
+    @property
+    def reference(self) -> str:
+        """Of several, the one that counted."""
+        return self._part.corpus.reference.chosen_text(self._row, self.chosen_reference or 0)
+
+    @property
+    def chosen_reference(self) -> int | None:
+        """Where there are several references: the closest, 0 being the first."""
+        others = self._part.corpus.reference.alternatives
+        chosen = self._part.alignments.chosen if others and others[self._row] else None
+        return None if chosen is None else int(chosen[self._row])
+
+    @property
+    def hypothesis(self) -> str:
+        return self._part.corpus.hypothesis.texts[self._row]
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        return Metrics.of_one(self._part.counts[self._row].tolist(), self._speller.options.unit)
+
+    @cached_property
+    def alignment(self) -> list[Step]:
+        return self.steps()
+
+    def steps(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> list[Step]:
+        """A window on the alignment. Finding the raw spellings takes most of the time."""
+        return list(map(Step, *self.columns(start, limit, raw=raw)))
+
+    def columns(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> StepColumns:
+        alignments = self._part.alignments
+        ops = alignments.row_ops(self._row)
+        window = ops[start:][:limit].tolist()
+        columns = []
+        for side, absent in (("reference", INSERTION), ("hypothesis", DELETION)):
+            ids = getattr(alignments, side).row(self._row).tolist()
+            words = list(map(alignments.vocabulary.__getitem__, ids))
+            spellings = _differing_spellings(getattr(self, side), words, self._speller) if raw else None
+            first = start and int(np.count_nonzero(ops[:start] != absent))
+            columns += [_by_step(words, first, window, absent), _by_step(spellings, first, window, absent)]
+        ref, raw_ref, hyp, raw_hyp = columns
+        return StepColumns([OPERATIONS[op] for op in window], ref, hyp, raw_ref, raw_hyp)
+
+    def error_strip(self, cells: int = 200) -> list[StripCell]:
+        """Where the errors lie: the alignment in at most this many stretches of about equal length."""
+        ops = self._part.alignments.row_ops(self._row)
+        cells = min(cells, len(ops))
+        places = np.arange(len(ops)) * cells // len(ops) if cells else np.zeros(0, int)
+        table = np.bincount(places * 4 + ops[: len(places)], minlength=4 * cells).reshape(cells, 4).tolist()
+        return [
+            {
+                "start": start,
+                "length": sum(counts),
+                "substitutions": counts[SUBSTITUTION],
+                "deletions": counts[DELETION],
+                "insertions": counts[INSERTION],
+            }
+            for start, counts in zip(accumulate(map(sum, table), initial=0), table, strict=False)
+        ]
+
+    def to_dict(self, start: int = 0, limit: int | None = None) -> UtteranceDict:
+        """With at most `limit` steps of the alignment, from `start` on."""
+        row, corpus = self._row, self._part.corpus
+        # Not the part's labels, which a stored part would decode a second time.
+        labels = corpus.labels()
+        shown: UtteranceDict = {
+            "id": labels.ids[row],
+            "reference": self.reference,
+            "hypothesis": self.hypothesis,
+            "metrics": self.metrics.to_dict(),
+            "alignment": self.columns(start, limit).to_dicts(),
+            "alignment_start": start,
+            "alignment_length": self.metrics.hits + self.metrics.errors,
+        }
+        if speaker := labels.speakers and labels.speakers[row]:
+            shown["speaker"] = speaker
+        if recording := labels.recordings and labels.recordings[row]:
+            shown["recording"] = recording
+        if metadata := {
+            key: column[row] for key, column in labels.metadata.items() if column[row] is not None
+        }:
+            shown["metadata"] = metadata
+        if corpus.missing and corpus.missing[row]:
+            shown["missing"] = True
+        if (chosen := self.chosen_reference) is not None:
+            others = corpus.reference.alternatives and corpus.reference.alternatives[row]
+            shown["references"] = [corpus.reference.texts[row], *(others or ())]
+            shown["chosen_reference"] = chosen
+        return shown
+
+    def _alignment_html(self) -> str:
+        return alignment_html(self.metrics, self.steps(limit=MOST_STEPS, raw=False))
+
+    def _repr_html_(self) -> str:
+        return utterance_html(self.id, self.metrics, self._alignment_html())
+
+    def __repr__(self) -> str:
+        return f"Utterance(id={self.id!r}, errors={self.metrics.errors})"
+
+
+class Utterances(Sequence[Utterance]):
+    def __init__(self, parts: Sequence[Part], options: Options) -> None:
+        self._parts, self._speller = parts, Speller(options)
+        self._starts = [0, *accumulate(part.size for part in parts)]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Utterance]:
+        return (Utterance(part, row, self._speller) for part in self._parts for row in range(part.size))
+
+    @overload
+    def __getitem__(self, index: int) -> Utterance: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Utterance]: ...
+
+    def __getitem__(self, index: int | slice) -> Utterance | list[Utterance]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        row = range(len(self))[index]
+        part = bisect_right(self._starts, row) - 1
+        return Utterance(self._parts[part], row - self._starts[part], self._speller)

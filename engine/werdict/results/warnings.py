@@ -1,0 +1,50 @@
+"""The warnings that go with a result."""
+
+from collections.abc import Iterator
+
+from werdict.model.counts import SMALL_SAMPLE, Metrics
+from werdict.model.options import Options
+from werdict.model.tally import Tally
+
+
+def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[str]:
+    if totals["missing"]:
+        yield (
+            f"{totals['missing']:,} of {metrics.utterances:,} references have no hypothesis. "
+            "They are scored as all deletions."
+        )
+    if not metrics.reference_length:
+        yield "The references are empty, so the error rate is undefined."
+    elif metrics.reference_length < SMALL_SAMPLE:
+        yield (
+            f"With fewer than {SMALL_SAMPLE} reference {options.unit}s, this sample is too small to rely on."
+        )
+    if totals["has_tags"]:
+        yield "Tags such as <unk> or [noise] are scored like words. Set drop_tags to leave them out."
+    if (places := totals["number_style_places"]) and options.normalizer not in ("english", "whisper-english"):
+        yield (
+            f"In {places:,} {'place' if places == 1 else 'places'}, one side has digits where the other has "
+            "number words, which counts as errors. For English, set normalizer to english to compare numbers "
+            "by their value."
+        )
+    if "keywords" in totals and not totals["keywords"]["reference_count"]:
+        yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
+    if "concepts" in totals and not totals["concepts"]["reference_count"]:
+        yield "No concept's phrase occurs in the references, so the concept error rate is undefined."
+    if "bleu" in totals and not totals["bleu"]["hypothesis_4"]:
+        yield "No hypothesis has four words, so BLEU is 0 however good they are."
+    if "speakers" in totals:
+        from werdict.metrics.cpwer import speaker_warnings
+
+        yield from speaker_warnings(totals["speakers"])
+    if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
+        if options.normalizer in ("standard", "english"):
+            yield (
+                "Each character of a script without spaces (Han, kana, Thai, Lao, Khmer, Burmese) is scored "
+                "as a word. Set segmenter to dictionary for real words, or to spaces for segmented text."
+            )
+        else:
+            yield (
+                f"The {options.normalizer} normalizer splits only at spaces, so a whole phrase of a script "
+                "without spaces counts as one word. Use the standard normalizer, or the character unit."
+            )

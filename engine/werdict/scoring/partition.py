@@ -1,0 +1,55 @@
+"""Cut a corpus into parts of similar cost."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from werdict.model.corpus import Corpus
+from werdict.model.options import Options
+
+# Costs are in characters of plain text scored by word. A part takes a worker some tens of milliseconds.
+PART_COST = 4_000_000
+_UTTERANCE_COST = 50
+# Pairs of characters that cost as much to align as one character costs to read.
+_TABLE_CELLS = {"word": 100_000, "character": 5_000}
+_SLOW_METRICS = {"cer": 2, "cpwer": 2, "bleu": 2, "chrf": 5, "meteor": 8}
+_SLOW_RULES = {"english": 6, "whisper-english": 30, "dictionary": 15}
+
+
+def _slowdown(corpus: Corpus, options: Options) -> int:
+    rules = _SLOW_RULES.get(options.normalizer, 0) + _SLOW_RULES.get(options.segmenter, 0)
+    marked_up = corpus.reference.markup or corpus.hypothesis.markup or options.glm is not None
+    extras = sum(_SLOW_METRICS[metric] for metric in options.extra_metrics)
+    return 1 + (options.unit == "character") + rules + 10 * marked_up + extras
+
+
+def _lengths(texts: list[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
+
+
+def _allowed_cuts(recordings: list[str]) -> NDArray[np.intp]:
+    """The rows before which every recording is either finished or not begun."""
+    last_rows = {recording: row for row, recording in enumerate(recordings)}
+    reach = [last_rows[recording] for recording in recordings]
+    return np.flatnonzero(np.maximum.accumulate(reach) == np.arange(len(reach))) + 1
+
+
+def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[range]:
+    """Contiguous rows for each part. A recording that is scored by speaker stays in one."""
+    if len(corpus) == 1:
+        return [range(1)]
+    reference, hypothesis = _lengths(corpus.reference.texts), _lengths(corpus.hypothesis.texts)
+    costs = (reference + hypothesis + _UTTERANCE_COST) * _slowdown(corpus, options)
+    costs += reference * hypothesis // _TABLE_CELLS[options.unit]
+    if alternatives := corpus.reference.alternatives:
+        costs *= [1 + len(others or ()) for others in alternatives]
+    running = np.cumsum(costs)
+    parts = min(-(-int(running[-1]) // part_cost), 4 * len(corpus))
+    ends = np.searchsorted(running, np.linspace(0, running[-1], parts + 1)[1:-1]) + 1
+    if "cpwer" in options.extra_metrics:
+        from werdict.metrics.cpwer.grouping import recording_names
+
+        allowed = _allowed_cuts(recording_names(corpus))
+        ends = allowed[np.searchsorted(allowed, ends)]
+    return [range(start, end) for start, end in pairwise(sorted({0, *ends.tolist(), len(corpus)}))]

@@ -1,0 +1,140 @@
+"""Score a part of a job, or a whole corpus in this process."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from werdict.alignment.aligner import Aligner
+from werdict.alignment.multi_reference import align_closest
+from werdict.analysis.tallies import analysis_tally
+from werdict.metrics.terms import Terms, score_terms
+from werdict.model.alignments import Alignments, Counts
+from werdict.model.corpus import Corpus, Labels, Transcripts
+from werdict.model.counts import errors_of
+from werdict.model.edits import Edits
+from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.options import Options, Unit
+from werdict.model.provenance import Provenance
+from werdict.model.tally import Tally
+from werdict.results.result import Result
+from werdict.scoring.partition import cut
+from werdict.scoring.summary import part_totals
+from werdict.scoring.validation import check_requirements
+from werdict.text.tokenizer import Tokenizer
+
+# Parts share a tokenizer up to this many words: ids then stay code points, which verification reads fastest.
+_SHARED_WORDS = 100_000
+
+
+class ScoredPart:
+    """Some rows of a corpus, aligned on construction. All else is computed on first use."""
+
+    def __init__(
+        self, whole: Corpus, rows: range, options: Options, tokenizer: Tokenizer, verify: bool, limits: Limits
+    ) -> None:
+        self._whole, self._rows = whole, rows
+        self.options, self.tokenizer, self.verified = options, tokenizer, verify
+        references, hypotheses, name_row = whole.reference, whole.hypothesis, self._id_of
+        self.aligner = aligner = Aligner(
+            options, tokenizer, verify, limits, references.markup or hypotheses.markup
+        )
+        span = slice(rows.start, rows.stop)
+        if references.alternatives and any(references.alternatives[span]):
+            hypothesis = aligner.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
+            scored = align_closest(aligner, self.corpus.reference, hypothesis, name_row)
+        else:
+            reference = aligner.read(references.texts[span], "reference", references, name_row)
+            hypothesis = aligner.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
+            scored = aligner.align(reference, hypothesis, name_row)
+        self.alignments: Alignments = scored.alignments
+        self._minimum = scored.minimum
+
+    def _id_of(self, row: int) -> str:
+        return self._whole.reference.ids_or_positions([self._rows[row]])[0]
+
+    def in_unit(self, unit: Unit) -> "ScoredPart":
+        """The same rows, scored by word or by character."""
+        if unit == self.options.unit:
+            return self
+        options = self.options.model_copy(update={"unit": unit, "extra_metrics": ()})
+        return ScoredPart(
+            self._whole, self._rows, options, self.tokenizer, self.verified, self.aligner.limits
+        )
+
+    @property
+    def excess(self) -> int | None:
+        """Under sclite's costs: how many more errors there are than the fewest possible."""
+        return None if self._minimum is None else int((errors_of(self.counts) - self._minimum).sum())
+
+    @property
+    def size(self) -> int:
+        return len(self._rows)
+
+    @property
+    def counts(self) -> Counts:
+        return self.alignments.counts
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return self._whole.take(self._rows)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return self.corpus.labels()
+
+    @cached_property
+    def edits(self) -> Edits:
+        return Edits(self.alignments)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return score_terms(self)
+
+    @cached_property
+    def totals(self) -> Tally:
+        excess = {} if self.excess is None else {"excess_errors": self.excess}
+        return part_totals(self) | self.terms.totals | excess
+
+    @cached_property
+    def analysis(self) -> Tally:
+        return analysis_tally(self) | self.terms.analysis
+
+
+def score_part(
+    corpus: Corpus, options: Options, verify: bool = True, limits: Limits = DEFAULT_LIMITS
+) -> ScoredPart:
+    """Its tokenizer is its own, so what is stored of it holds no other job's words."""
+    return ScoredPart(corpus, range(len(corpus)), options, Tokenizer(options), verify, limits)
+
+
+def score_corpus(
+    corpus: Corpus,
+    options: Options,
+    provenance: Provenance | Callable[[], Provenance],
+    verify: bool = True,
+    limits: Limits = DEFAULT_LIMITS,
+    cuts: Sequence[range] | None = None,
+) -> Result:
+    check_requirements(corpus, options)
+    parts, tokenizer = [], Tokenizer(options)
+    for rows in cuts or cut(corpus, options):
+        if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
+            tokenizer = Tokenizer(options)
+        parts.append(ScoredPart(corpus, rows, options, tokenizer, verify, limits))
+    return Result(options, parts, provenance)
+
+
+def warm_up() -> None:
+    """Load or compile the kernels and the default rules, so that the first job does not wait for them."""
+    corpus = Corpus(Transcripts(["Warming up, café."]), Transcripts(["warning"]))
+    for options in (Options(unit="character"), Options()):
+        part = score_part(corpus, options)
+        Result(options, [part], Provenance("")).to_dict()
+        _ = part.analysis
+
+
+def compile_kernels() -> None:
+    """Also those for markup, which otherwise compile when a job first needs them."""
+    warm_up()
+    corpus = Corpus(Transcripts(["{ a / b }"], markup=True), Transcripts(["c"]))
+    for options in (Options(glm="C => A"), Options(alignment="sclite")):
+        score_part(corpus, options)

@@ -1,6 +1,0 @@
-"""cpWER: each speaker's words in one stream, under the best matching of the two sides' speakers."""
-
-from werdict.speakers.matching import speaker_tally
-from werdict.speakers.report import cpwer, speaker_report, speaker_warnings
-
-__all__ = ["cpwer", "speaker_report", "speaker_tally", "speaker_warnings"]

@@ -1,0 +1,132 @@
+"""Raw texts to token ids. The text rules run once for each distinct piece, not for each token."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from werdict.kernels.expansion import RUN_PADDING, SPACE_AFTER, SPACE_BEFORE, expand, spell_out
+from werdict.model.alignments import Tokens
+from werdict.model.options import Options, Unit
+from werdict.text.boundaries import boundary_classes
+from werdict.text.context_rules import ContextRule
+from werdict.text.interner import Interner
+from werdict.text.normalizer import normalizer_for
+from werdict.text.phrases import runs_of
+
+# The kernel cuts only at ASCII whitespace, which is quick; the rest is rare and is replaced first.
+_RARE_SPACES = [chr(code) for code in (0x85, 0xA0, 0x1680, *range(0x2000, 0x200B))] + list(
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+# No word holds it, since it is replaced by a space, so it can stand for the empty token in a table.
+_EMPTY = "\u2028"
+
+
+class _Runs:
+    """For each id of one kind, the ids of the next kind that it stands for."""
+
+    def __init__(self) -> None:
+        self.ids = np.zeros(RUN_PADDING, np.int32)
+        self.offsets = np.zeros(1, np.int64)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def extend(self, runs: Tokens) -> None:
+        used = self.offsets[-1]
+        self.ids = np.concatenate([self.ids[:used], runs.ids, self.ids[used:]])
+        self.offsets = np.concatenate([self.offsets, runs.offsets[1:] + used])
+
+
+class Tokenizer:
+    """Ids stay valid as it grows, so tokens from one tokenizer can be compared. Not for several threads."""
+
+    def __init__(self, options: Options) -> None:
+        self.normalizer = normalizer = normalizer_for(options)
+        # Both only ever grow, and are indexed by the ids that `words` and `characters` give.
+        self.word_vocabulary: list[str] = []
+        self.character_vocabulary: list[str] = []
+        self.pieces = Interner(
+            boundary_classes(tags=normalizer.reads_tags, scripts=normalizer.splits_scripts)
+        )
+        self._words = Interner(boundary_classes())
+        self._characters = Interner(boundary_classes(spaces=False))
+        self._piece_words, self._word_characters = _Runs(), _Runs()
+        self._spacing = np.zeros(0, np.uint8)
+        self._keeps_space: list[bool] = []
+        self._involved = {context_rule: bytearray() for context_rule in normalizer.context_rules}
+
+    def words(self, texts: list[str]) -> Tokens:
+        if self.normalizer.rewrite:
+            texts = list(map(self.normalizer.rewrite, texts))
+        return self.words_of_pieces(self.pieces.intern(texts))
+
+    def words_of_pieces(self, pieces: Tokens) -> Tokens:
+        runs = self._piece_words
+        if new := len(self.pieces) - len(runs):
+            normalized = self.normalizer.normalize(self.pieces.joined(len(runs)))
+            for space in () if normalized.isascii() else _RARE_SPACES:
+                normalized = normalized.replace(space, " ")
+            runs.extend(self._words.intern_joined(normalized, new))
+            self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
+        words = Tokens(*expand(*pieces, runs.ids, runs.offsets))
+        for context_rule in self.normalizer.context_rules:
+            words = self._revise(words, context_rule)
+        return words
+
+    def _revise(self, words: Tokens, context_rule: ContextRule) -> Tokens:
+        """Python sees each distinct run of involved words once, and no other word."""
+        vocabulary, involved = self.word_vocabulary, self._involved[context_rule]
+        involved.extend(bool(context_rule.involves(word)) for word in vocabulary[len(involved) :])
+        chosen = np.frombuffer(bytes(involved), np.bool_)[words.ids]
+        starts, ends = runs_of(chosen, words)
+        data, distinct = words.ids.tobytes(), dict[bytes, int]()
+        spans = zip((starts * words.ids.itemsize).tolist(), (ends * words.ids.itemsize).tolist(), strict=True)
+        run_ids = [distinct.setdefault(data[start:end], len(distinct)) for start, end in spans]
+        spelled = ([vocabulary[word] for word in memoryview(run).cast("i")] for run in distinct)
+        # In this table each word stands for itself; then comes an empty run, and then the revised ones.
+        table, known = _Runs(), len(vocabulary)
+        table.extend(Tokens(np.arange(known, dtype=np.int32), np.arange(known + 1)))
+        table.extend(self.literal(["", *(" ".join(context_rule.revise(run)) for run in spelled)]))
+        ids = np.where(chosen, np.int32(known), words.ids)
+        ids[starts] = np.array(run_ids, np.int32) + (known + 1)
+        return Tokens(*expand(ids, words.offsets, table.ids, table.offsets))
+
+    def literal(self, texts: list[str]) -> Tokens:
+        """The ids of words that are normalized already."""
+        words = self._words.intern(texts)
+        self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
+        return words
+
+    def characters(self, words: Tokens) -> Tokens:
+        spellings, spacing = self.spellings()
+        return Tokens(*spell_out(*words, *spellings, spacing))
+
+    def spellings(self) -> tuple[Tokens, NDArray[np.uint8]]:
+        """For each word, its characters and where a space may stand beside it."""
+        if len(self._words) > len(self._word_characters):
+            self._learn_characters()
+        return Tokens(self._word_characters.ids, self._word_characters.offsets), self._spacing
+
+    def empty_token(self, unit: Unit) -> int:
+        """The id of "", which an optional word that was left out is matched with."""
+        words = self.literal([_EMPTY])
+        self.word_vocabulary[words.ids[0]] = ""
+        if unit == "word":
+            return int(words.ids[0])
+        token = int(self.characters(words).ids[0])
+        self.character_vocabulary[token] = ""
+        return token
+
+    def _learn_characters(self) -> None:
+        runs = self._word_characters
+        # The space comes first, so that it has the id that the kernel writes.
+        self._characters.intern([" "])
+        separated = self.normalizer.separate_characters(self._words.joined(len(runs)))
+        new = self._characters.intern_joined(separated, len(self._words) - len(runs))
+        runs.extend(new)
+        fresh = self._characters.strings(len(self.character_vocabulary))
+        self.character_vocabulary += fresh
+        self._keeps_space += [not self.normalizer.drops_space(character) for character in fresh]
+        # A word may have no characters to score, so there is one spare entry to look at.
+        keeps = np.append(np.array(self._keeps_space)[new.ids], False)
+        spacing = keeps[new.offsets[:-1]] * SPACE_BEFORE + keeps[new.offsets[1:] - 1] * SPACE_AFTER
+        self._spacing = np.concatenate([self._spacing, spacing.astype(np.uint8)])

@@ -1,0 +1,1 @@
+"""The confidence interval of one result."""

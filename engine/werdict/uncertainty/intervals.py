@@ -1,0 +1,66 @@
+"""95% intervals for error rates. They are closed forms, so the same counts always give the same bounds."""
+
+import numpy as np
+
+from werdict.model.alignments import Counts
+from werdict.model.corpus import Labels
+from werdict.model.counts import errors_and_lengths
+from werdict.model.part import Parts
+from werdict.model.ragged import Floats, Integers
+from werdict.model.schemas.result import Estimate
+from werdict.uncertainty.clusters import Clusters, Sources
+from werdict.uncertainty.error_positions import locate
+from werdict.uncertainty.jackknife import NORMAL_QUANTILE, Sample, divide, jackknife, plain_intervals
+from werdict.uncertainty.stretches import sample_stretches, stretch_count
+
+
+def estimate(result: Parts) -> Estimate:
+    """The interval of a whole job. Only a lone long utterance needs more than counts and labels."""
+    if len(result.counts) > 1:
+        return estimate_groups(result.counts, result.labels)[0]
+    lengths = errors_and_lengths(result.counts)[1]
+    if count := stretch_count(lengths, result.options.unit):
+        (sample,), sampling = sample_stretches([locate(result.parts[0].alignments)], int(lengths[0]), count)
+        return {"interval": rate_intervals(sample)[0], "sampling": sampling}
+    return {"interval": None, "sampling": {"unit": "utterance", "units": 1}}
+
+
+def estimate_groups(
+    counts: Counts, labels: Labels, groups: Integers | None = None, group_count: int = 1
+) -> list[Estimate]:
+    """The intervals of many slices at once. `groups` gives each utterance's slice, counted from 0."""
+    units = Clusters(Sources(labels), groups, group_count)
+    errors, lengths = map(units.totals, errors_and_lengths(counts))
+    intervals = rate_intervals(Sample(errors, lengths, units.groups, group_count))
+    return [
+        {"interval": interval, "sampling": sampling}
+        for interval, sampling in zip(intervals, units.samplings(), strict=True)
+    ]
+
+
+def rate_intervals(sample: Sample) -> list[list[float] | None]:
+    """Student's interval, bent upwards: rates are skewed, and a sample often lacks its worst units."""
+    rates, shifts = sample.rates(), sample.shifts()
+    spread = jackknife(sample, shifts)
+    margins = spread.margin()
+    shares = margins / np.where(rates > 0, rates, 1)
+    # Below, the interval of the rate's square root. Above, that of its logarithm, up to the second order.
+    low = rates * np.maximum(1 - shares / 2, 0) ** 2
+    high = rates + margins * (1 + shares / 2) + _skew_allowance(sample, shifts) * spread.standard_error
+    lowest, highest = _wilson(rates, sample.total(sample.lengths))
+    return plain_intervals(np.minimum(low, lowest), np.maximum(high, highest))
+
+
+def _skew_allowance(sample: Sample, shifts: Floats) -> Floats:
+    """In standard errors, how far the first Edgeworth term moves Student's upper bound; never downwards."""
+    squares = shifts * shifts
+    skew = divide(sample.total(squares * shifts), sample.total(squares) ** 1.5)
+    return np.fmax(skew, 0) * (2 * NORMAL_QUANTILE**2 + 1) / 6
+
+
+def _wilson(rates: Floats, lengths: Floats) -> tuple[Floats, Floats]:
+    """The interval if every token were independent. Units that agree by luck earn no narrower one."""
+    shares, weights = np.minimum(rates, 1), divide(np.full_like(rates, NORMAL_QUANTILE**2), lengths)
+    centres = (shares + weights / 2) / (1 + weights) + (rates - shares)
+    margins = np.sqrt(weights * shares * (1 - shares) + weights**2 / 4) / (1 + weights)
+    return np.clip(centres - margins, 0, rates), np.maximum(centres + margins, rates)

@@ -1,0 +1,72 @@
+"""The standard error of a pooled rate, from how far it moves when each unit is left out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from werdict.model.ragged import Floats, Integers
+
+SIGNIFICANCE = 0.05
+# The normal distribution's two-sided quantile at that level.
+NORMAL_QUANTILE = 1.959963984540054
+
+
+class Sample(NamedTuple):
+    """One system's errors and reference lengths by unit, and the group, such as a slice, of each unit."""
+
+    errors: Floats
+    lengths: Floats
+    groups: Integers
+    group_count: int = 1
+
+    def total(self, values: Floats) -> Floats:
+        return np.bincount(self.groups, values, self.group_count).astype(np.float64, copy=False)
+
+    def rates(self) -> Floats:
+        return divide(self.total(self.errors), self.total(self.lengths))
+
+    def shifts(self) -> Floats:
+        """How far its group's rate falls without each unit."""
+        rest = self.total(self.lengths)[self.groups] - self.lengths
+        return divide(self.errors - self.rates()[self.groups] * self.lengths, rest)
+
+
+class Spread(NamedTuple):
+    """One value a group. The standard error is NaN where fewer than two units have reference tokens."""
+
+    standard_error: Floats
+    degrees_of_freedom: Floats
+
+    def margin(self) -> Floats:
+        """Half the width of Student's interval."""
+        if np.isnan(self.standard_error).all():
+            return self.standard_error
+        from scipy.special import stdtrit
+
+        quantile: Floats = stdtrit(self.degrees_of_freedom, 1 - SIGNIFICANCE / 2)
+        return quantile * self.standard_error
+
+
+def jackknife(sample: Sample, shifts: Floats) -> Spread:
+    units = sample.total(np.sign(sample.lengths))
+    variance = divide(sample.total(shifts**2) * (units - 1), units * (units > 1))
+    # A few large units outweigh many small ones, so count them as Kish's effective sample size does.
+    effective = divide(sample.total(sample.lengths) ** 2, sample.total(sample.lengths**2))
+    return Spread(np.sqrt(variance), np.fmax(effective - 1, 1))
+
+
+def divide(parts: Floats, wholes: Floats) -> Floats:
+    """NaN where the whole is 0."""
+    return parts / np.where(wholes == 0, np.nan, wholes)
+
+
+def plain(values: Floats) -> list[float | None]:
+    """For JSON, which has no NaN."""
+    return [None if value != value else value for value in values.tolist()]
+
+
+def plain_intervals(low: Floats, high: Floats) -> list[list[float] | None]:
+    return [
+        None if first is None or last is None else [first, last]
+        for first, last in zip(plain(low), plain(high), strict=True)
+    ]
