@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from werdict_cli.terminal import Span, tell
+from werdict_cli.terminal import Span, err
 from werdict_client.bodies import Text
 from werdict_client.files import File, looks_like_a_path
 
@@ -49,7 +49,7 @@ def files_or_texts(arguments: Sequence[str], text: bool) -> Sequence[File] | Seq
             f"There is no file or folder {doubtful[0][:200]!r}. To score the arguments as text, add --text."
         )
     if all(len(argument.split()) == 1 and argument.isascii() for argument in arguments):
-        tell(Span("Warning: ", "yellow"), "No files have these names, so the words themselves are scored.")
+        err(Span("Warning: ", "yellow"), "No files have these names, so the words themselves are scored.")
     return arguments
 
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from werdict_cli.command import explain
-from werdict_cli.terminal import Span, tell
+from werdict_cli.terminal import Span, err
 
 _SECTIONS = {
     "Score here": {"score": "score"},
@@ -25,11 +25,11 @@ _SECTIONS = {
         "delete": "remote.jobs",
     },
     "Decide": {
-        "compare": "remote.deciding",
-        "gate": "remote.deciding",
+        "compare": "remote.compare",
+        "gate": "remote.compare",
         "datasets": "remote.datasets",
-        "leaderboard": "remote.deciding",
-        "trend": "remote.deciding",
+        "leaderboard": "remote.compare",
+        "trend": "remote.compare",
     },
     "Set up": {
         "login": "remote.access",
@@ -86,7 +86,7 @@ class Werdict(click.Group):
         except Exception as fault:
             if os.environ.get("WERDICT_TRACEBACK"):
                 raise
-            tell(Span("Error: ", "red", bold=True), explain(fault))
+            err(Span("Error: ", "red", bold=True), explain(fault))
         sys.exit(_ERROR)
 
 

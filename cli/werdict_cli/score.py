@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -14,7 +13,7 @@ from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
 from werdict_cli.startup import explaining_compilation, load_numba, short_process
-from werdict_cli.terminal import heading, say_json
+from werdict_cli.terminal import heading, print_json
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
 from werdict_cli.views.files import write_export
 from werdict_cli.views.standings import show_ranking
@@ -85,15 +84,15 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
 
 def _limits() -> "Limits":
     """A refusal names the setting that raises its limit, so those settings hold here too."""
-    from werdict.model.limits import Limits
+    from werdict.model.limits import DEFAULT_LIMITS
 
-    values = {}
-    for field in fields(Limits):
-        if value := os.environ.get(name := f"WERDICT_{field.name.upper()}"):
-            if not value.isdecimal():
-                raise click.ClickException(f"{name} must be a whole number.")
-            values[field.name] = int(value)
-    return Limits(**values)
+    # Most runs set none, and need not wait for the imports.
+    if not any(name.startswith("WERDICT_MAX_") for name in os.environ):
+        return DEFAULT_LIMITS
+    from werdict_cli.environment import read_settings
+    from werdict_store.limit_settings import LimitSettings
+
+    return read_settings(LimitSettings).limits
 
 
 def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | None) -> list["Result"]:
@@ -155,7 +154,7 @@ def _details(result: "Result", wanted: Wanted) -> Details:
 def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
     summary, details = result.to_dict(), _details(result, wanted)
     if as_json:
-        say_json({**summary, **details})
+        print_json({**summary, **details})
         return
     show_summary(summary, result.options.unit)
     show_details(details, result.options.unit)
@@ -173,7 +172,7 @@ def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: W
         for name, result, standing in ranked
     ]
     if as_json:
-        say_json(rows)
+        print_json(rows)
         return
     unit = results[0].options.unit
     # Without the folder that they share, so that the table fits.

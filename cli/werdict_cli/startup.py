@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from werdict_cli.terminal import tell
+from werdict_cli.terminal import err
 
 _BLAS = "scipy.linalg.cython_blas"
 
@@ -29,7 +29,10 @@ def short_process() -> Iterator[None]:
 
 
 def load_numba() -> None:
-    """Numba imports all of scipy.linalg just to learn whether there is a BLAS, which no kernel uses."""
+    """Import numba without scipy.linalg, which saves each run a tenth of a second.
+
+    Numba imports it only to learn whether there is a BLAS, which no kernel uses.
+    """
     modules: dict[str, Any] = sys.modules
     if _BLAS not in modules:
         modules[_BLAS] = None
@@ -49,7 +52,7 @@ def explaining_compilation() -> Iterator[None]:
 
         def on_start(self, _: object) -> None:
             if not self.explained and sys.stderr.isatty():
-                tell("Compiling the aligner. This takes some seconds, once after an install.")
+                err("Compiling the aligner. This takes some seconds, once after an install.")
             self.explained = True
 
         def on_end(self, _: object) -> None:

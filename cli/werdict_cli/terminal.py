@@ -29,37 +29,37 @@ def screen_width() -> int:
     return max(_NARROWEST, shutil.get_terminal_size().columns)
 
 
-def say(*pieces: Piece, wrap: bool = False) -> None:
-    """A line of the result."""
+def out(*pieces: Piece, wrap: bool = False) -> None:
+    """Write a line of the result to standard output."""
     _write(sys.stdout, pieces, wrap)
 
 
-def tell(*pieces: Piece, wrap: bool = True) -> None:
-    """A line about the result, or about the work."""
+def err(*pieces: Piece, wrap: bool = True) -> None:
+    """Write a line about the result, or about the work, to standard error."""
     sys.stdout.flush()
     _write(sys.stderr, pieces, wrap)
 
 
 def heading(text: str) -> None:
-    say()
-    say(Span(text, bold=True))
+    out()
+    out(Span(text, bold=True))
 
 
-def say_json(document: object) -> None:
+def print_json(document: object) -> None:
     text = json.dumps(document, ensure_ascii=False, indent=2)
     # `json` leaves some of them raw.
     text = CONTROL.sub(lambda found: "\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
     sys.stdout.buffer.write(text.encode(errors="backslashreplace") + b"\n")
 
 
-def say_fields(fields: Iterable[tuple[str, Piece | None]]) -> None:
-    """Names and values, without those that have none."""
+def print_fields(fields: Iterable[tuple[str, Piece | None]]) -> None:
+    """Print names and values, leaving out the names that have none."""
     for name, value in fields:
         if value:
-            say(Span(f"{name:14}", dim=True), value, wrap=True)
+            out(Span(f"{name:14}", dim=True), value, wrap=True)
 
 
-def say_table(titles: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
+def print_table(titles: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
     """A title that starts with `>` puts its column to the right. A column of blanks is left out."""
     cells = [
         [Span(title.removeprefix(">"), dim=True) for title in titles],
@@ -72,7 +72,7 @@ def say_table(titles: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
         for place, width in widths.items():
             padding = " " * (width - width_of(row[place].text))
             pieces += [padding, row[place], "  "] if titles[place][:1] == ">" else [row[place], padding, "  "]
-        say(*pieces)
+        out(*pieces)
 
 
 def width_of(text: str) -> int:

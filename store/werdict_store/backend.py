@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from werdict_store.database import Database
 from werdict_store.dispatch import Dispatcher, dispatching
-from werdict_store.periodic import repeating
+from werdict_store.periodic import run_every
 from werdict_store.reconciler import reconcile
 from werdict_store.retention import remove_expired
 from werdict_store.settings import Settings
@@ -36,8 +36,8 @@ class Backend:
         settings, database, dispatcher = self.settings, self.database, self.dispatcher
         with (
             dispatcher.running(self.waiter.wake),
-            repeating("waiter", self.waiter.poll, _POLL_SECONDS),
-            repeating("reconciler", lambda: reconcile(database, dispatcher, settings), _RECONCILE_SECONDS),
-            repeating("retention", lambda: remove_expired(database, settings), _RETENTION_SECONDS),
+            run_every("waiter", self.waiter.poll, _POLL_SECONDS),
+            run_every("reconciler", lambda: reconcile(database, dispatcher, settings), _RECONCILE_SECONDS),
+            run_every("retention", lambda: remove_expired(database, settings), _RETENTION_SECONDS),
         ):
             yield

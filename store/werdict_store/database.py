@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, exc, make_url
 from sqlalchemy.orm import Session
 
-from werdict_store.engines import (
+from werdict_store.connections import (
     BUSY_SECONDS,
     LOCKED,
     empty_sqlite_log,

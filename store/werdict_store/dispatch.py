@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from werdict_store.database import Database
 
 
-class Outlet(Protocol):
+class Publisher(Protocol):
     """Sends messages, and never raises for one that it could not send."""
 
     def publish(self, part_ids: Sequence[int]) -> None:
@@ -19,7 +19,7 @@ class Outlet(Protocol):
         """Tell those who wait that a job or comparison has ended."""
 
 
-class Dispatcher(Outlet, Protocol):
+class Dispatcher(Publisher, Protocol):
     """An API process's end of the queue."""
 
     def pending(self) -> set[int] | None:
@@ -30,14 +30,14 @@ class Dispatcher(Outlet, Protocol):
 
 
 @contextmanager
-def dispatching(database: Database, outlet: Outlet, *, durable: bool = True) -> Iterator[Session]:
+def dispatching(database: Database, publisher: Publisher, *, durable: bool = True) -> Iterator[Session]:
     """A write transaction whose messages leave only if it commits."""
     with database.write(durable=durable) as session:
         yield session
     for work_id in session.info.get("ended", ()):
-        outlet.announce(work_id)
+        publisher.announce(work_id)
     if released := session.info.get("released"):
-        outlet.publish(released)
+        publisher.publish(released)
 
 
 def publish_on_commit(session: Session, part_ids: Sequence[int]) -> None:

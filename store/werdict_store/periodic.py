@@ -11,7 +11,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def repeating(name: str, action: Callable[[], object], seconds: float) -> Iterator[None]:
+def run_every(name: str, action: Callable[[], object], seconds: float) -> Iterator[None]:
     """Run `action` after every pause of `seconds`, whatever it raises, until the block ends."""
     stopped = threading.Event()
 

@@ -1,19 +1,16 @@
 """The service's settings. Each is read from the environment: its name in capitals, after WERDICT_."""
 
 import os
-from dataclasses import fields
-from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 from pydantic_core import PydanticCustomError
-from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
-from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict_store.data_folder import data_folder
+from werdict_store.limit_settings import LimitSettings
 
 
 def _check_database_url(url: str) -> str:
@@ -35,9 +32,7 @@ def _is_url(url: str, *schemes: str) -> bool:
         return False
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WERDICT_", env_ignore_empty=True, frozen=True)
-
+class Settings(LimitSettings):
     data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
         default_factory=data_folder, description="Holds the SQLite database and the first admin key."
     )
@@ -73,18 +68,6 @@ class Settings(BaseSettings):
         default=None, gt=0, le=36_500, description="Delete jobs this long after they end. Unset keeps them."
     )
 
-    max_request_bytes: int = Field(
-        default=DEFAULT_LIMITS.max_request_bytes, ge=1, description="Bytes in a request, after decompression."
-    )
-    max_utterances: int = Field(
-        default=DEFAULT_LIMITS.max_utterances, ge=1, description="Utterances in a job or dataset."
-    )
-    max_tokens: int = Field(
-        default=DEFAULT_LIMITS.max_tokens, ge=1, description="Tokens on one side of an utterance."
-    )
-    max_json_depth: int = Field(
-        default=DEFAULT_LIMITS.max_json_depth, ge=1, description="Levels of nesting in JSON."
-    )
     max_queued_jobs: int = Field(
         default=10_000, ge=1, description="Unfinished jobs and comparisons of one team."
     )
@@ -109,7 +92,3 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         default="info", description="The least severe events that are logged."
     )
-
-    @cached_property
-    def limits(self) -> Limits:
-        return Limits(**{limit.name: getattr(self, limit.name) for limit in fields(Limits)})

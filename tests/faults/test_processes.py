@@ -11,7 +11,7 @@ import pytest
 from tests.faults.scenes import PAIR, HeldJob, assert_right, assert_working, half_sent, query, sabotaged
 from tests.harness.deployments import Deployment, ended, submit
 from tests.harness.processes import is_alive, wait_until
-from werdict_store.engines import sqlite_turn
+from werdict_store.connections import sqlite_turn
 
 
 def scorer(service):

@@ -14,8 +14,8 @@ from werdict.errors import VerificationError
 from werdict.model.corpus import Corpus, Transcripts
 from werdict_store import transitions
 from werdict_store.errors import DatabaseUnavailableError, QueueFullError
-from werdict_store.figures import queue_figures
 from werdict_store.models import Block, Comparison, Job, QueuedPart
+from werdict_store.queue_stats import queue_stats
 from werdict_store.reconciler import reconcile
 from werdict_store.submission import store_comparison
 from werdict_worker import runner
@@ -80,7 +80,7 @@ def test_only_a_lost_message_is_sent_again(backend):
     repair(backend)
     backend.dispatcher.run_next()
     assert errors_of(backend, job_id) == 1
-    assert queue_figures(backend.database).retries == 0
+    assert queue_stats(backend.database).retries == 0
 
 
 def test_a_live_lease_is_left_alone(backend):
@@ -116,7 +116,7 @@ def test_a_crash_between_the_last_part_and_the_report_is_mended(backend, monkeyp
     repair(backend)
     backend.dispatcher.run_pending()
     assert errors_of(backend, job_id) == ERRORS
-    assert queue_figures(backend.database).retries == 1
+    assert queue_stats(backend.database).retries == 1
 
 
 def test_a_commit_whose_acknowledgement_is_lost_counts_once(backend, monkeypatch):
@@ -261,7 +261,7 @@ def test_the_figures_follow_the_queue(backend):
     backend.dispatcher.run_pending()
     add_job(backend, CORPUS)
     claim_next(backend)
-    figures = queue_figures(backend.database)
+    figures = queue_stats(backend.database)
     assert figures.parts == {"waiting": count(backend, QueuedPart) - 2, "published": 1, "running": 1}
     assert figures.jobs == {"queued": 0, "running": 1}
     assert figures.recently_ended == {"succeeded": 1, "failed": 0, "cancelled": 0}

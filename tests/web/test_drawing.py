@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import werdict
 from werdict_service.web.alignment import Layout
-from werdict_service.web.charts import Scale, spread, trend
-from werdict_service.web.memory import Memory
+from werdict_service.web.charts import Scale, histogram, trend
+from werdict_service.web.view_cache import ViewCache
 
 texts = st.lists(st.sampled_from("abc"), max_size=8).map(" ".join)
 
@@ -41,7 +41,7 @@ def test_a_scale_covers_its_values_with_a_few_ticks(values):
 
 def test_a_band_includes_its_upper_end():
     counts = np.array([[0, 0, 0, 0], [19, 1, 0, 0], [18, 1, 0, 0], [0, 0, 2, 0], [0, 0, 0, 1]])
-    found = {band: count for band, count in spread(counts).items() if count}
+    found = {band: count for band, count in histogram(counts).items() if count}
     assert found == {"No error": 1, "0–5%": 1, "5–10%": 1, "50–100%": 1, "Over 100%": 1}
 
 
@@ -60,11 +60,11 @@ def test_a_trend_joins_only_comparable_jobs():
     assert trend([job(1), *others]) is None
 
 
-def test_the_memory_keeps_what_was_used_last_within_its_size():
-    memory, worked_out = Memory(16_000), []
+def test_the_view_cache_keeps_what_was_used_last_within_its_size():
+    cache, worked_out = ViewCache(16_000), []
 
     def recall(job_id, size=900):
-        return memory.recall({"id": job_id}, "view", lambda: worked_out.append(job_id) or "x" * size)
+        return cache.get({"id": job_id}, "view", lambda: worked_out.append(job_id) or "x" * size)
 
     for number in range(30):
         assert recall("often") == recall(number) == "x" * 900

@@ -119,3 +119,25 @@ def test_axe_finds_nothing_serious_and_nothing_overflows(member, page, paths, sc
             if violation["impact"] in ("serious", "critical")
         ]
     assert not found, "\n".join(map(str, found))
+
+
+def test_nothing_overflows_a_phone_in_a_wide_font(member, page, paths):
+    page.set_viewport_size({"width": 360, "height": 800})
+    # Wider than DejaVu Sans or Verdana, whichever fonts are installed.
+    widen = """() => {
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync("* { font-family: monospace !important; letter-spacing: 0.1em !important; }");
+        document.adoptedStyleSheets = [sheet];
+        document.querySelectorAll(".fold").forEach(fold => fold.open = true);
+    }"""
+    sticking_out = """() => [...document.querySelectorAll("body *:not(.scroller *)")]
+        .filter(element => element.getBoundingClientRect().right > 361)
+        .slice(0, 3).map(element => element.outerHTML.slice(0, 120))"""
+    found = {}
+    for path in paths:
+        member.open(path)
+        page.evaluate(widen)
+        expect(page.locator("details[open] [hx-get]:not(:has(.aligned))")).to_have_count(0)
+        if page.evaluate("document.documentElement.scrollWidth") > 360:
+            found[path] = page.evaluate(sticking_out)
+    assert not found, "\n".join(map(str, found.items()))

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 
-class _PipeOutlet:
+class _PipePublisher:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
 
@@ -43,7 +43,7 @@ def score_parts(pipe: Connection, settings_values: dict[str, Any]) -> None:
 
     settings = Settings(**settings_values)
     configure_logging(settings)
-    runner = Runner(settings, Database(settings), _PipeOutlet(pipe))
+    runner = Runner(settings, Database(settings), _PipePublisher(pipe))
     warm_up()
     gc.freeze()
     with suppress(EOFError, ConnectionError):

@@ -17,15 +17,15 @@ from werdict_store.blocks.scores import encode_scores
 from werdict_store.blocks.setup import SETUP_BLOCK, decode_setup
 from werdict_store.blocks.transcripts import decode_part
 from werdict_store.database import Database
-from werdict_store.dispatch import Outlet, dispatching
+from werdict_store.dispatch import Publisher, dispatching
 from werdict_store.errors import DatabaseUnavailableError, GoneError
 from werdict_store.models import Job
-from werdict_store.periodic import repeating
+from werdict_store.periodic import run_every
 from werdict_store.settings import Settings
 from werdict_store.stored_jobs import load_result, read_input
 from werdict_store.submission import insert_blocks
 from werdict_store.transitions import Claim, Failure, LostClaimError, MixedVersionsError
-from werdict_worker.comparing import compare_jobs
+from werdict_worker.compare import compare_jobs
 
 log = logging.getLogger(__name__)
 
@@ -43,17 +43,17 @@ _decode_setup = lru_cache(1)(decode_setup)
 
 
 class Runner:
-    def __init__(self, settings: Settings, database: Database, outlet: Outlet) -> None:
+    def __init__(self, settings: Settings, database: Database, publisher: Publisher) -> None:
         self._settings = settings
         self._database = database
-        self._outlet = outlet
+        self._publisher = publisher
 
     def run(self, part_id: int) -> None:
         """Whatever this leaves undone, the reconciler queues again."""
         lease = self._settings.lease_seconds
         try:
             # A claim that a power cut undoes is only a lost message.
-            with dispatching(self._database, self._outlet, durable=False) as session:
+            with dispatching(self._database, self._publisher, durable=False) as session:
                 held = transitions.claim(session, part_id, lease)
                 if held is None:
                     return
@@ -63,7 +63,7 @@ class Runner:
             return
         started = time.perf_counter()
         try:
-            with repeating("heartbeat", lambda: self._renew(held, lease), lease / 4):
+            with run_every("heartbeat", lambda: self._renew(held, lease), lease / 4):
                 outcome = self._finish(held, blocks)
         except (LostClaimError, GoneError):
             outcome = "discarded"
@@ -126,7 +126,7 @@ class Runner:
         """Outlast an outage. If a commit went through unacknowledged, the fence refuses its repeat."""
         while True:
             try:
-                with dispatching(self._database, self._outlet) as session:
+                with dispatching(self._database, self._publisher) as session:
                     return change(session)
             except DatabaseUnavailableError as outage:
                 log.warning("database_unavailable", extra=held.log_fields() | {"reason": str(outage)})

@@ -7,7 +7,7 @@ import click
 
 from werdict_cli.command import command, json_option, limit_option
 from werdict_cli.remote.connection import connect, locate, url_option
-from werdict_cli.terminal import say, say_json, say_table, tell
+from werdict_cli.terminal import err, out, print_json, print_table
 from werdict_cli.views.figures import local_time
 from werdict_client.logins import clean_url, logins_file, read_logins, save_login
 from werdict_client.shapes import Role
@@ -39,10 +39,10 @@ def login(url: str | None, as_json: bool) -> None:
         identity = client.me()
     save_login(address, key)
     if as_json:
-        say_json({"url": address, **identity})
+        print_json({"url": address, **identity})
     else:
-        say(f"Logged in to {address}: team {identity['team']}, role {identity['role']}.")
-    tell(f"The key is saved in {logins_file()}.")
+        out(f"Logged in to {address}: team {identity['team']}, role {identity['role']}.")
+    err(f"The key is saved in {logins_file()}.")
 
 
 @command("", "https://werdict.example.com")
@@ -54,7 +54,7 @@ def logout(url: str | None) -> None:
     if address is None or address not in logins:
         raise click.ClickException(f"No key is saved{f' for {address}' if address else ''}.")
     save_login(address, None)
-    tell(f"Forgot the key for {address}. It works until it is revoked.")
+    err(f"Forgot the key for {address}. It works until it is revoked.")
 
 
 @click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
@@ -78,9 +78,9 @@ def list_keys(team: str | None, as_json: bool) -> None:
     """List a team's keys, without their secrets."""
     found = list(connect().keys(team=team))
     if as_json:
-        say_json(found)
+        print_json(found)
         return
-    say_table(
+    print_table(
         ["Id", "Starts with", "Role", "State", "Name"],
         [
             [
@@ -105,9 +105,9 @@ def create(as_json: bool, **fields: Any) -> None:
     """Print a new key. It cannot be shown again."""
     key = connect().create_key(**fields)
     if as_json:
-        say_json(key)
+        print_json(key)
     else:
-        say(key["key"])
+        out(key["key"])
 
 
 @command("KEY_ID")
@@ -116,7 +116,7 @@ def create(as_json: bool, **fields: Any) -> None:
 def revoke(key_id: str) -> None:
     """Stop a key from working, at once."""
     connect().revoke_key(key_id)
-    tell(f"Revoked {key_id}.")
+    err(f"Revoked {key_id}.")
 
 
 for _command in (list_keys, create, revoke):
@@ -133,11 +133,11 @@ def audit(limit: int | None, as_json: bool, **filters: Any) -> None:
     """List who did what, as an admin."""
     events = list(connect().audit(limit=limit, **filters))
     if as_json:
-        say_json(events)
+        print_json(events)
         return
     rows = []
     for event in events:
         actor = event["actor"] or {}
         who = actor.get("key_name") or actor.get("key_id") or actor.get("team") or "the server"
         rows.append([local_time(event["created_at"]), event["action"], event["subject"], who])
-    say_table(["Time", "Action", "Subject", "By"], rows)
+    print_table(["Time", "Action", "Subject", "By"], rows)

@@ -11,7 +11,7 @@ from werdict_cli.inputs import FILE, speakers_option
 from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import visibility_option
-from werdict_cli.terminal import say, say_fields, say_json, say_table, tell
+from werdict_cli.terminal import err, out, print_fields, print_json, print_table
 from werdict_cli.views.figures import local_time
 from werdict_cli.views.summary import warn
 from werdict_client.shapes import Dataset
@@ -37,11 +37,11 @@ def list_datasets(as_json: bool) -> None:
     """List your team's datasets and those that are shared."""
     found = list(connect().datasets())
     if as_json:
-        say_json(found)
+        print_json(found)
     elif not found:
-        tell("There are no datasets. Store one with `werdict datasets create NAME REF`.")
+        err("There are no datasets. Store one with `werdict datasets create NAME REF`.")
     else:
-        say_table(
+        print_table(
             ["Dataset", ">Utterances", "Stored", "Visibility", "Description"],
             [
                 [
@@ -105,7 +105,7 @@ def delete(dataset: str, yes: bool) -> None:
     client = connect()
     confirm(yes, f"Delete {dataset!r}{'' if '@' in dataset else ', with every version,'} for good?")
     client.delete_dataset(dataset)
-    tell(f"Deleted {dataset}.")
+    err(f"Deleted {dataset}.")
 
 
 for _command in (list_datasets, create, show, share, delete):
@@ -114,12 +114,12 @@ for _command in (list_datasets, create, show, share, delete):
 
 def _show(dataset: Dataset, as_json: bool) -> None:
     if as_json:
-        say_json(dataset)
+        print_json(dataset)
         return
     read = ", ".join(f"{one['role']} as {one['format']}" for one in dataset["inputs"])
-    say_fields([("Dataset", dataset["id"]), ("Visibility", dataset["visibility"]), ("Read", read)])
-    say()
-    say_table(
+    print_fields([("Dataset", dataset["id"]), ("Visibility", dataset["visibility"]), ("Read", read)])
+    out()
+    print_table(
         [">Version", ">Utterances", "Stored", "Description"],
         [
             [

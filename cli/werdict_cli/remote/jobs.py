@@ -9,7 +9,7 @@ from werdict_cli.command import command, ids_option, json_option, limit_option, 
 from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import show_job
-from werdict_cli.terminal import Piece, Span, say, say_json, say_table, tell
+from werdict_cli.terminal import Piece, Span, err, out, print_json, print_table
 from werdict_cli.views.figures import local_time, percent, rate_name
 from werdict_client.shapes import Job, Status
 
@@ -38,15 +38,15 @@ def jobs(limit: int | None, as_json: bool, quiet: bool, **filters: Any) -> None:
     """List jobs, newest first."""
     found = list(connect().jobs(limit=limit, **filters))
     if as_json:
-        say_json(found)
+        print_json(found)
     elif quiet:
         for job in found:
-            say(job["id"])
+            out(job["id"])
     elif not found:
-        tell("There are no such jobs.")
+        err("There are no such jobs.")
     else:
         several_teams = len({job["team"] for job in found}) > 1
-        say_table(
+        print_table(
             ["Job", "Submitted", ">Result", "Team", "System", "Dataset", "Name"],
             [_row(job, several_teams) for job in found],
         )
@@ -70,7 +70,7 @@ def _row(job: Job, with_team: bool) -> list[Piece]:
 
 
 def _show(job: Job, as_json: bool) -> None:
-    (say_json if as_json else show_job)(job)
+    (print_json if as_json else show_job)(job)
 
 
 @command("JOB --system model-7 --tag released", 'JOB --name ""')
@@ -98,7 +98,7 @@ def share(job_ids: tuple[str, ...], undo: bool, as_json: bool) -> None:
     client = connect()
     for place, job_id in enumerate(job_ids):
         if place and not as_json:
-            say()
+            out()
         _show(client.update(job_id, visibility="team" if undo else "organization"), as_json)
 
 
@@ -123,7 +123,7 @@ def delete(job_ids: tuple[str, ...], yes: bool) -> None:
     )
     for job_id in job_ids:
         client.delete(job_id)
-        tell(f"Deleted {job_id}.")
+        err(f"Deleted {job_id}.")
 
 
 def confirm(yes: bool, question: str) -> None:

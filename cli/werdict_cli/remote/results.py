@@ -10,7 +10,7 @@ from werdict_cli.command import command, json_option, limit_option
 from werdict_cli.flags import given, query_flags
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.waiting import wait_for
-from werdict_cli.terminal import say, say_fields, say_json, tell
+from werdict_cli.terminal import err, out, print_fields, print_json
 from werdict_cli.views.alignment import show_alignment
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
 from werdict_cli.views.figures import local_time
@@ -55,11 +55,11 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
     if wanted.by:
         details["slices"] = [client.slices(job["id"], key, limit=wanted.limit) for key in wanted.by]
     if as_json:
-        say_json({**job, "result": job["result"] and {**job["result"], **details}})
+        print_json({**job, "result": job["result"] and {**job["result"], **details}})
         return
     if job["result"]:
         show_summary(job["result"], _unit(job))
-        say()
+        out()
     show_job(job)
     if job["result"]:
         show_details(details, _unit(job))
@@ -70,7 +70,7 @@ def show_job(job: Job) -> None:
     progress = f", {job['progress']:.0%} done" if job["status"] == "running" else ""
     shared = ", shared with the organization" if job["visibility"] == "organization" else ""
     error = job["error"]
-    say_fields(
+    print_fields(
         [
             ("Job", job["id"]),
             ("Status", f"{job['status']}{progress}"),
@@ -106,14 +106,14 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
     unit = _unit(wait_for(client, job, None))
     found = client.utterances(job, limit=limit, **given("query"))
     if as_json:
-        say_json(list(found))
+        print_json(list(found))
         return
     shown = 0
     for utterance in found:
         show_alignment(utterance, unit, Highlight.of(given("query")))
         shown += 1
     if not shown:
-        tell("No utterance matches.")
+        err("No utterance matches.")
 
 
 @command("JOB > utterances.csv", "JOB --output alignments.txt", "JOB --format words")

@@ -13,7 +13,7 @@ from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import report
 from werdict_cli.remote.waiting import wait_for
-from werdict_cli.terminal import say, say_json
+from werdict_cli.terminal import out, print_json
 from werdict_cli.views.details import Wanted, detail_options
 from werdict_cli.views.summary import warn
 from werdict_client.shapes import Job
@@ -92,9 +92,9 @@ def _follow(
     if wait:
         job = wait_for(client, job["id"], timeout)
     if as_json and not wait:
-        say_json(job)
+        print_json(job)
     elif as_json or (wait and not quiet):
         report(client, job, Wanted(**details), as_json)
     else:
-        say(job["id"])
+        out(job["id"])
         warn(job["result"]["warnings"] if job["result"] else ())

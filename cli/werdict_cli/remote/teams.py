@@ -4,7 +4,7 @@ import click
 
 from werdict_cli.command import command, json_option
 from werdict_cli.remote.connection import connect, url_option
-from werdict_cli.terminal import say_json, say_table, tell
+from werdict_cli.terminal import err, print_json, print_table
 from werdict_cli.views.figures import local_time
 
 
@@ -28,9 +28,9 @@ def list_teams(as_json: bool) -> None:
     """List your team or, for an operator, all."""
     found = list(connect().teams())
     if as_json:
-        say_json(found)
+        print_json(found)
     else:
-        say_table(["Team", "Made"], [[team["name"], local_time(team["created_at"])] for team in found])
+        print_table(["Team", "Made"], [[team["name"], local_time(team["created_at"])] for team in found])
 
 
 @command("support")
@@ -41,9 +41,9 @@ def create(name: str, as_json: bool) -> None:
     """Make a team, which has no key yet."""
     team = connect().create_team(name)
     if as_json:
-        say_json(team)
+        print_json(team)
     else:
-        tell(f"Made the team {team['name']}. Give it a key with `werdict keys create --team`.")
+        err(f"Made the team {team['name']}. Give it a key with `werdict keys create --team`.")
 
 
 for _command in (list_teams, create):

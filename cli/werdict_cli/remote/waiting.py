@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from werdict_cli.terminal import tell
+from werdict_cli.terminal import err
 from werdict_client.shapes import Job
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def wait_for(client: "Client", job_id: str, timeout: float | None) -> Job:
             else client.wait(job_id, timeout=timeout)
         )
     except KeyboardInterrupt:
-        tell(f"The job goes on. See `werdict show {job_id}`, or `werdict cancel {job_id}`.")
+        err(f"The job goes on. See `werdict show {job_id}`, or `werdict cancel {job_id}`.")
         raise
 
 

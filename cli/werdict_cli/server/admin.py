@@ -10,14 +10,14 @@ import click
 if TYPE_CHECKING:
     from sqlalchemy.orm import Session
 
-    from werdict_store.models import Role
+    from werdict_store.models import KeyRole
 
 
 @contextmanager
 def _transaction() -> Iterator["Session"]:
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
 
-    with opened(read_settings()) as database, database.write() as session:
+    with opened(service_settings()) as database, database.write() as session:
         yield session
 
 
@@ -31,17 +31,13 @@ def admin() -> None:
 @click.option("--role", type=click.Choice(["reader", "writer", "admin"]), help="[default: writer]")
 @click.option("--name", help="What the key is for.")
 @click.option("--operator", is_flag=True, help="An admin key that also manages every team.")
-def create_key(team: str, role: "Role | None", name: str | None, operator: bool) -> None:
+def create_key(team: str, role: "KeyRole | None", name: str | None, operator: bool) -> None:
     """Print a new key. It cannot be shown again."""
     from werdict_store.catalog import keys, teams
 
-    if operator and role not in (None, "admin"):
-        raise click.UsageError("An operator's key has the role admin.")
     with _transaction() as session:
         owner = teams.ensure_team(session, team)
-        _, secret = keys.create_key(
-            session, owner, role or ("admin" if operator else "writer"), name, operator
-        )
+        _, secret = keys.create_key(session, owner, role, name, operator)
     click.echo(secret)
 
 
@@ -104,10 +100,10 @@ def list_teams() -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Copy the whole database to a new FILE, even while it is in use."""
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
     from werdict_migrations.backup import back_up
 
-    with opened(read_settings(), upgrade=False) as database:
+    with opened(service_settings(), upgrade=False) as database:
         click.echo(f"Jobs saved to {file}: {back_up(database, file):,}")
 
 
@@ -115,8 +111,8 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(file: Path) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup."""
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
     from werdict_migrations.backup import restore
 
-    with opened(read_settings()) as database:
+    with opened(service_settings()) as database:
         click.echo(f"Jobs restored from {file}: {restore(database, file):,}")

@@ -16,11 +16,11 @@ def serve(host: str, port: int, workers: int | None) -> None:
 
     Without WERDICT_BROKER_URL it also scores, in child processes.
     """
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
     from werdict_cli.server.serving import run_server
     from werdict_store.logs import configure_logging
 
-    settings = read_settings(workers=workers)
+    settings = service_settings(workers=workers)
     configure_logging(settings)
     with opened(settings) as database:
         run_server(settings, database, host, port)
@@ -40,10 +40,10 @@ def worker(concurrency: int | None, heartbeat_file: Path | None) -> None:
 
     Give it the server's WERDICT_DATABASE_URL and WERDICT_BROKER_URL.
     """
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
     from werdict_store.logs import configure_logging
 
-    settings = read_settings(workers=concurrency)
+    settings = service_settings(workers=concurrency)
     if not settings.broker_url:
         raise click.ClickException(
             "A worker needs WERDICT_BROKER_URL, such as redis://localhost:6379/0. "
@@ -59,7 +59,7 @@ def worker(concurrency: int | None, heartbeat_file: Path | None) -> None:
 @click.command()
 def migrate() -> None:
     """Bring the database to this release's schema."""
-    from werdict_cli.server.opening import opened, read_settings
+    from werdict_cli.server.opening import opened, service_settings
 
-    with opened(read_settings()):
+    with opened(service_settings()):
         click.echo("The database is up to date.")

@@ -1,26 +1,21 @@
-"""Opens the settings and the database for a command, and turns their faults into its messages."""
+"""Opens the database for a command, and turns its faults into the command's messages."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 import click
-from pydantic import ValidationError
 
 from werdict.errors import InputError
+from werdict_cli.environment import read_settings
 from werdict_migrations.upgrade import migrate
 from werdict_store.database import Database
 from werdict_store.errors import StoreError
 from werdict_store.settings import Settings
 
 
-def read_settings(**overrides: Any) -> Settings:
-    try:
-        return Settings(**{name: value for name, value in overrides.items() if value is not None})
-    except ValidationError as invalid:
-        # Not pydantic's own text, which quotes the value: a URL may hold a password.
-        faults = (f"WERDICT_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in invalid.errors())
-        raise click.ClickException("\n".join(faults)) from None
+def service_settings(**overrides: Any) -> Settings:
+    return read_settings(Settings, **overrides)
 
 
 @contextmanager

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from werdict.analysis.highlight import Highlight
-from werdict_cli.terminal import Piece, Span, say, screen_width, width_of
-from werdict_cli.views.figures import counted, percent, rate_name
+from werdict.model.formatting import counted
+from werdict_cli.terminal import Piece, Span, out, screen_width, width_of
+from werdict_cli.views.figures import percent, rate_name
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import StepDict, UtteranceDict
@@ -20,26 +21,26 @@ _Column = tuple[int, "StepDict"]
 def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | None = None) -> None:
     """Of a long utterance, only the lines that hold what is sought, if any do."""
     metrics, gap = utterance["metrics"], int(unit == "word")
-    say()
+    out()
     share = f"{counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}"
     missing = ", no hypothesis" if utterance.get("missing") else ""
     figures = f"  {rate_name(metrics)} {percent(metrics['error_rate'])}, {share}{missing}"
-    say(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
+    out(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
     lines = list(_folded(utterance["alignment"], gap))
     if sought and len(lines) > _MOST_LINES:
         holding = [line for line in lines if any(sought.is_in(step) for _, step in line)]
         if 0 < len(holding) < len(lines):
-            say(
+            out(
                 Span(f"{len(holding):,} of {len(lines):,} lines. To see all, filter by --id alone.", dim=True)
             )
             lines = holding
     for place, columns in enumerate(lines):
         if place:
-            say()
+            out()
         cells = [_cells(width, step) for width, step in columns]
         labels = _LABELS if any(step["op"] != "hit" for _, step in columns) else _LABELS[:2]
         for row, label in enumerate(labels):
-            say(Span(label, dim=True), *_pieces(columns, [each[row] for each in cells], gap))
+            out(Span(label, dim=True), *_pieces(columns, [each[row] for each in cells], gap))
 
 
 def _cells(width: int, step: "StepDict") -> list[str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 import click
 
 from werdict_cli.command import limit_option, stacked
-from werdict_cli.terminal import Piece, Span, heading, say, say_table
+from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.alignment import COLOURS, show_alignment
 from werdict_cli.views.figures import percent, points, rate_name, span
 
@@ -58,7 +58,7 @@ def show_details(details: Details, unit: str) -> None:
 def _section(title: str, titles: list[str], rows: list[list[Piece]]) -> None:
     if rows:
         heading(title)
-        say_table(titles, rows)
+        print_table(titles, rows)
 
 
 def _word(word: str, kind: str) -> Span:
@@ -174,4 +174,4 @@ def _show_slices(slices: "Slices") -> None:
     )
     if gap:
         ends = f"From the best, {gap['best']}, to the worst, {gap['worst']}"
-        say(f"{ends}: {points(gap['difference'])} points.", wrap=True)
+        out(f"{ends}: {points(gap['difference'])} points.", wrap=True)

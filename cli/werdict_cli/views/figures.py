@@ -1,4 +1,4 @@
-"""Numbers and times as text."""
+"""Numbers and times for a terminal: the engine's formats, with the command's words for a missing value."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -19,11 +19,7 @@ def span(interval: Sequence[float] | None) -> str:
 
 
 def probability(p_value: float | None) -> str:
-    return "" if p_value is None else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return "" if p_value is None else formatting.p_value(p_value)
 
 
 def rate_name(metrics: Mapping[str, object]) -> str:

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from werdict_cli.terminal import say
+from werdict_cli.terminal import out
 
 
 def write_export(chunks: Iterable[bytes], path: Path | None) -> None:
     """To standard output if there is no path. A file appears whole or not at all."""
     if path is None and sys.stdout.isatty():
         for line in b"".join(chunks).splitlines():
-            say(line.decode().removeprefix("\ufeff"))
+            out(line.decode().removeprefix("\ufeff"))
     elif path is None:
         sys.stdout.buffer.writelines(chunks)
     elif path.exists() and not path.is_file():

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from werdict.model.formatting import counted_units
-from werdict_cli.terminal import Piece, Span, heading, say, say_table
+from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.figures import percent, points, probability, rate_name, span
 from werdict_client.shapes import Gate
 
@@ -17,7 +17,7 @@ _MOST_CHANGES = 5
 
 def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str) -> None:
     """Each row has a `system`, a standing, and a result's metrics, interval and sampling; perhaps a `job`."""
-    say_table(
+    print_table(
         [
             ">#",
             "System",
@@ -43,9 +43,9 @@ def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str) -> None:
         ],
     )
     units = counted_units(rows[0]["sampling"])
-    say()
-    say(Span(f"Each is tested against the best, on {units}, with Holm's correction.", dim=True), wrap=True)
-    say(Span(f"Signature: {signature}", dim=True))
+    out()
+    out(Span(f"Each is tested against the best, on {units}, with Holm's correction.", dim=True), wrap=True)
+    out(Span(f"Signature: {signature}", dim=True))
 
 
 def _standing(row: Mapping[str, Any], place: int) -> Piece:
@@ -57,9 +57,9 @@ def _standing(row: Mapping[str, Any], place: int) -> Piece:
 
 
 def show_comparison(result: "ComparisonResult") -> None:
-    say(Span(result["summary"], _VERDICTS[result["verdict"]]), wrap=True)
-    say()
-    say_table(
+    out(Span(result["summary"], _VERDICTS[result["verdict"]]), wrap=True)
+    out()
+    print_table(
         ["", ">Rate", "95% interval", ">Sub", ">Del", ">Ins", ">Cost an hour"],
         [
             [
@@ -80,7 +80,7 @@ def show_comparison(result: "ComparisonResult") -> None:
         "Wilcoxon": tests["wilcoxon"],
     }
     heading("Tests")
-    say_table(
+    print_table(
         ["Test", ">p"], [[name, probability(test["p_value"]) or "undefined"] for name, test in named.items()]
     )
     _show_changes("Utterance", "id", result["utterances"])
@@ -90,7 +90,7 @@ def show_comparison(result: "ComparisonResult") -> None:
         ends = [*items[:_MOST_CHANGES], *items[_MOST_CHANGES:][-_MOST_CHANGES:]]
         part = f" (the two ends of {slices['total']:,})" if len(ends) < slices["total"] else ""
         heading(f"By {slices['by']}{part}")
-        say_table(
+        print_table(
             ["Value", ">Baseline", ">Candidate", ">Points"],
             [
                 [
@@ -106,7 +106,7 @@ def show_comparison(result: "ComparisonResult") -> None:
 
 def _show_changes(title: str, key: str, changes: Mapping[str, Any]) -> None:
     heading(f"{title}s: {changes['better']:,} better, {changes['worse']:,} worse")
-    say_table(
+    print_table(
         [title, ">Errors before", ">After"],
         [
             [
@@ -123,4 +123,4 @@ def _show_changes(title: str, key: str, changes: Mapping[str, Any]) -> None:
 def show_gate(gate: Gate) -> None:
     for check in gate["checks"]:
         mark = Span("PASS  ", "green", bold=True) if check["passed"] else Span("FAIL  ", "red", bold=True)
-        say(mark, check["reason"], wrap=True)
+        out(mark, check["reason"], wrap=True)

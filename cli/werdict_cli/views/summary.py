@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-from werdict.model.formatting import counted_units
+from werdict.model.formatting import counted, counted_units
 from werdict_cli.command import with_flags
-from werdict_cli.terminal import Span, heading, say, say_fields, say_table, tell
-from werdict_cli.views.figures import counted, percent, rate_name, span
+from werdict_cli.terminal import Span, err, heading, out, print_fields, print_table
+from werdict_cli.views.figures import percent, rate_name, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import Rating, ResultDict, SpeakerReport
@@ -34,7 +34,7 @@ _MOST_MATCHES = 20
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        tell(Span("Warning: ", "yellow"), with_flags(warning))
+        err(Span("Warning: ", "yellow"), with_flags(warning))
 
 
 def show_summary(result: "ResultDict", unit: str) -> None:
@@ -45,13 +45,13 @@ def show_summary(result: "ResultDict", unit: str) -> None:
     utterances = [f"{coverage['utterances']:,}", f"{percent(metrics['ser'])} with an error"]
     if coverage["missing"]:
         utterances.append(f"{coverage['missing']:,} with no hypothesis")
-    say(
+    out(
         Span(f"{name} {percent(metrics['error_rate'])}".ljust(13), bold=True),
         f" {counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}",
         Span(", verified" if result["verified"] else ", not verified", dim=True),
     )
     interval, excess = result["interval"], result.get("excess_errors")
-    say_fields(
+    print_fields(
         [
             ("Errors", ", ".join(kinds)),
             (
@@ -112,4 +112,4 @@ def _show_speakers(report: "SpeakerReport") -> None:
         for match in one["matching"]
     ]
     heading(f"Matched speakers{f' ({_MOST_MATCHES} of {len(rows):,})' * (len(rows) > _MOST_MATCHES)}")
-    say_table(["Recording", "Reference", "Hypothesis", ">cpWER"], rows[:_MOST_MATCHES])
+    print_table(["Recording", "Reference", "Hypothesis", ">cpWER"], rows[:_MOST_MATCHES])

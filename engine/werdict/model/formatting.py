@@ -46,9 +46,17 @@ def _hundredths(fraction: float) -> str:
     return f"{100 * fraction:.2f}" if abs(fraction) >= 5e-5 or not fraction else f"{100 * fraction:.1g}"
 
 
+def p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def counted_units(sampling: Sampling) -> str:
-    unit, units = sampling["unit"], sampling["units"]
-    return f"{units:,} {unit}{'' if units == 1 else 'es' if unit == 'stretch' else 's'}"
+    unit = sampling["unit"]
+    return counted(sampling["units"], unit, "stretches" if unit == "stretch" else None)
 
 
 def summarize(verdict: Verdict, change: Change, before: float | None, after: float | None) -> str:

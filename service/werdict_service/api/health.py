@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 from werdict_service.api.routing import Routes
 from werdict_service.context import Context
 from werdict_store.catalog.access import Caller
-from werdict_store.figures import queue_figures
+from werdict_store.queue_stats import queue_stats
 
 routes = Routes("health", "")
 
@@ -48,7 +48,7 @@ class _Queue(Collector):
         self._context = context
 
     def collect(self) -> Iterator[Metric]:
-        figures = queue_figures(self._context.database)
+        figures = queue_stats(self._context.database)
         seconds = {str(share): value for share, value in figures.recent_seconds.items()}
         for name, meaning, label, values in (
             ("werdict_queue_parts", "Unfinished parts.", "state", figures.parts),

@@ -6,9 +6,9 @@ from werdict_service.context import Context
 from werdict_service.problems import Problem
 from werdict_store.catalog import keys
 from werdict_store.catalog.access import Caller
-from werdict_store.models import Role
+from werdict_store.models import KeyRole
 
-_ROLES = get_args(Role)
+_ROLES = get_args(KeyRole)
 
 
 def authenticate(context: Context, secret: str | None) -> Caller:
@@ -25,11 +25,11 @@ def authenticate(context: Context, secret: str | None) -> Caller:
     return caller
 
 
-def has_role(caller: Caller, role: Role) -> bool:
+def has_role(caller: Caller, role: KeyRole) -> bool:
     return _ROLES.index(caller.role) >= _ROLES.index(role)
 
 
-def require_role(caller: Caller, role: Role) -> None:
+def require_role(caller: Caller, role: KeyRole) -> None:
     if not has_role(caller, role):
         detail = f"This needs the role {role}, and your key has the role {caller.role}."
         raise Problem(403, "forbidden", detail, "Ask an admin of your team for another key.")

@@ -8,7 +8,7 @@ from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.gate import judge, needs_comparison
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
-from werdict_service.operations.idempotency import Stamp, once
+from werdict_service.operations.idempotency import IdempotencyKey, once
 from werdict_service.operations.jobs import job_view, read_job, require_success, visible_job
 from werdict_service.paging import BY_TIME, Page
 from werdict_service.problems import not_found
@@ -43,8 +43,8 @@ def compare_jobs(
     require_comparable(_terms(baseline), _terms(candidate))
     pair = [baseline.id.encode(), candidate.id.encode()]
 
-    def create(stamp: Stamp) -> str:
-        return _queue(context, caller, baseline, candidate, stamp)
+    def create(idempotency: IdempotencyKey) -> str:
+        return _queue(context, caller, baseline, candidate, idempotency)
 
     comparison_id = once(context, caller, Comparison, idempotency_key, lambda: pair, create)
     return get_comparison(context, caller, comparison_id, deadline - time.monotonic())
@@ -91,7 +91,7 @@ def gate_job(context: Context, caller: Caller, job_id: str, gate: GateBody, wait
     if baseline and needs_comparison(gate, job_shown, baseline_shown):
         with context.database.read() as session:
             earlier = comparisons.find_usable(session, caller, baseline, job)
-        comparison_id = earlier.id if earlier else _queue(context, caller, baseline, job, Stamp())
+        comparison_id = earlier.id if earlier else _queue(context, caller, baseline, job, IdempotencyKey())
         comparison = get_comparison(context, caller, comparison_id, deadline - time.monotonic())
     return {
         **judge(gate, job_shown, baseline_shown, comparison),
@@ -108,10 +108,12 @@ def _terms(job: Job) -> ComparisonKey:
     return ComparisonKey(job.signature or "", job.fingerprint, job.options)
 
 
-def _queue(context: Context, caller: Caller, baseline: Job, candidate: Job, stamp: Stamp) -> str:
+def _queue(
+    context: Context, caller: Caller, baseline: Job, candidate: Job, idempotency: IdempotencyKey
+) -> str:
     require_role(caller, "writer")
     pair = {"baseline_id": baseline.id, "candidate_id": candidate.id}
-    comparison = Comparison(team_id=caller.team_id, key_id=caller.key_id, **pair, **stamp._asdict())
+    comparison = Comparison(team_id=caller.team_id, key_id=caller.key_id, **pair, **idempotency._asdict())
     with context.backend.submitting() as session:
         # Neither job may vanish before the commit. A fixed order of locks rules out a deadlock.
         for job_id in sorted(pair.values()):

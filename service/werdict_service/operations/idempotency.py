@@ -15,8 +15,8 @@ from werdict_store.models import Comparison, Job
 MAX_KEY_LENGTH = 255
 
 
-class Stamp(NamedTuple):
-    """The columns by which a repeat is known."""
+class IdempotencyKey(NamedTuple):
+    """The key and the request's hash, by which a repeat is known."""
 
     idempotency_key: str | None = None
     request_hash: str | None = None
@@ -28,11 +28,11 @@ def once(
     kind: type[Job] | type[Comparison],
     key: str | None,
     request: Callable[[], Iterable[bytes]],
-    create: Callable[[Stamp], str],
+    create: Callable[[IdempotencyKey], str],
 ) -> str:
-    """The id that `create` gives, or gave when the team last sent this request under this key."""
+    """Return the id that `create` gives, or gave when the team last sent this request under this key."""
     if not key:
-        return create(Stamp())
+        return create(IdempotencyKey())
     if len(key) > MAX_KEY_LENGTH or not key.isprintable():
         detail = f"The key must be at most {MAX_KEY_LENGTH} printable characters."
         raise Problem(422, "invalid_field", detail, "Use a UUID.", field="Idempotency-Key")
@@ -51,7 +51,7 @@ def once(
         return found[0] if found else None
 
     try:
-        return earlier() or create(Stamp(key, digest.hexdigest()))
+        return earlier() or create(IdempotencyKey(key, digest.hexdigest()))
     except IntegrityError:
         # The twin of this request committed first.
         if work_id := earlier():

@@ -15,7 +15,7 @@ from werdict.scoring.validation import admit
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
-from werdict_service.operations.idempotency import Stamp, once
+from werdict_service.operations.idempotency import IdempotencyKey, once
 from werdict_service.operations.jobs import read_job, require_shared
 from werdict_service.operations.uploads import Files, given_twice, most_unpacked, pieces
 from werdict_service.schemas.arguments import Arguments
@@ -53,8 +53,8 @@ def submit_job(context: Context, caller: Caller, body: JobBody, idempotency_key:
             body.utterances, reference=dataset, settings=body, options=options, limits=limits
         )
 
-    def create(stamp: Stamp) -> str:
-        return _read_and_store(context, caller, body, options, 0, read, stamp)
+    def create(idempotency: IdempotencyKey) -> str:
+        return _read_and_store(context, caller, body, options, 0, read, idempotency)
 
     require_role(caller, "writer")
     return once(context, caller, Job, idempotency_key, lambda: _spelt_out(body), create)
@@ -80,8 +80,8 @@ def submit_files(
             limits=context.settings.limits,
         )
 
-    def create(stamp: Stamp) -> str:
-        return _read_and_store(context, caller, fields, options, most_unpacked(files), read, stamp)
+    def create(idempotency: IdempotencyKey) -> str:
+        return _read_and_store(context, caller, fields, options, most_unpacked(files), read, idempotency)
 
     return once(
         context, caller, Job, idempotency_key, lambda: chain(_spelt_out(fields), pieces(files)), create
@@ -99,7 +99,7 @@ def rescore_job(
         update={k: v for k, v in inherited.items() if k not in changes.model_fields_set}
     )
 
-    def create(stamp: Stamp) -> str:
+    def create(idempotency: IdempotencyKey) -> str:
         version = (
             read_version(context, caller, DatasetName.parse(changes.dataset)) if changes.dataset else None
         )
@@ -118,7 +118,7 @@ def rescore_job(
                     settings=formats.ReadSettings(ignore_extra_hypotheses=changes.ignore_extra_hypotheses),
                     options=options,
                 )
-            job = _new_job(caller, labels, stamp)
+            job = _new_job(caller, labels, idempotency)
             job.rescored_from = job_id
             return _store(context, caller, job, version or old.dataset_version, (corpus, provenance), options)
 
@@ -151,7 +151,7 @@ def _read_and_store(
     options: Options,
     unpacked_size: int,
     read: Callable[[Transcripts | None], _Input],
-    stamp: Stamp,
+    idempotency: IdempotencyKey,
 ) -> str:
     version = read_version(context, caller, DatasetName.parse(fields.dataset)) if fields.dataset else None
     if version:
@@ -160,11 +160,11 @@ def _read_and_store(
     with context.unpacked.holding(unpacked_size):
         corpus, provenance = read(load_dataset(context.database, version.id) if version else None)
         return _store(
-            context, caller, _new_job(caller, fields, stamp), version, (corpus, provenance), options
+            context, caller, _new_job(caller, fields, idempotency), version, (corpus, provenance), options
         )
 
 
-def _new_job(caller: Caller, labels: JobLabels, stamp: Stamp) -> Job:
+def _new_job(caller: Caller, labels: JobLabels, idempotency: IdempotencyKey) -> Job:
     return Job(
         team_id=caller.team_id,
         key_id=caller.key_id,
@@ -173,7 +173,7 @@ def _new_job(caller: Caller, labels: JobLabels, stamp: Stamp) -> Job:
         tags=labels.tags,
         user_metadata=labels.metadata,
         visibility=labels.visibility,
-        **stamp._asdict(),
+        **idempotency._asdict(),
     )
 
 

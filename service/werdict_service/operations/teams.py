@@ -51,10 +51,7 @@ def create_key(context: Context, caller: Caller, body: KeyBody) -> NewKey:
         require_operator(caller)
     with context.database.write() as session:
         team = _managed_team(session, caller, body.team)
-        role = "admin" if body.operator and "role" not in body.model_fields_set else body.role
-        if body.operator and role != "admin":
-            detail = "An operator can make admins' keys, so its own role cannot be less."
-            raise Problem(422, "invalid_field", detail, "Give the role admin.", field="role")
+        role = body.role if "role" in body.model_fields_set else None
         key, secret = keys.create_key(session, team, role, body.name, body.operator, caller)
     return {**_key_view(key), "key": secret}
 

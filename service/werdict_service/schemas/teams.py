@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from werdict_service.schemas.arguments import Arguments, Paging
 from werdict_service.schemas.inputs import Label
 from werdict_store.catalog.teams import NAME_RULE, Name
-from werdict_store.models import Role
+from werdict_store.models import KeyRole
 
 _WHOSE = "Your own if left out. Only an operator may name another."
 
@@ -17,7 +17,7 @@ _WHOSE = "Your own if left out. Only an operator may name another."
 class Identity(TypedDict):
     key_id: str
     team: str
-    role: Role
+    role: KeyRole
     operator: bool
 
 
@@ -31,7 +31,7 @@ class TeamView(TypedDict):
 
 
 class KeyBody(Arguments):
-    role: Role = Field("writer", description="`reader`, `writer` or `admin`.")
+    role: KeyRole = Field("writer", description="`reader`, `writer` or `admin`.")
     name: Label | None = Field(None, description="Whose key it is, or what it is for.")
     team: Label | None = Field(None, description=_WHOSE)
     operator: bool = Field(False, description="Whether it manages teams. Only for an admin's key.")
@@ -41,7 +41,7 @@ class KeyView(TypedDict):
     id: str
     team: str
     name: str | None
-    role: Role
+    role: KeyRole
     operator: bool
     prefix: str
     created_at: datetime

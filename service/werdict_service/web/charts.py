@@ -57,7 +57,7 @@ def _flattened(values: Iterable[object]) -> Iterable[float]:
             yield value
 
 
-def spread(counts: Counts) -> dict[str, int]:
+def histogram(counts: Counts) -> dict[str, int]:
     """How many utterances fall in each band of error rate. A band includes its upper end."""
     errors, lengths = errors_and_lengths(counts)
     within = [np.count_nonzero(100 * errors <= end * lengths) for end in _BAND_ENDS]

@@ -23,9 +23,9 @@ from werdict_service.schemas.results import (
 from werdict_service.web import charts
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
-from werdict_service.web.memory import recall
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import page, patience
+from werdict_service.web.view_cache import cached_view
 from werdict_store.catalog.access import Caller
 from werdict_store.models import UNFINISHED
 
@@ -56,9 +56,9 @@ def _result_page(
 
 @_result_page("")
 def job(context: Context, caller: Caller, shown: JobView) -> Response:
-    def spread() -> dict[str, int]:
+    def histogram() -> dict[str, int]:
         with results.opened_result(context, caller, shown["id"]) as result:
-            return charts.spread(result.counts)
+            return charts.histogram(result.counts)
 
     faulty = "any" if shown["result"] and shown["result"]["metrics"]["errors"] else ""
     listed = _listed(context, caller, shown, MultiDict({"error": faulty}), 5)["items"]
@@ -67,7 +67,7 @@ def job(context: Context, caller: Caller, shown: JobView) -> Response:
     return render(
         "job/overview.html",
         job=shown,
-        spread=recall(shown, "spread", spread),
+        histogram=cached_view(shown, "histogram", histogram),
         analysis=_analysis(context, caller, shown),
         layouts=[Layout([utterance], shown["options"]) for utterance in listed],
     )
@@ -101,7 +101,7 @@ def errors(context: Context, caller: Caller, shown: JobView) -> Response:
 def slices(context: Context, caller: Caller, shown: JobView) -> Response:
     by = request.args.get("by") or None
     query = SlicesQuery.from_json({"by": by, "cursor": request.args.get("cursor"), "limit": _SLICES})
-    found = recall(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
+    found = cached_view(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
     return render("job/slices.html", job=shown, slices=found)
 
 
@@ -115,7 +115,7 @@ def export(context: Context, caller: Caller, shown: JobView) -> Response:
 
 def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_id: str) -> UtteranceDetail:
     whole = AlignmentWindow.from_json({})
-    return recall(
+    return cached_view(
         shown,
         f"utterance {utterance_id}",
         lambda: results.get_utterance(context, caller, shown["id"], utterance_id, whole),
@@ -123,7 +123,7 @@ def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_
 
 
 def _analysis(context: Context, caller: Caller, shown: JobView) -> ErrorAnalysis:
-    return recall(shown, "errors", lambda: results.analyse_errors(context, caller, shown["id"]))
+    return cached_view(shown, "errors", lambda: results.analyse_errors(context, caller, shown["id"]))
 
 
 def _listed(
@@ -133,4 +133,6 @@ def _listed(
     steps = "" if Highlight.of(given).word else str(_LISTED_STEPS)
     given.update({"limit": str(limit), "alignment_limit": steps})
     query = UtteranceListing.from_form(given)
-    return recall(shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query))
+    return cached_view(
+        shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query)
+    )

@@ -16,7 +16,7 @@ from werdict_service.web.forms import Form
 from werdict_service.web.rendering import STATIC, from_htmx, go_to, render
 from werdict_store.catalog import sessions
 from werdict_store.catalog.access import Caller
-from werdict_store.models import Role
+from werdict_store.models import KeyRole
 
 SESSION_COOKIE = "werdict_session"
 
@@ -45,7 +45,7 @@ def page(path: str) -> Callable[[_View], _View]:
     return register
 
 
-def action(path: str, role: Role = "reader", files: Collection[str] = ()) -> Callable[[_View], _View]:
+def action(path: str, role: KeyRole = "reader", files: Collection[str] = ()) -> Callable[[_View], _View]:
     """The view also takes the posted form. `role` only saves reading an upload that would be refused."""
 
     def register(view: _View) -> _View:

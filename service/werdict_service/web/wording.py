@@ -24,11 +24,7 @@ def round_percent(rate: float) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return UNDEFINED if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return UNDEFINED if value is None else formatting.p_value(value).replace("<", "< ")
 
 
 def moment(time: datetime) -> str:
@@ -51,7 +47,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "round_percent": round_percent,
     "p_value": p_value,
     "number": "{:,}".format,
-    "counted": counted,
+    "counted": formatting.counted,
     "units": formatting.counted_units,
     "moment": moment,
     "job_title": job_title,

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.model.alignments import Alignments, Counts, Offsets, Tokens
+from werdict.model.alignments import Alignments, Counts, Tokens
 from werdict.model.part import Part
+from werdict.model.ragged import offsets_of
 from werdict.model.tally import Tally
 from werdict_store.blocks.container import pack, unpack
 
@@ -39,7 +40,7 @@ def encode_alignments(alignments: Alignments) -> bytes:
 def decode_alignments(block: bytes, counts: Counts) -> Alignments:
     columns = unpack(block)
     reference, hypothesis = (
-        Tokens(columns[side].astype(np.int32), _offsets(columns[f"{side}_lengths"]))
+        Tokens(columns[side].astype(np.int32), offsets_of(columns[f"{side}_lengths"]))
         for side in ("reference", "hypothesis")
     )
     return Alignments(
@@ -47,7 +48,7 @@ def decode_alignments(block: bytes, counts: Counts) -> Alignments:
         reference,
         hypothesis,
         columns["ops"],
-        _offsets(columns["op_lengths"]),
+        offsets_of(columns["op_lengths"]),
         counts,
         columns["chosen"],
     )
@@ -68,9 +69,3 @@ def _narrow(values: NDArray[Any]) -> NDArray[Any]:
     if values.min(initial=0) < 0:
         return values
     return values.astype(np.min_scalar_type(values.max(initial=0)))
-
-
-def _offsets(lengths: NDArray[Any]) -> Offsets:
-    offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, dtype=np.int64, out=offsets[1:])
-    return offsets

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, or_
 
-from werdict_store.models import Dataset, Job, Role
+from werdict_store.models import Dataset, Job, KeyRole
 
 EVERYONE = 0
 
@@ -14,7 +14,7 @@ class Caller:
     key_id: str
     team_id: int
     team: str
-    role: Role
+    role: KeyRole
     operator: bool
 
     @property

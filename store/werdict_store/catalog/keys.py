@@ -8,9 +8,10 @@ from datetime import datetime
 from sqlalchemy import bindparam, select, tuple_
 from sqlalchemy.orm import Session
 
+from werdict.errors import InputError
 from werdict_store.catalog import audit
 from werdict_store.catalog.access import Caller
-from werdict_store.models import ApiKey, Role, Team, utc_now
+from werdict_store.models import ApiKey, KeyRole, Team, utc_now
 
 _CALLERS = (
     select(ApiKey.id, Team.id, Team.name, ApiKey.role, ApiKey.operator)
@@ -28,12 +29,16 @@ def hash_secret(secret: str) -> str:
 def create_key(
     session: Session,
     team: Team,
-    role: Role,
+    role: KeyRole | None,
     name: str | None = None,
     operator: bool = False,
     actor: Caller | None = None,
 ) -> tuple[ApiKey, str]:
-    """The key's record, and its secret, which cannot be had again."""
+    """Return a new key and its secret, which cannot be had again. With no role it gets the usual one."""
+    role = role or ("admin" if operator else "writer")
+    if operator and role != "admin":
+        detail = "An operator can make admins' keys, so its own role cannot be less."
+        raise InputError("invalid_field", detail, "Give the role admin.", field="role")
     secret = f"wdk_{secrets.token_hex(24)}"
     key = ApiKey(
         team=team,

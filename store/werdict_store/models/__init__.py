@@ -1,7 +1,7 @@
 """The tables."""
 
 from werdict_store.models.access import ApiKey, AuditEvent, SignInLink, Team, WebSession
-from werdict_store.models.base import UNFINISHED, Base, Role, Status, Visibility, new_id, utc_now
+from werdict_store.models.base import UNFINISHED, Base, KeyRole, Status, Visibility, new_id, utc_now
 from werdict_store.models.datasets import Dataset, DatasetBlock, DatasetVersion
 from werdict_store.models.jobs import (
     Block,
@@ -27,9 +27,9 @@ __all__ = [
     "DatasetVersion",
     "Job",
     "JobTerm",
+    "KeyRole",
     "PartKind",
     "QueuedPart",
-    "Role",
     "SignInLink",
     "Status",
     "Team",

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from werdict_store.models.base import Base, Role, new_id, utc_now
+from werdict_store.models.base import Base, KeyRole, new_id, utc_now
 
 
 class Team(Base):
@@ -24,7 +24,7 @@ class ApiKey(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
     team_id: Mapped[int] = mapped_column(ForeignKey("teams.id"), index=True)
-    role: Mapped[Role]
+    role: Mapped[KeyRole]
     # An operator also manages the teams.
     operator: Mapped[bool] = mapped_column(default=False)
     name: Mapped[str | None]

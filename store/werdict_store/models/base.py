@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Double, Integer, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase
 
-Role = Literal["reader", "writer", "admin"]
+KeyRole = Literal["reader", "writer", "admin"]
 Visibility = Literal["team", "organization"]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED: tuple[Status, ...] = ("queued", "running")
@@ -55,7 +55,7 @@ class Base(DeclarativeBase):
         dict[str, Any]: _Json,
         list[str]: _Json,
         list[int]: _Json,
-        Role: Text,
+        KeyRole: Text,
         Visibility: Text,
         Status: Text,
     }

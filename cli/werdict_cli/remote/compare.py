@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from werdict.model.formatting import merged_warnings
+from werdict.model.formatting import counted, merged_warnings
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import gate_flags, given
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.jobs import period_options
-from werdict_cli.terminal import say_json, say_table, tell
-from werdict_cli.views.figures import counted, local_time, percent, rate_name, span
+from werdict_cli.terminal import err, print_json, print_table
+from werdict_cli.views.figures import local_time, percent, rate_name, span
 from werdict_cli.views.standings import show_comparison, show_gate, show_ranking
 from werdict_cli.views.summary import warn
 
@@ -28,7 +28,7 @@ def compare(baseline: str, candidate: str, timeout: float | None, as_json: bool)
     """Tell whether one job is really better than another."""
     comparison = connect().compare(baseline, candidate, timeout=timeout)
     if as_json:
-        say_json(comparison)
+        print_json(comparison)
     elif result := comparison["result"]:
         show_comparison(result)
         warn(result["warnings"])
@@ -60,7 +60,7 @@ def gate(job: str, baseline: str | None, timeout: float | None, as_json: bool) -
         # Raises if it broke down, which says nothing about the job.
         client.comparison(judgement["comparison"])
     if as_json:
-        say_json(judgement)
+        print_json(judgement)
     for check in judgement["checks"]:
         if check["rule"] == "comparable":
             raise click.ClickException(check["reason"])
@@ -79,7 +79,7 @@ def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
     """Rank the systems that were scored on a dataset."""
     board = connect().leaderboard(dataset, signature=signature)
     if as_json:
-        say_json(board)
+        print_json(board)
         return
     rows = board["items"]
     if rows:
@@ -92,10 +92,10 @@ def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
         )
         warn(merged_warnings(zip(names, (row["warnings"] for row in rows), strict=True)))
     else:
-        tell(f"No job on {board['dataset']} is ranked. Submit one with --dataset and --system.")
+        err(f"No job on {board['dataset']} is ranked. Submit one with --dataset and --system.")
     for other in board["signatures"]:
         if other["signature"] != board["signature"]:
-            tell(f"Also {counted(other['jobs'], 'job')} under --signature '{other['signature']}'", wrap=False)
+            err(f"Also {counted(other['jobs'], 'job')} under --signature '{other['signature']}'", wrap=False)
 
 
 @command("calls --system model-7")
@@ -110,11 +110,11 @@ def trend(dataset: str, as_json: bool, **filters: Any) -> None:
     """List the error rates on a dataset over time."""
     scores = list(connect().trend(dataset, **filters))
     if as_json:
-        say_json(scores)
+        print_json(scores)
     elif not scores:
-        tell("There are no such jobs.")
+        err("There are no such jobs.")
     else:
-        say_table(
+        print_table(
             ["Submitted", "System", f">{rate_name(scores[0]['metrics'])}", "95% interval", "Job"],
             [
                 [

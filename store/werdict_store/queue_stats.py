@@ -15,7 +15,7 @@ QUANTILES = (0.5, 0.9, 0.99)
 
 
 @dataclass(frozen=True)
-class QueueFigures:
+class QueueStats:
     # Unfinished parts by state: waiting, published and running.
     parts: dict[str, int]
     # Unfinished jobs by status: queued and running.
@@ -29,7 +29,7 @@ class QueueFigures:
     recent_seconds: dict[float, float]
 
 
-def queue_figures(database: Database) -> QueueFigures:
+def queue_stats(database: Database) -> QueueStats:
     now = utc_now()
     with database.read() as session:
         parts = session.execute(select(QueuedPart.state, func.count()).group_by(QueuedPart.state)).all()
@@ -44,7 +44,7 @@ def queue_figures(database: Database) -> QueueFigures:
         retries = session.get_one(Counter, "retries").value
     statuses = collections.Counter(job.status for job in ended)
     seconds = [(job.finished_at - job.created_at).total_seconds() for job in ended]
-    return QueueFigures(
+    return QueueStats(
         parts={"waiting": 0, "published": 0, "running": 0} | dict(parts),
         jobs={"queued": 0, "running": 0} | {status: count for status, count, _ in unfinished},
         oldest_job_seconds=max(((now - created).total_seconds() for *_, created in unfinished), default=0),

@@ -129,6 +129,7 @@ def postgresql_engine(url: URL, lease_seconds: float) -> Engine:
     @event.listens_for(engine, "do_execute")
     def ask_for_bytes(cursor: Any, _statement: str, _parameters: object, context: Any) -> None:
         # As text, a block comes in hexadecimal: twice the bytes, and slow to write and to read.
+        # SQLAlchemy has no option for psycopg's binary format, so it is set on the cursor.
         if context is not None and context.execution_options.get("fetches_blocks"):
             cursor.format = _BINARY_FORMAT
 
