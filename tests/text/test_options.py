@@ -5,7 +5,7 @@ import pytest
 
 from tests.prerequisites import ROOT
 from werdict.errors import InputError
-from werdict.model.languages import FILLERS
+from werdict.model.languages import fillers_of, languages_with
 from werdict.model.options import Options, parse_options
 from werdict.results.signature import signature
 
@@ -88,5 +88,6 @@ def test_every_option_and_choice_is_documented():
 
 def test_every_filler_is_documented():
     page = (ROOT / "docs/normalization.md").read_text(encoding="utf-8")
-    for language, fillers in FILLERS.items():
+    for language in languages_with("fillers"):
+        fillers = fillers_of(language)
         assert set(re.search(rf"^\| `{language}` \| (.*) \|$", page, re.MULTILINE)[1].split(", ")) == fillers

@@ -19,7 +19,7 @@ from werdict.text.tokenizer import Tokenizer
 
 def _reads_markup(options: Options) -> bool:
     asked = options.optional_words or options.fragments or options.glm is not None
-    return asked or options.normalizer == options.alignment == "sclite"
+    return asked or options.imitates_sclite
 
 
 class Aligner(NamedTuple):

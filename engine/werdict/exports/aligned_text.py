@@ -46,7 +46,7 @@ def _blocks(columns: list[tuple[str, str, str]]) -> Iterator[list[tuple[str, str
 def aligned_text(result: Result) -> Iterator[str]:
     options = result.options
     # Capitals mark errors, unless case is itself scored.
-    shout = not options.keep_case and options.normalizer != "none"
+    shout = options.folds_case
     column = lru_cache(100_000)(partial(_column, shout=shout))
     yield f"Signature: {result.signature}\nTotals: {_scores(result.metrics)}\n\n"
     for utterance in result.utterances:

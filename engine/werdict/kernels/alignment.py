@@ -144,7 +144,7 @@ def align_batch(
     gap_cost: int,
     memory_budget: int,
 ) -> tuple[Ops, Offsets, Counts]:
-    """The operations, their offsets and the counts of every pair."""
+    """Return the operations, their offsets and the counts of every pair."""
     pairs = len(reference_offsets) - 1
     rows = columns = 0
     for row in range(pairs):
@@ -174,7 +174,7 @@ def align_batch(
 
 @kernel
 def align_short_pair(ids: bytes, reference_length: int) -> tuple[Ops, int, int, int, int]:
-    """The same for one pair whose ids are bytes, end to end: passing arrays would cost more than the work."""
+    """Align one pair, given as bytes end to end: passing arrays would cost more than the work."""
     tokens = np.frombuffer(ids, np.uint8).astype(np.int32)
     offsets = np.array([0, reference_length, len(tokens)])
     ops, _, counts = align_batch(

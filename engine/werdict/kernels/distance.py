@@ -55,7 +55,7 @@ def _sweep_word(hypothesis: Ids, spare: int, deltas: Deltas, masks: Masks) -> No
 
 @subroutine
 def _sweep_vector(hypothesis: Ids, first: int, step: int, spare: int, deltas: Deltas, masks: Masks) -> None:
-    """Each word works one column behind the word above it, whose carries it needs."""
+    """Sweep a strip with vectors. Each 64-bit word lags a column behind the one above, for its carries."""
     words = lane_numbers(masks)
     falls = no_rise = fall = words ^ words
     rises = initial = falls
@@ -155,7 +155,7 @@ def _forward(
 def edit_distance(
     reference: Ids, hypothesis: Ids, masks: Masks, deltas: Deltas, saved: Deltas, marks: Marks
 ) -> tuple[int, int]:
-    """The distance, and how many rows were saved and marked for `find_cuts`."""
+    """Return the distance, and how many rows were saved and marked for `find_cuts`."""
     rows, columns = len(reference), len(hypothesis)
     gap, most = abs(columns - rows), max(rows, columns)
     slack = most if rows <= 2 * STRIP else STRIP // 2

@@ -44,7 +44,7 @@ def _copy_run(runs: Ids, start: int, end: int, expanded: Ids, count: int) -> Non
 
 @kernel
 def expand(ids: Ids, offsets: Offsets, runs: Ids, run_offsets: Offsets) -> tuple[Ids, Offsets]:
-    """For runs that are mostly one id long."""
+    """Replace each id by its run. This is quickest where most runs are one id long."""
     if np.array_equal(run_offsets, np.arange(len(run_offsets))):
         expanded = np.empty_like(ids)
         for index in range(len(ids)):
@@ -63,7 +63,7 @@ def expand(ids: Ids, offsets: Offsets, runs: Ids, run_offsets: Offsets) -> tuple
 def spell_out(
     ids: Ids, offsets: Offsets, runs: Ids, run_offsets: Offsets, spacing: NDArray[np.uint8]
 ) -> tuple[Ids, Offsets]:
-    """For words as characters, with a space between two words that both allow one."""
+    """Replace each word by its characters, with a space between two words that both allow one."""
     expanded = np.empty(_total_length(ids, run_offsets) + len(ids) + RUN_PADDING, np.int32)
     new_offsets = np.zeros_like(offsets)
     count = 0

@@ -30,7 +30,7 @@ _KEY_MASKS = np.array(
 
 @subroutine
 def _stops(text: Bytes, block: int) -> tuple[uint64, uint64]:
-    """One bit for each byte of the block: the plain spaces, and the rest that might have a class."""
+    """Return two masks with a bit for each byte: the plain spaces, and others that may have a class."""
     data = load(text, block)
     brackets = bits(data | 2 == ord(">")) | bits(data == ord("[")) | bits(data == ord("]"))
     return bits(data == 0x20), bits(data < 0x20) | bits(data > 0xDF) | brackets
@@ -38,7 +38,7 @@ def _stops(text: Bytes, block: int) -> tuple[uint64, uint64]:
 
 @subroutine
 def _character(text: Bytes, position: int, classes: Classes) -> tuple[Any, int]:
-    """The class and length of the character that starts here. Only ASCII and three-byte ones have a class."""
+    """Return the class and length of the character here. Only ASCII and three-byte ones have a class."""
     first = text[uint64(position)]
     if first < 0x80:
         return classes[first], 1
@@ -57,7 +57,7 @@ def _add_piece(bounds: Offsets, found: int, start: int, end: int) -> int:
 
 @subroutine
 def _mix(low: uint64, high: uint64, seed: uint64) -> uint64:
-    """A hash whose upper bits depend on every bit given."""
+    """Return a hash whose upper bits depend on every bit given."""
     return (low + high * (seed >> uint64(1) | uint64(1))) * seed
 
 

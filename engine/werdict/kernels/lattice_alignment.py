@@ -50,7 +50,7 @@ def _measure(lattices: Lattices, pair: int, fragments: Ids, space: Ids) -> Side:
 def _step_back(
     reference: Side, hypothesis: Side, state: int, column: int, table: Table, fragments: Ids, costs: Costs
 ) -> tuple[int, int, int]:
-    """The operation that ends at this cell, and the cell before. Of equal choices the first is taken."""
+    """Return the operation that ends at this cell, and the cell before. Ties take the first choice."""
     ref, hyp = reference.codes[state], hypothesis.codes[column]
     up, left = reference.first[state], hypothesis.first[column]
     cost = saved_cost(table, state, column, costs)
@@ -111,7 +111,7 @@ def _align_pair(
 def align_lattices(
     references: Lattices, hypotheses: Lattices, bounds: Row, fragments: Ids, costs: Costs, store: Row
 ) -> tuple[Ids, Offsets]:
-    """The best walk of each pair, none of which may cost more than its bound.
+    """Return the best walk of each pair, none of which may cost more than its bound.
 
     The offsets end early, at a pair for which the store is too small.
     """

@@ -16,7 +16,7 @@ _NONE = -1
 
 @subroutine
 def _add(states: Ids, code: int, first: int, second: int) -> int:
-    """The last column of `states` counts them."""
+    """Append a state. The last column of `states` holds their number."""
     state = states[0, -1]
     states[0, state], states[1, state], states[2, state] = code, first, second
     states[0, -1] += 1
@@ -49,7 +49,7 @@ def _add_word(states: Ids, ends: Offsets, starts: Offsets, tokens: Ids, spacing:
 def build_lattices(
     stream: Ids, offsets: Offsets, spellings: Ids, spelling_offsets: Offsets, spacing: NDArray[np.uint8]
 ) -> tuple[Ids, Ids, Ids, Offsets]:
-    """Each word becomes the tokens of its spelling."""
+    """Build a lattice for each row, in which each word becomes the tokens of its spelling."""
     room = _ENDINGS * len(offsets) + 1
     for item in stream:
         room += _ENDINGS if item < 0 else 2 * (spelling_offsets[item + 1] - spelling_offsets[item] + _ENDINGS)
@@ -95,7 +95,7 @@ def build_lattices(
 
 @kernel
 def first_readings(codes: Ids, first: Ids, offsets: Offsets) -> NDArray[np.bool_]:
-    """Which states hold the tokens of the reading that always takes the first choice."""
+    """Mark the states that hold the tokens of the reading that always takes the first choice."""
     taken = np.zeros(len(codes), np.bool_)
     for row in range(len(offsets) - 1):
         state = offsets[row + 1] - 1

@@ -20,7 +20,7 @@ _SHORTEST, _LONGEST, _SKIP, _TOKEN, _MISS, _NEXT_SPECIAL = range(6)
 
 @subroutine
 def _describe(codes: Ids, first: Ids, second: Ids, fragments: Ids, prices: Prices, facts: Ids) -> None:
-    """A special state is any but a whole token that directly follows the state before it."""
+    """Fill `facts` for a lattice. A state is special unless it is a whole token after the state before."""
     for state in range(len(codes)):
         code, shortest, longest = codes[state], 0, 0
         if state:
@@ -38,7 +38,7 @@ def _describe(codes: Ids, first: Ids, second: Ids, fragments: Ids, prices: Price
 
 @subroutine
 def _least_gaps(ref: Ids, hyp: Ids, state: int, column: int) -> int:
-    """That any path from the start to this cell has."""
+    """Return the fewest gaps that a path from the start to this cell can have."""
     surplus = ref[_SHORTEST, state] - hyp[_LONGEST, column]
     return max(surplus, hyp[_SHORTEST, column] - ref[_LONGEST, state], 0)
 
@@ -54,7 +54,7 @@ def _agree(ref: int, hyp: int, fragments: Ids) -> bool:
 
 @subroutine
 def _push_insertions(row: Ids, top: int, bottom: int, first: Ids, second: Ids, hyp: Ids) -> int:
-    """From each column between these, going down. Returns the lowest column reached."""
+    """Push insertions from each column from `top` down to `bottom`, and return the lowest reached."""
     skip, lowest, column = hyp[_SKIP], max(bottom - 1, 0), top
     while column >= max(bottom, 1):
         special, cost = max(hyp[_NEXT_SPECIAL, column], bottom - 1), row[column]
@@ -173,7 +173,7 @@ def _least_cost(
 def least_costs(
     references: Lattices, hypotheses: Lattices, bounds: Ids, fragments: Ids, prices: Prices, open_rows: int
 ) -> Ids:
-    """`open_rows` is more than the number of states that can wait for a successor at once."""
+    """Return each pair's least cost. `open_rows` exceeds the states that can await a successor at once."""
     rows = columns = 0
     for pair in range(len(bounds)):
         rows = max(rows, references.offsets[pair + 1] - references.offsets[pair])

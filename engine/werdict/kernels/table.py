@@ -27,7 +27,7 @@ CELLS = VECTOR_BYTES // 4
 
 @subroutine
 def _window(diagonal: int, rows: int, columns: int, band: Band) -> tuple[int, int]:
-    """The rows, from 0, whose cell with row + column == diagonal lies within the table and the band."""
+    """Return the rows, from 0, at which this anti-diagonal lies within the table and the band."""
     first = max(0, diagonal - columns + 1, (diagonal - band[1] + 1) >> 1)
     return first, min(rows, diagonal + 1, ((diagonal - band[0]) >> 1) + 1)
 
@@ -71,7 +71,7 @@ def _fill(
 
 @subroutine
 def table_space(rows: int, columns: int, least_moves: int) -> tuple[int, int]:
-    """How many moves, and how many checkpoint values, `trace` needs for any table up to this size."""
+    """Return how many moves and checkpoint values `trace` needs for any table up to this size."""
     diagonals, width = rows + columns, min(rows, columns)
     if diagonals * width <= least_moves:
         return diagonals * width + 1, 1

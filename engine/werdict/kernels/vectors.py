@@ -33,7 +33,7 @@ def _vector_for(array: Any) -> Vector:
 
 
 def _operation(result: Any, kinds: tuple[Any, ...], build: Callable[..., Any]) -> Any:
-    """What an intrinsic returns: its signature, and its code from `build(builder, *arguments)`.
+    """Return an intrinsic's signature, and its code from `build(builder, *arguments)`.
 
     Arrays arrive as pointers to their data.
     """
@@ -65,7 +65,7 @@ def _spread(builder: Any, value: Any, kind: Vector) -> Any:
 
 
 def _eight_bytes(typing: Any, data: Any, position: Any) -> Any:
-    """From any position of a byte array, in one load. The first is the lowest."""
+    """Load eight bytes from any position as one number, with the first byte lowest."""
     return _operation(
         types.uint64,
         (data, types.int64),
@@ -87,7 +87,7 @@ def _load(typing: Any, array: Any, position: Any) -> Any:
 
 
 def _store(typing: Any, array: Any, position: Any, vector: Any) -> Any:
-    """Each lane is cut to the array's width."""
+    """Store a vector, cutting each lane to the array's width."""
     stored = Vector(array.dtype, vector.lanes).machine_type
 
     def build(builder: Any, data: Any, position: Any, value: Any) -> None:
@@ -97,7 +97,7 @@ def _store(typing: Any, array: Any, position: Any, vector: Any) -> Any:
 
 
 def _load_each(typing: Any, array: Any, positions: Any) -> Any:
-    """Lane `i` from `array[positions[i]]`."""
+    """Load lane `i` from `array[positions[i]]`."""
     kind = _vector_for(array)
 
     def build(builder: Any, data: Any, positions: Any) -> Any:
@@ -113,13 +113,13 @@ def _load_each(typing: Any, array: Any, positions: Any) -> Any:
 
 
 def _lane_numbers(typing: Any, array: Any) -> Any:
-    """0, 1, 2 and so on, in a vector of this array's kind."""
+    """Return 0, 1, 2 and so on, in a vector of this array's kind."""
     kind = _vector_for(array)
     return _operation(kind, (array,), lambda builder, data: kind.machine_type(list(range(kind.lanes))))
 
 
 def _shift_in(typing: Any, vector: Any, first: Any) -> Any:
-    """Each lane takes the value of the one before it."""
+    """Shift the lanes up by one, and put `first` in lane 0."""
     order = [vector.lanes, *range(vector.lanes - 1)]
     return _operation(
         vector,
@@ -134,7 +134,7 @@ def _last_lane(typing: Any, vector: Any) -> Any:
 
 
 def _bits(typing: Any, tests: Any) -> Any:
-    """The outcomes of a comparison as a number, lane 0 being the lowest bit."""
+    """Return the outcomes of a comparison as a number, lane 0 being the lowest bit."""
     return _operation(
         types.uint64,
         (tests,),

@@ -1,59 +1,130 @@
-"""What the text rules know about languages."""
+"""The table of languages. A language without a row is scored by the rules that hold for all."""
 
-# Three-letter and older codes of the languages that have rules of their own.
-_ALIASES = {
-    alias: language
-    for language, aliases in {
-        "ar": "ara arb arz ary apc acm afb aeb",
-        "az": "aze azj",
-        "de": "deu ger",
-        "en": "eng",
-        "es": "spa",
-        "fr": "fra fre",
-        "id": "ind in",
-        "it": "ita",
-        "ja": "jpn",
-        "kk": "kaz",
-        "km": "khm",
-        "ku": "kur kmr",
-        "lo": "lao",
-        "my": "mya bur",
-        "nl": "nld dut",
-        "pl": "pol",
-        "pt": "por",
-        "ru": "rus",
-        "th": "tha",
-        "tr": "tur",
-        "uk": "ukr",
-        "vi": "vie",
-        "zh": "zho chi cmn",
-    }.items()
-    for alias in aliases.split()
-}
-_DECIMAL_COMMA = frozenset(
-    """af az ba be bg br bs ca cs da de el eo es et eu fi fo fr fy gl hr hu hy id is it ka kk kl ku ky lb ln
-    lt lv mk nb nl nn no oc pl pt ro ru se sk sl sq sr su sv tg tk tr tt uk uz vi wo""".split()  # noqa: SIM905
-)
-_SPANISH_WITH_DECIMAL_POINT = frozenset(["do", "gt", "hn", "mx", "ni", "pa", "pe", "pr", "sv", "us"])
+from typing import NamedTuple
+
+
+class Language(NamedTuple):
+    """What werdict knows of one language. Lists of words are text with spaces between them."""
+
+    name: str = ""
+    # Three-letter and older codes.
+    aliases: str = ""
+    # The names of its rules in `werdict.text.characters.LETTER_RULES`.
+    letter_rules: tuple[str, ...] = ()
+    decimal_comma: bool = False
+    # The regions that write a decimal point although the language mostly writes a comma.
+    decimal_point_regions: str = ""
+    # Whether every noun has a capital, so that capitals do not mark names.
+    capitalizes_nouns: bool = False
+    fillers: str = ""
+    negations: str = ""
+    # The extra whose dictionary finds its words.
+    segmenter: str | None = None
+    # Snowball's name for its stemmer, where that is not the language's code.
+    stemmer: str | None = None
+    # Word error rates in percent, as a rule of thumb.
+    usual_range: tuple[int, int] | None = None
+
 
 _HUMS = "hm hmm hmmm mmm mhm"
-FILLERS = {
-    language: frozenset(words.split())
-    for language, words in {
-        "de": f"äh ähh ähm öh öhm {_HUMS}",
-        "en": f"uh uhh uhm um umm er erm ah mm {_HUMS}",
-        "es": f"eh ehh ehm em emm {_HUMS}",
-        "fr": f"euh heu hum {_HUMS}",
-        "it": f"eh ehm uhm {_HUMS}",
-        "nl": f"eh ehm uh uhm {_HUMS}",
-        "pt": f"ahn éh hã hum {_HUMS}",
-        "ru": "ээ эээ эм хм ммм",
-        "zh": "呃 嗯",
-    }.items()
-}
+# Languages of which only the decimal comma is known.
+_DECIMAL_COMMA = """af ba be bg br bs ca cs da el eo et eu fi fo fy gl hr hu hy is ka kl ky ln lt lv mk no oc
+    ro se sk sl sq sr su sv tg tk tt uz wo"""
 
-# The extra whose dictionary finds the words of each language.
-DICTIONARY_EXTRAS = {"zh": "chinese", "ja": "japanese"} | dict.fromkeys(["th", "lo", "km", "my"], "thai")
+LANGUAGES: dict[str, Language] = {
+    **dict.fromkeys(_DECIMAL_COMMA.split(), Language(decimal_comma=True)),
+    "ar": Language("Arabic", "ara arb arz ary apc acm afb aeb", ("arabic",), usual_range=(15, 35)),
+    "az": Language("Azerbaijani", "aze azj", ("dotless_i",), decimal_comma=True),
+    "de": Language(
+        "German",
+        "deu ger",
+        decimal_comma=True,
+        capitalizes_nouns=True,
+        fillers=f"äh ähh ähm öh öhm {_HUMS}",
+        negations="""nicht nichts nein nie niemals niemand nirgends kein keine keinem keinen keiner keines
+            ohne weder""",
+        usual_range=(7, 22),
+    ),
+    "en": Language(
+        "English",
+        "eng",
+        fillers=f"uh uhh uhm um umm er erm ah mm {_HUMS}",
+        negations="no not never none nobody nothing nowhere neither nor cannot without",
+        usual_range=(5, 20),
+    ),
+    "es": Language(
+        "Spanish",
+        "spa",
+        decimal_comma=True,
+        decimal_point_regions="do gt hn mx ni pa pe pr sv us",
+        fillers=f"eh ehh ehm em emm {_HUMS}",
+        negations="no nunca jamás nada nadie ni ningún ninguna ninguno sin tampoco",
+        usual_range=(8, 25),
+    ),
+    "fr": Language(
+        "French",
+        "fra fre",
+        decimal_comma=True,
+        fillers=f"euh heu hum {_HUMS}",
+        negations="non ne pas jamais rien aucun aucune ni sans",
+    ),
+    "gsw": Language("Swiss German", capitalizes_nouns=True),
+    "hi": Language("Hindi"),
+    "id": Language("Indonesian", "ind in", decimal_comma=True),
+    "it": Language(
+        "Italian",
+        "ita",
+        decimal_comma=True,
+        fillers=f"eh ehm uhm {_HUMS}",
+        negations="no non mai niente nulla nessun nessuna nessuno né senza",
+    ),
+    "ja": Language("Japanese", "jpn", segmenter="japanese"),
+    "kk": Language("Kazakh", "kaz", decimal_comma=True),
+    "km": Language("Khmer", "khm", segmenter="thai"),
+    "ko": Language("Korean"),
+    "ku": Language("Kurdish", "kur kmr", decimal_comma=True),
+    "lb": Language("Luxembourgish", decimal_comma=True, capitalizes_nouns=True),
+    "lo": Language("Lao", "lao", segmenter="thai"),
+    "my": Language("Burmese", "mya bur", segmenter="thai"),
+    "nb": Language("Norwegian Bokmål", decimal_comma=True, stemmer="no"),
+    "nl": Language(
+        "Dutch",
+        "nld dut",
+        decimal_comma=True,
+        fillers=f"eh ehm uh uhm {_HUMS}",
+        negations="nee niet niets niks geen nooit niemand nergens noch zonder",
+    ),
+    "nn": Language("Norwegian Nynorsk", decimal_comma=True, stemmer="no"),
+    "pl": Language("Polish", "pol", decimal_comma=True),
+    "pt": Language(
+        "Portuguese",
+        "por",
+        decimal_comma=True,
+        fillers=f"ahn éh hã hum {_HUMS}",
+        negations="não nunca jamais nada ninguém nem nenhum nenhuma sem",
+    ),
+    "ru": Language(
+        "Russian",
+        "rus",
+        decimal_comma=True,
+        fillers="ээ эээ эм хм ммм",
+        negations="нет не ни никогда ничего никто нигде нельзя без",
+    ),
+    "th": Language("Thai", "tha", segmenter="thai"),
+    "tr": Language("Turkish", "tur", ("dotless_i",), decimal_comma=True),
+    "uk": Language("Ukrainian", "ukr", decimal_comma=True),
+    "vi": Language("Vietnamese", "vie", decimal_comma=True),
+    "zh": Language(
+        "Chinese",
+        "zho chi cmn",
+        fillers="呃 嗯",
+        negations="不 没 沒 没有 沒有 不是 无 無 未",
+        segmenter="chinese",
+        usual_range=(12, 30),
+    ),
+}
+_UNKNOWN = Language()
+_ALIASES = {alias: code for code, language in LANGUAGES.items() for alias in language.aliases.split()}
 
 
 def _subtags(tag: str) -> list[str]:
@@ -61,20 +132,29 @@ def _subtags(tag: str) -> list[str]:
 
 
 def primary_language(tag: str | None) -> str | None:
-    """`pt` for `pt-BR` and for `por`."""
+    """Return a tag's language code: `pt` for `pt-BR` and for `por`."""
     if tag is None:
         return None
     first = _subtags(tag)[0]
     return _ALIASES.get(first, first)
 
 
+def language_of(tag: str | None) -> Language:
+    """Return a tag's row, or an empty one."""
+    return LANGUAGES.get(primary_language(tag) or "", _UNKNOWN)
+
+
+def languages_with(field: str) -> list[str]:
+    """Return the codes of the languages whose row fills this field."""
+    return [code for code, language in LANGUAGES.items() if getattr(language, field)]
+
+
 def writes_decimal_comma(tag: str | None) -> bool:
-    language = primary_language(tag)
-    if tag and language == "es":
-        return _SPANISH_WITH_DECIMAL_POINT.isdisjoint(_subtags(tag))
-    return language in _DECIMAL_COMMA
+    language = language_of(tag)
+    regions = language.decimal_point_regions.split()
+    return language.decimal_comma and not any(subtag in regions for subtag in _subtags(tag or "")[1:])
 
 
-def fillers_of(language: str | None) -> frozenset[str]:
-    """English's without a language, and none for a language that has no list."""
-    return FILLERS.get(language or "en", frozenset())
+def fillers_of(tag: str | None) -> frozenset[str]:
+    """Return a language's hesitations, or those of English if no language is given."""
+    return frozenset(language_of(tag or "en").fillers.split())

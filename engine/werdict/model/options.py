@@ -16,7 +16,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from werdict.errors import InputError
-from werdict.model.languages import DICTIONARY_EXTRAS, FILLERS, fillers_of, primary_language
+from werdict.model.languages import fillers_of, language_of, languages_with, primary_language
+from werdict.model.normalizers import NORMALIZERS, NormalizerName, NormalizerSpec
 
 Unit = Literal["word", "character"]
 Domain = Literal["dictation", "medical", "call-center", "voice-search", "captioning", "legal", "meeting"]
@@ -26,12 +27,8 @@ Weight = Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]
 LanguageTag = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$")]
 
 MAX_PHRASES = 100_000
-_NEEDS_NORMALIZER = {
-    "keep_case": ("standard", "sclite", "none"),
-    "keep_punctuation": ("standard", "sclite", "lower", "none"),
-    "delete_hyphens": ("sclite",),
-    "keep_ascii_words": ("sclite",),
-}
+# The switches that only some normalizers obey.
+_SWITCHES = dict.fromkeys(switch for spec in NORMALIZERS.values() for switch in spec.switches)
 
 
 class Options(BaseModel):
@@ -41,8 +38,10 @@ class Options(BaseModel):
 
     unit: Unit = Field("word", description="What is counted: words or characters.")
     language: LanguageTag | None = Field(None, description="A BCP 47 tag, such as en or pt-BR.")
-    normalizer: Literal["standard", "english", "whisper-english", "sclite", "lower", "none"] = Field(
-        "standard", description="The rules that both sides pass through before they are compared."
+    normalizer: NormalizerName = Field(
+        "standard",
+        description="The text rules. "
+        + " ".join(f"{name} {spec.description}." for name, spec in NORMALIZERS.items()),
     )
     keep_case: StrictBool = Field(False, description="Count a difference in letter case as an error.")
     keep_punctuation: StrictBool = Field(False, description="Leave punctuation on its word.")
@@ -84,6 +83,20 @@ class Options(BaseModel):
         """The tag's first part in lower case: `pt` for `pt-BR`."""
         return primary_language(self.language)
 
+    @property
+    def traits(self) -> NormalizerSpec:
+        """The normalizer's row in the table of normalizers."""
+        return NORMALIZERS[self.normalizer]
+
+    @property
+    def folds_case(self) -> bool:
+        return self.traits.folds_case and not self.keep_case
+
+    @property
+    def imitates_sclite(self) -> bool:
+        """Whether both the text rules and the costs are sclite's, so that its quirks are followed too."""
+        return self.traits.follows_sclite and self.alignment == "sclite"
+
     @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts")
     @classmethod
     def _refuse_nul(cls, value: object) -> object:
@@ -108,22 +121,26 @@ def _holds_nul(value: object) -> bool:
 
 def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
     """Each option that the others would leave without its effect, and why."""
-    normalizer, language = options.normalizer, options.primary_language
-    for name, normalizers in _NEEDS_NORMALIZER.items():
-        if getattr(options, name) and normalizer not in normalizers:
-            yield name, f"{name} needs the normalizer {' or '.join(normalizers)}, not {normalizer}"
+    normalizer, traits, language = options.normalizer, options.traits, options.primary_language
+    for name in _SWITCHES:
+        if getattr(options, name) and name not in traits.switches:
+            takers = " or ".join(other for other, spec in NORMALIZERS.items() if name in spec.switches)
+            yield name, f"{name} needs the normalizer {takers}, not {normalizer}"
     for name in ("delete_hyphens", "keep_ascii_words"):
         if getattr(options, name) and options.unit == "word" and "cer" not in options.extra_metrics:
             yield name, f"{name} acts on characters, so it needs the unit character or the extra metric cer"
-    if normalizer in ("english", "whisper-english") and language not in (None, "en"):
-        yield "normalizer", f"The normalizer {normalizer} is for English, but the language is {language}"
+    if traits.language and language not in (None, traits.language):
+        its_own = language_of(traits.language).name
+        yield "normalizer", f"The normalizer {normalizer} is for {its_own}, but the language is {language}"
     if options.segmenter == "dictionary":
-        if normalizer != "standard":
-            yield "segmenter", f"The segmenter dictionary needs the normalizer standard, not {normalizer}"
-        if language not in DICTIONARY_EXTRAS:
-            yield "segmenter", f"The segmenter dictionary needs a language: {', '.join(DICTIONARY_EXTRAS)}"
+        if not traits.takes_dictionary:
+            takers = " or ".join(other for other, spec in NORMALIZERS.items() if spec.takes_dictionary)
+            yield "segmenter", f"The segmenter dictionary needs the normalizer {takers}, not {normalizer}"
+        if not language_of(language).segmenter:
+            known = ", ".join(languages_with("segmenter"))
+            yield "segmenter", f"The segmenter dictionary needs a language: {known}"
     if options.drop_fillers and not fillers_of(language):
-        known = ", ".join(FILLERS)
+        known = ", ".join(languages_with("fillers"))
         yield "drop_fillers", f"drop_fillers knows only {known}; for {language}, list them in replacements"
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from werdict.model.counts import Metrics
+from werdict.model.languages import language_of
 from werdict.model.options import Domain, Options
 from werdict.model.schemas.result import Rating, RatingLabel
 
@@ -24,14 +25,6 @@ _DOMAINS: dict[Domain, _Expectation] = {
     "captioning": _Expectation((12, 20, 28), (12, 30), 22),
     "legal": _Expectation(None, (4, 12), 8),
     "meeting": _Expectation(None, (15, 35), 25),
-}
-_LANGUAGE_RANGES = {
-    "en": (5, 20),
-    "es": (8, 25),
-    "zh": (12, 30),
-    "cmn": (12, 30),
-    "de": (7, 22),
-    "ar": (15, 35),
 }
 
 
@@ -59,5 +52,5 @@ def rate(metrics: Metrics, options: Options) -> Rating | None:
         "usual_range": _fractions(expected.usual_range if expected else None),
         "pass_mark": expected.pass_mark / 100 if expected else None,
         "under_pass_mark": below(expected.pass_mark) if expected else None,
-        "language_range": _fractions(_LANGUAGE_RANGES.get(options.primary_language or "")),
+        "language_range": _fractions(language_of(options.language).usual_range),
     }

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache
 from typing import Literal
 
@@ -23,7 +24,6 @@ _WIDTHS = r"\ufe50-\ufe6b\uff01-\uffee"
 _VARIANT = re.compile(rf"[{INVISIBLE_CLASS[1:-1]}{''.join(_PLAIN_FORMS)}{_WIDTHS}]")
 # Sorting a run of marks takes quadratic time, so one longer than any language needs is sorted in parts.
 _MANY_MARKS = regex.compile(r"(\p{M}{64})")
-_DOTLESS_I_LANGUAGES = ("tr", "az")
 
 _ARABIC_SHAPES = re.compile(r"[\ufb50-\ufdff\ufe70-\ufefc]+")
 _ARABIC_MARKS_AND_TATWEEL = re.compile(r"[\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4]")
@@ -44,15 +44,13 @@ def _plain_form(character: str) -> str:
 
 
 def fold_forms(text: str) -> str:
-    """NFC, with one width, one apostrophe, one hyphen and nothing invisible."""
+    """Return the text in NFC, with one width, one apostrophe, one hyphen and nothing invisible."""
     if text.isascii():
         return text
     return in_form("NFC", _VARIANT.sub(lambda variant: _plain_form(variant[0]), text))
 
 
-def fold_case(text: str, language: str | None) -> str:
-    if language in _DOTLESS_I_LANGUAGES:
-        text = text.replace("I", "ı")
+def fold_case(text: str) -> str:
     if text.isascii():
         return text.lower()
     # Folding gives İ a combining dot, and can leave other letters decomposed.
@@ -60,6 +58,13 @@ def fold_case(text: str, language: str | None) -> str:
 
 
 def fold_arabic(text: str) -> str:
-    """Plain letters, with one alef and no vowel marks or tatweel."""
+    """Return the text in plain letters, with one alef and no vowel marks or tatweel."""
     text = _ARABIC_SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), text)
     return _ALEF_FORMS.sub("ا", _ARABIC_MARKS_AND_TATWEEL.sub("", text))
+
+
+# The rules that a language's row can name. Each gets the text before case is folded, and `keep_case`.
+LETTER_RULES: dict[str, Callable[[str, bool], str]] = {
+    "arabic": lambda text, keep_case: fold_arabic(text),
+    "dotless_i": lambda text, keep_case: text if keep_case else text.replace("I", "ı"),
+}

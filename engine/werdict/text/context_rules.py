@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class ContextRule(NamedTuple):
-    """`revise` gets each longest run of involved words, so all other words can be passed over in bulk."""
+    """A rule whose `revise` gets each longest run of involved words, so that the rest is skipped in bulk."""
 
     involves: Callable[[str], object]
     revise: Callable[[list[str]], list[str]]

@@ -1,12 +1,18 @@
 """The `english` normalizer: `standard`, and the ways to write the same English speech made one."""
 
 import re
+from dataclasses import replace
 
 from whisper_normalizer.english import EnglishTextNormalizer
 
+from werdict.model.languages import fillers_of
+from werdict.text import standard
 from werdict.text.amounts import write_amounts
 from werdict.text.characters import fold_case, fold_forms, in_form
+from werdict.text.fillers import dropping_fillers
+from werdict.text.rules import EDITING_VERSION, Normalizer, TextOptions
 from werdict.text.tags import around_tags
+from werdict.text.whisper import LIBRARY_IDENTITY
 
 # Part of the signature. Raise it with any change that can alter a count, here or in the rules for amounts.
 VERSION = 1
@@ -81,7 +87,7 @@ def _rewrite_speech(text: str) -> str:
 
 def rewrite(text: str) -> str:
     """The rules that need several words, and the punctuation between them."""
-    return around_tags(fold_case(fold_forms(text), "en").replace("`", "'"), _rewrite_speech, str)
+    return around_tags(fold_case(fold_forms(text)).replace("`", "'"), _rewrite_speech, str)
 
 
 def _respell_word(word: str) -> str:
@@ -102,3 +108,13 @@ def respell(text: str) -> str:
         text = in_form("NFC", _ACCENTS.sub("", in_form("NFD", text)))
     text = text.replace("&", " and ").replace("+", " plus ")
     return _WORD.sub(lambda word: _respell_word(word[0]), text)
+
+
+def build(options: TextOptions) -> Normalizer:
+    rules = standard.build(options, respell)
+    rules = replace(rules, identity=f"english.{VERSION}+{rules.identity}+{LIBRARY_IDENTITY}", rewrite=rewrite)
+    if options.drop_fillers:
+        return rules
+    # Unasked, "er" stays: it is also the ER of "metformin ER".
+    fillers = dropping_fillers(fillers_of("en") - {"er"})
+    return replace(rules, identity=f"{rules.identity}+fillers.{EDITING_VERSION}", context_rules=(fillers,))

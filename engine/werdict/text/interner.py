@@ -14,7 +14,7 @@ _SLOTS_PER_SYMBOL = 4
 
 
 class Interner:
-    """Ids count up from 0 in order of first appearance."""
+    """Gives each distinct string an id, counting from 0 in order of first appearance."""
 
     def __init__(self, classes: Classes) -> None:
         self._classes = classes
@@ -31,7 +31,7 @@ class Interner:
         return self._intern("\0".join([*rows, PADDING]), len(rows))
 
     def intern_joined(self, text: str, rows: int) -> Tokens:
-        """The same for rows that each end in NUL."""
+        """Do as `intern` does, for one text whose rows each end in NUL."""
         return self._intern(text + PADDING, rows)
 
     def _intern(self, text: str, rows: int) -> Tokens:
@@ -55,7 +55,7 @@ class Interner:
         return Tokens(ids[: offsets[-1]], offsets)
 
     def joined(self, first: int = 0) -> str:
-        """The symbols from this id on, each ending in NUL."""
+        """Return the strings from this id on, each ending in NUL."""
         return str(self._spellings[self._starts[first] : self._starts[self._count]].data, "utf-8")
 
     def strings(self, first: int = 0) -> list[str]:

@@ -15,7 +15,7 @@ _NOT_TEXT_RULES = {"keywords", "vocabulary", "concepts"}
 
 
 class Phrases:
-    """They have a tokenizer of their own, so that they add nothing to what is stored of a part."""
+    """Tokenized phrases. They have their own tokenizer, so that they add nothing to a stored part."""
 
     def __init__(self, texts: Sequence[str], options: Options) -> None:
         # Here, so that reading a stored analysis does not load numba.
@@ -27,18 +27,18 @@ class Phrases:
 
     @cached_property
     def ids(self) -> dict[str, int]:
-        """Of each word that is in a phrase."""
+        """Return the id of each word that occurs in a phrase."""
         return {self._vocabulary[token]: token for token in distinct(self.tokens.ids)}
 
     def translated(self, vocabulary: list[str]) -> Tokens:
-        """In another vocabulary's ids, with ABSENT for the words that it lacks."""
+        """Return the phrases in another vocabulary's ids, with ABSENT for the words that it lacks."""
         theirs = np.full(len(self._vocabulary) + 1, ABSENT, np.int32)
         ours = np.fromiter(map(self.ids.get, vocabulary, repeat(ABSENT)), np.intp, len(vocabulary))
         theirs[ours] = np.arange(len(vocabulary))
         return Tokens(theirs[self.tokens.ids], self.tokens.offsets)
 
     def within(self, vocabulary: list[str]) -> dict[int, tuple[int, ...]]:
-        """By their places, the phrases that another vocabulary can spell, in its ids."""
+        """Return, by index, each phrase whose words are all in another vocabulary, in that one's ids."""
         tokens = self.translated(vocabulary)
         possible = np.diff(tokens.offsets) > 0
         possible[rows_of(np.flatnonzero(tokens.ids == ABSENT), tokens.offsets)] = False
@@ -46,7 +46,7 @@ class Phrases:
 
 
 def job_phrases(texts: Sequence[str], options: Options) -> Phrases:
-    """For a list in the options, which may be long and is the same for every part."""
+    """Tokenize a list from the options, with a cache: it may be long, and is the same for every part."""
     return _remembered(tuple(texts), options.model_dump_json(exclude=_NOT_TEXT_RULES))
 
 

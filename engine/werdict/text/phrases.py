@@ -59,7 +59,7 @@ class PhraseMatcher:
         return self._moves[state].get(token, 0)
 
     def find(self, tokens: Sequence[Hashable], overlapping: bool = False) -> Iterator[tuple[int, int]]:
-        """The start and phrase of each match, in order: leftmost and longest, or else every one."""
+        """Yield the start and phrase of each match, in order: leftmost and longest, or else every one."""
         found, state = [], 0
         for start in range(len(tokens) - 1, -1, -1):
             state = self._step(state, tokens[start])
@@ -86,7 +86,7 @@ class Matches(NamedTuple):
 
 
 def runs_of(chosen: NDArray[np.bool_], tokens: Tokens) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The starts and ends of the longest runs of chosen tokens that stay within a row."""
+    """Return the starts and ends of the longest runs of chosen tokens that stay within a row."""
     continues = np.zeros(len(chosen) + 1, np.bool_)
     continues[1:-1] = chosen[1:] & chosen[:-1]
     continues[tokens.offsets] = False

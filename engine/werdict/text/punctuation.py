@@ -21,7 +21,7 @@ _THOUSANDS = regex.compile(r",(?<=(?<!\d|\d[.,]|(?<![\w.])\.)[1-9]\d{0,2},)\d{3}
 
 @cache
 def _breaking_uses(decimal_comma: bool) -> dict[str, regex.Pattern[str]]:
-    """The marks that are sometimes kept, each with a pattern for where it is not.
+    """Return the marks that are sometimes kept, each with a pattern for where it is not.
 
     They are replaced in this order, since a mark may be kept for the sake of a later one.
     """

@@ -12,7 +12,7 @@ def _refusal(detail: str, remedy: str) -> InputError:
 
 
 def replacing(pairs: Iterable[tuple[str, str]], words_of: Callable[[str], list[str]]) -> ContextRule:
-    """Both phrases of each pair are normalized as the text is, by `words_of`."""
+    """Return the rule that replaces phrases. `words_of` normalizes both phrases of each pair."""
     rules: dict[tuple[str, ...], tuple[str, list[str]]] = {}
     for source, target in pairs:
         phrase, words = tuple(words_of(source)), words_of(target)

@@ -2,7 +2,10 @@
 
 import re
 import string
-from functools import cache
+from functools import cache, partial
+
+from werdict.model.languages import primary_language
+from werdict.text.rules import Normalizer, TextOptions
 
 # Part of the signature. Raise it with any change that can alter a count.
 VERSION = 1
@@ -28,7 +31,7 @@ def _lower_case(language: str) -> dict[int, int]:
 
 
 def fold_case(text: str, language: str | None = None) -> str:
-    """As sclite folds words and ids."""
+    """Fold case as sclite does, in words and in ids."""
     if language in _CAPITALS:
         return text.translate(_lower_case(language))
     return text.encode().lower().decode()
@@ -47,8 +50,21 @@ def normalize_sclite(text: str, language: str | None, keep_case: bool) -> str:
 
 
 def separate_characters(words: str, delete_hyphens: bool, keep_ascii_words: bool) -> str:
-    """Words that each end in NUL, to the same with a line feed after each token."""
+    """Put a line feed after each character token of words that each end in NUL."""
     if delete_hyphens:
         words = _HYPHEN_IN_WORD.sub("", words)
     tokens = _ASCII_RUN_OR_CHARACTER.findall(words) if keep_ascii_words else words
     return _NO_WORD.sub("", "\n".join(tokens))
+
+
+def build(options: TextOptions) -> Normalizer:
+    return Normalizer(
+        f"sclite.{VERSION}",
+        partial(normalize_sclite, language=primary_language(options.language), keep_case=options.keep_case),
+        separate_characters=partial(
+            separate_characters,
+            delete_hyphens=options.delete_hyphens,
+            keep_ascii_words=options.keep_ascii_words,
+        ),
+        drops_space=lambda character: True,
+    )

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 
 from werdict.errors import MissingExtraError
-from werdict.model.languages import DICTIONARY_EXTRAS
+from werdict.model.languages import LANGUAGES
 from werdict.text.context_rules import ContextRule
 from werdict.text.scripts import UNSPACED, letter_runs
 
@@ -70,8 +70,8 @@ def _segment(run: list[str], scripts: str, cut: Callable[[str], list[str]]) -> l
 
 
 def segmenting(language: str) -> tuple[str, ContextRule]:
-    """The names and versions of a language's dictionary, and the rule that cuts with it."""
-    extra = DICTIONARY_EXTRAS[language]
+    """Return the name and version of a language's dictionary, and the rule that segments with it."""
+    extra = str(LANGUAGES[language].segmenter)
     packages, scripts, cut = _DICTIONARIES[extra]
     try:
         for package in packages:

@@ -15,7 +15,7 @@ _Spelled = list[tuple[str, str]]
 
 
 class Speller:
-    """It remembers the tokens that it has met, because an export asks about every utterance of a job."""
+    """Finds the raw spelling of normalized words, with a cache, since an export asks for all of a job's."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
@@ -30,7 +30,7 @@ class Speller:
         return normalizer_for(self.options)
 
     def spellings(self, text: str, words: list[str]) -> list[str] | None:
-        """The raw spelling of each word, or None unless the rules give these words, token by token.
+        """Return the raw spelling of each word, or None if the rules do not give these words one by one.
 
         A word that a replacement or a dictionary made is its own spelling.
         """
@@ -67,7 +67,7 @@ def _raw_tokens(text: str, normalizer: Normalizer) -> list[str]:
 
 
 def _share(token: str, normalized: str) -> Iterator[tuple[str, str]]:
-    """Where a token makes several words, each gets its own letters of it."""
+    """Yield each word that a raw token gives, with the letters of the token that it came from."""
     words = normalized.split()
     if len(words) == 1:
         yield words[0], token

@@ -2,27 +2,23 @@
 
 from collections.abc import Callable
 
-from werdict.model.languages import primary_language, writes_decimal_comma
-from werdict.text.characters import fold_arabic, fold_case, fold_forms
+from werdict.model.languages import language_of, writes_decimal_comma
+from werdict.text.characters import LETTER_RULES, fold_case, fold_forms
 from werdict.text.punctuation import break_at_punctuation
-from werdict.text.scripts import split_scripts
+from werdict.text.rules import Normalizer, TextOptions
+from werdict.text.scripts import UNSPACED, split_scripts
 from werdict.text.tags import around_tags, no_token, tag_token
 
 # Part of the signature. Raise it with any change that can alter a count, here or in the rules used here.
 VERSION = 1
 
 
-def standard_rules(
-    language_tag: str | None,
-    segmenter: str,
-    keep_case: bool,
-    keep_punctuation: bool,
-    drop_tags: bool,
-    respell: Callable[[str], str] | None = None,
-) -> Callable[[str], str]:
-    """`respell` has the last word on all but tags."""
-    language, decimal_comma = primary_language(language_tag), writes_decimal_comma(language_tag)
-    on_tag = no_token if drop_tags else tag_token
+def build(options: TextOptions, respell: Callable[[str], str] | None = None) -> Normalizer:
+    """Return the standard rules. `respell` runs after them, on everything but tags."""
+    segmenter, keep_case, keep_punctuation = options.segmenter, options.keep_case, options.keep_punctuation
+    decimal_comma = writes_decimal_comma(options.language)
+    letter_rules = [LETTER_RULES[name] for name in language_of(options.language).letter_rules]
+    on_tag = no_token if options.drop_tags else tag_token
 
     def on_speech(text: str) -> str:
         if segmenter != "spaces" and not text.isascii():
@@ -33,8 +29,14 @@ def standard_rules(
 
     def normalize(text: str) -> str:
         text = fold_forms(text)
-        if language == "ar":
-            text = fold_arabic(text)
-        return around_tags(text if keep_case else fold_case(text, language), on_speech, on_tag)
+        for rule in letter_rules:
+            text = rule(text, keep_case)
+        return around_tags(text if keep_case else fold_case(text), on_speech, on_tag)
 
-    return normalize
+    return Normalizer(
+        f"standard.{VERSION}",
+        normalize,
+        reads_tags=True,
+        splits_scripts=segmenter == "characters",
+        drops_space=lambda character: UNSPACED.match(character) is not None,
+    )

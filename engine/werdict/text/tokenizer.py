@@ -21,7 +21,7 @@ _EMPTY = "\u2028"
 
 
 class _Runs:
-    """For each id of one kind, the ids of the next kind that it stands for."""
+    """A growing table from an id to a run of ids: a piece's words, or a word's characters."""
 
     def __init__(self) -> None:
         self.ids = np.zeros(RUN_PADDING, np.int32)
@@ -37,7 +37,7 @@ class _Runs:
 
 
 class Tokenizer:
-    """Ids stay valid as it grows, so tokens from one tokenizer can be compared. Not for several threads."""
+    """Turns texts into ids that stay valid as its vocabulary grows. It is not safe for several threads."""
 
     def __init__(self, options: Options) -> None:
         self.normalizer = normalizer = normalizer_for(options)
@@ -73,7 +73,7 @@ class Tokenizer:
         return words
 
     def _revise(self, words: Tokens, context_rule: ContextRule) -> Tokens:
-        """Python sees each distinct run of involved words once, and no other word."""
+        """Apply a context rule, calling it once for each distinct run of the words that it involves."""
         vocabulary, involved = self.word_vocabulary, self._involved[context_rule]
         involved.extend(bool(context_rule.involves(word)) for word in vocabulary[len(involved) :])
         chosen = np.frombuffer(bytes(involved), np.bool_)[words.ids]
@@ -91,7 +91,7 @@ class Tokenizer:
         return Tokens(*expand(ids, words.offsets, table.ids, table.offsets))
 
     def literal(self, texts: list[str]) -> Tokens:
-        """The ids of words that are normalized already."""
+        """Return the ids of words that are normalized already."""
         words = self._words.intern(texts)
         self.word_vocabulary += self._words.strings(len(self.word_vocabulary))
         return words
@@ -101,13 +101,13 @@ class Tokenizer:
         return Tokens(*spell_out(*words, *spellings, spacing))
 
     def spellings(self) -> tuple[Tokens, NDArray[np.uint8]]:
-        """For each word, its characters and where a space may stand beside it."""
+        """Return each word's characters, and where a space may stand beside it."""
         if len(self._words) > len(self._word_characters):
             self._learn_characters()
         return Tokens(self._word_characters.ids, self._word_characters.offsets), self._spacing
 
     def empty_token(self, unit: Unit) -> int:
-        """The id of "", which an optional word that was left out is matched with."""
+        """Return the id of "", which an optional word that was left out is matched with."""
         words = self.literal([_EMPTY])
         self.word_vocabulary[words.ids[0]] = ""
         if unit == "word":

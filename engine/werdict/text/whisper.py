@@ -5,12 +5,15 @@ from copy import copy
 from functools import cache, lru_cache
 
 import regex
+import whisper_normalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from werdict.errors import InputError
+from werdict.text.rules import Normalizer, TextOptions
 
 # Part of the signature. Raise it with any change that can alter a count.
 VERSION = 1
+LIBRARY_IDENTITY = f"whisper_normalizer.{whisper_normalizer.__version__}"
 _NOT_OPENAIS = ("kinda", "sorta", "dunno", "cause")
 _ASIDES = (("<[", ">]", re.compile(r"[<\[][^>\]]*[>\]]")), ("(", ")", re.compile(r"\([^)]+\)")))
 _ENDLESS_MARKS = regex.compile(r"(?<![\p{M}ﾞﾟ])[\p{M}ﾞﾟ]{1000}")
@@ -27,7 +30,7 @@ def _openais_normalizer() -> EnglishTextNormalizer:
 
 
 def _cue(pattern: str) -> str:
-    """What a text must hold for one of the library's replacements to act. None of them writes a cue."""
+    """Return what a text must hold for one of the library's replacements to act. None writes a cue."""
     return "'" if "'" in pattern else pattern.replace(r"\b", "")
 
 
@@ -38,7 +41,7 @@ def _cues() -> frozenset[str]:
 
 @lru_cache(1024)
 def _narrowed(cues: frozenset[str]) -> EnglishTextNormalizer:
-    """With only the replacements that can act, since trying all fifty is half of the library's time."""
+    """Return the normalizer with only the replacements that can act: trying all fifty doubles its time."""
     normalizer = copy(_openais_normalizer())
     normalizer.replacers = {old: new for old, new in normalizer.replacers.items() if _cue(old) in cues}
     return normalizer
@@ -67,3 +70,7 @@ def rewrite_as_whisper(text: str) -> str:
 def _failure(cause: str, text: str) -> InputError:
     detail = f"OpenAI's normalizer fails on {cause} in the text that starts {text[:60]!r}."
     return InputError("invalid_text", detail, "Use the english normalizer.", field="options.normalizer")
+
+
+def build(options: TextOptions) -> Normalizer:
+    return Normalizer(f"whisper-english.{VERSION}+{LIBRARY_IDENTITY}", str, rewrite_as_whisper)

@@ -16,7 +16,7 @@ def fragment_order(token: str, options: Options) -> int:
     if len(token) < 2:
         return 0
     # sclite takes any hyphen for a break. Elsewhere -5 is a number, and must not match 15.
-    anywhere = options.normalizer == "sclite"
+    anywhere = options.traits.follows_sclite
     if token[0] == "-" and (anywhere or token[1].isalpha()):
         return BACKWARD_RANK
     if token[-1] == "-" and (anywhere or not (token[-2].isdigit() or token[-2] == "-")):
@@ -44,7 +44,7 @@ def fragment_table(vocabulary: list[str], codes: Ids, options: Options) -> Ids:
             stem = spelled[token][:-1]
             until = bisect_right(spellings, stem, key=lambda spelling: spelling[: len(stem)])
             table[token][:, [ORDER, FROM, UNTIL, ACTIVE]] = order, bisect_left(spellings, stem), until, 1
-            if options.normalizer == "sclite" and (order == BACKWARD_RANK or options.unit == "character"):
+            if options.traits.follows_sclite and (order == BACKWARD_RANK or options.unit == "character"):
                 # sclite overlooks these in parentheses, unless the other token is a fragment too.
                 table[token, 1, ACTIVE] = 0
     return table.reshape(-1, ACTIVE + 1)

@@ -41,14 +41,14 @@ def _lower(text: str) -> str:
 
 class Rewriter:
     def __init__(
-        self, glm: str, inputs: frozenset[str], normalizer: str, folds_case: bool, punctuated: bool
+        self, glm: str, inputs: frozenset[str], like_sclite: bool, folds_case: bool, punctuated: bool
     ) -> None:
         file = read_rule_file(glm)
         self._keeps_unmatched, self._punctuated = file.keeps_unmatched, punctuated
-        self._splits_hyphens, self._space = normalizer == "sclite", _WORD_BREAK if "ctm" in inputs else " "
+        self._splits_hyphens, self._space = like_sclite, _WORD_BREAK if "ctm" in inputs else " "
         self._fold: Callable[[str], str] = str
         if folds_case or not file.case_sensitive:
-            self._fold = sclite.fold_case if normalizer == "sclite" else _lower
+            self._fold = sclite.fold_case if like_sclite else _lower
         rules = sorted(
             (
                 ([self._fold(self._plain(field)) for field in rule[:3]], rule)
@@ -108,6 +108,7 @@ _rewriter = lru_cache(maxsize=8)(Rewriter)
 
 def rewriter_for(options: Options, side: str, source: Transcripts) -> Rewriter:
     formats = ["ctm"] if has_words(source) else ["stm"] if has_turns(source) else ["trn", "txt"]
-    folds_case = options.normalizer != "none" and not options.keep_case
     inputs = frozenset([*formats, side[:3]])
-    return _rewriter(options.glm, inputs, options.normalizer, folds_case, removes_punctuation(options))
+    return _rewriter(
+        options.glm, inputs, options.traits.follows_sclite, options.folds_case, removes_punctuation(options)
+    )

@@ -52,7 +52,7 @@ def _build(
         spacing = np.zeros(words, np.uint8)
     else:
         spellings, spacing = tokenizer.spellings()
-        if options.normalizer == options.alignment == "sclite":
+        if options.imitates_sclite:
             streams = as_sclite_orders_them(streams, tokenizer)
     # The spare last entry is what a mark counts for.
     sizes = np.append(np.diff(spellings.offsets) + (spacing > 0), 1)[np.maximum(streams.ids, -1)]

@@ -34,7 +34,7 @@ _HYPHENATED = regex.compile(rf"(?<![^\s\0])[[^\s\0]--{_HYPHEN}]*+{_HYPHEN}[^\s\0
 
 
 def removes_punctuation(options: Options) -> bool:
-    return options.normalizer in ("standard", "english", "whisper-english") and not options.keep_punctuation
+    return options.traits.removes_punctuation and not options.keep_punctuation
 
 
 def _mark_nothing(text: str) -> str:
@@ -67,7 +67,7 @@ def mark_alternations(text: str) -> str:
 def mark_optional(text: str, options: Options) -> str:
     if "(" not in text:
         return text
-    if options.normalizer != "sclite":
+    if not options.traits.follows_sclite:
         return str(_OPTIONAL_PHRASE.sub("\0(\0\\1\\2\0)\0", text))
     text = _OPTIONAL_WORD.sub("\0(\0\\1\0)\0", text)
     # NIST's filter, which applies a GLM, makes each of several words in parentheses optional.
@@ -78,7 +78,7 @@ def mark_text(text: str, has_alternations: bool, options: Options) -> str:
     if has_alternations:
         text = mark_alternations(text)
     # A lone at sign is no word to sclite anywhere, but it does sway how ties fall.
-    if options.normalizer == options.alignment == "sclite":
+    if options.imitates_sclite:
         text = _mark_nothing(text)
     return mark_optional(text, options) if options.optional_words else text
 

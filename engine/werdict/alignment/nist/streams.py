@@ -34,9 +34,9 @@ def _mark_texts(
 
 
 def _fragment(written: str, tokenizer: Tokenizer, options: Options) -> str:
-    """Rules for whole words, such as those for numbers, are left out, but Whisper's cannot be taken apart."""
-    normalizer, is_whisper = tokenizer.normalizer, options.normalizer == "whisper-english"
-    words = " ".join(normalizer.words(written) if is_whisper else normalizer.normalize(written).split())
+    """Normalize a fragment and keep its hyphen. Rules for whole words are left out where they can be."""
+    normalizer, indivisible = tokenizer.normalizer, options.traits.indivisible
+    words = " ".join(normalizer.words(written) if indivisible else normalizer.normalize(written).split())
     if not words:
         return ""
     return (
