@@ -23,7 +23,7 @@ _SECONDS_BETWEEN_TURNS = 10
 
 _NEXT_IN_LINE = (
     select(QueuedPart.id, QueuedPart.state, QueuedPart.weight)
-    .where(QueuedPart.team_id == bindparam("team"), QueuedPart.state != "running")
+    .where(QueuedPart.team_id == bindparam("team"), QueuedPart.state.in_(["published", "waiting"]))
     # "published" sorts before "waiting".
     .order_by(QueuedPart.state, QueuedPart.turn)
     .limit(ROOM)

@@ -29,6 +29,8 @@ def reconcile(database: Database, dispatcher: Dispatcher, settings: Settings) ->
     published = {part.id for state, part in parts if state == "published"}
     if published and (pending := dispatcher.pending()) is not None and (lost := published - pending):
         _republish(database, dispatcher, lost)
+    if any(state == "deferred" for state, _ in parts):
+        _offer_deferred(database)
     _release_stranded(database, dispatcher)
 
 
@@ -44,6 +46,17 @@ def _requeue(database: Database, dispatcher: Dispatcher, held: Claim) -> None:
         if session.connection().execute(requeue).rowcount:
             session.execute(update(Counter).where(Counter.name == "retries").values(value=Counter.value + 1))
             log.warning("part_requeued", extra=held.log_fields())
+
+
+def _offer_deferred(database: Database) -> None:
+    due = (
+        select(QueuedPart.id)
+        .where(QueuedPart.state == "deferred", QueuedPart.deadline < NOW)
+        .with_for_update(skip_locked=True)
+    )
+    with database.write() as session:
+        offer = update(QueuedPart).where(QueuedPart.id.in_(due)).values(state="waiting", deadline=None)
+        session.connection().execute(offer)
 
 
 def _give_up(database: Database, dispatcher: Dispatcher, settings: Settings, held: Claim) -> None:

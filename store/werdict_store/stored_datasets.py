@@ -1,8 +1,8 @@
 """The references of a dataset's version."""
 
-import math
+from dataclasses import replace
 
-from sqlalchemy import insert, select
+from sqlalchemy import Select, insert, select
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Transcripts
@@ -11,6 +11,7 @@ from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import DatasetBlock
 
+# Part of the stored format: a row is found by it.
 _ROWS_A_BLOCK = 10_000
 
 
@@ -26,17 +27,30 @@ def store_dataset(session: Session, version_id: int, blocks: list[bytes]) -> Non
     session.execute(insert(DatasetBlock), rows)
 
 
-def load_dataset(database: Database, version_id: int, limit: int | None = None) -> Transcripts:
-    """The references as they were stored, or only the first `limit` of them."""
-    query = (
-        select(DatasetBlock.data)
-        .where(DatasetBlock.version_id == version_id)
-        .order_by(DatasetBlock.position)
-        .limit(limit and math.ceil(limit / _ROWS_A_BLOCK))
+def load_dataset(database: Database, version_id: int) -> Transcripts:
+    """Return the references as they were stored."""
+    return _load(database, _blocks_of(version_id), version_id)
+
+
+def load_rows(database: Database, version_id: int, rows: range) -> Transcripts:
+    """Return some consecutive references, each under its id, from only the blocks that hold them."""
+    first, last = rows[0] // _ROWS_A_BLOCK, rows[-1] // _ROWS_A_BLOCK
+    loaded = _load(
+        database, _blocks_of(version_id).where(DatasetBlock.position.between(first, last)), version_id
     )
+    start = rows.start - first * _ROWS_A_BLOCK
+    taken = loaded.take(range(start, start + len(rows)))
+    return replace(taken, ids=loaded.ids_or_positions(rows)) if loaded.ids is None else taken
+
+
+def _blocks_of(version_id: int) -> Select[bytes]:
+    query = select(DatasetBlock.data).where(DatasetBlock.version_id == version_id)
+    return query.order_by(DatasetBlock.position)
+
+
+def _load(database: Database, query: Select[bytes], version_id: int) -> Transcripts:
     with database.read() as session:
         blocks = session.scalars(query).all()
     if not blocks:
         raise GoneError(version_id)
-    transcripts = join([decode_transcripts(block) for block in blocks])
-    return transcripts.take(range(min(limit, len(transcripts)))) if limit else transcripts
+    return join([decode_transcripts(block) for block in blocks])

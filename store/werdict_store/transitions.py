@@ -127,6 +127,17 @@ def renew(session: Session, held: Claim, lease_seconds: float) -> None:
     session.connection().execute(_RENEW, held.fence() | {"lease": lease_seconds})
 
 
+def defer(session: Session, held: Claim, seconds: float) -> None:
+    """Give back a part that needs a later release, without using up an attempt or its team's room."""
+    connection, table = session.connection(), held.table
+    untouched = [Job.scored_utterances == 0] if table is Job else []
+    started = (table.id == held.work_id) & (table.status == "running")
+    connection.execute(update(table).where(started, *untouched).values(status="queued", started_at=None))
+    back = {"state": "deferred", "attempt": held.attempt - 1, "deadline": NOW + seconds}
+    if not connection.execute(update(QueuedPart).where(_HELD).values(back), held.fence()).rowcount:
+        raise LostClaimError
+
+
 def expire(session: Session, part_id: int | None = None) -> None:
     """End the lease of a part whose worker is known to be dead, or of every part."""
     running = update(QueuedPart).where(QueuedPart.state == "running").values(deadline=0)

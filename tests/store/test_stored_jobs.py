@@ -2,6 +2,7 @@ import secrets
 import subprocess
 import sys
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import delete, event, select, update
@@ -13,11 +14,12 @@ from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.scoring import score_corpus
+from werdict_store.blocks.transcripts import decode_transcripts
 from werdict_store.catalog.teams import ensure_team
 from werdict_store.errors import GoneError
 from werdict_store.models import AuditEvent, Block, Dataset, DatasetVersion, Job, QueuedPart, utc_now
 from werdict_store.retention import remove_expired
-from werdict_store.stored_datasets import encode_dataset, load_dataset, store_dataset
+from werdict_store.stored_datasets import encode_dataset, load_dataset, load_rows, store_dataset
 from werdict_store.stored_jobs import load_corpus, load_result, load_setup
 
 RECORDS, ERRORS = utterances(60)
@@ -99,7 +101,10 @@ def test_a_dataset_comes_back_whole(backend, ids):
         session.flush()
         store_dataset(session, version.id, encode_dataset(references))
     assert load_dataset(backend.database, version.id) == references
-    assert load_dataset(backend.database, version.id, limit=3) == references.take(range(3))
+    for rows, blocks in [(range(3), 1), (range(9_999, 10_002), 2), (range(20_000, 20_001), 1)]:
+        with patch("werdict_store.stored_datasets.decode_transcripts", wraps=decode_transcripts) as decode:
+            assert load_rows(backend.database, version.id, rows) == references.take(rows)
+        assert decode.call_count == blocks
 
 
 def age(backend, job, days):

@@ -18,11 +18,11 @@ from werdict_store.blocks.setup import SETUP_BLOCK, decode_setup
 from werdict_store.blocks.transcripts import decode_part
 from werdict_store.database import Database
 from werdict_store.dispatch import Publisher, dispatching
-from werdict_store.errors import DatabaseUnavailableError, GoneError
+from werdict_store.errors import DatabaseUnavailableError, GoneError, NewerDataError
 from werdict_store.models import Job
 from werdict_store.periodic import run_every
 from werdict_store.settings import Settings
-from werdict_store.stored_jobs import load_result, read_input
+from werdict_store.stored_jobs import load_result, load_setup, read_input
 from werdict_store.submission import insert_blocks
 from werdict_store.transitions import Claim, Failure, LostClaimError, MixedVersionsError
 from werdict_worker.compare import compare_jobs
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 _Value = TypeVar("_Value")
 _RETRY_SECONDS = 0.5
+_DEFERRED_SECONDS = 2
 _UNVERIFIED = "No number is reported. This is a fault in werdict: please report it, with the utterance."
 _MIXED_VERSIONS = Failure(
     code="mixed_versions",
@@ -67,6 +68,12 @@ class Runner:
                 outcome = self._finish(held, blocks)
         except (LostClaimError, GoneError):
             outcome = "discarded"
+        except NewerDataError as reason:
+            # After the heartbeat has stopped, so that it cannot renew the next claim's lease.
+            log.warning("part_deferred", extra=held.log_fields() | {"reason": str(reason)})
+            with suppress(LostClaimError):
+                self._commit(held, lambda session: transitions.defer(session, held, _DEFERRED_SECONDS))
+            return
         except Exception:
             log.exception("part_crashed", extra=held.log_fields())
             with suppress(DatabaseUnavailableError):
@@ -99,7 +106,7 @@ class Runner:
     def _score(self, held: Claim, blocks: dict[str, bytes]) -> bool:
         """True if this was the last of several parts, so that the job's report is now due."""
         setup = _decode_setup(blocks[SETUP_BLOCK])
-        part = score_part(decode_part(blocks), setup.options, limits=self._settings.limits)
+        part = score_part(decode_part(blocks), setup.options_to_score(), limits=self._settings.limits)
         scores = {held.position: encode_scores(part)}
         result = Result(setup.options, [part], setup.provenance)
         # A job of one part is reported from memory, which saves it a transaction.
@@ -119,6 +126,7 @@ class Runner:
             job = session.get(Job, held.work_id)
         if job is None:
             raise GoneError(held.work_id)
+        load_setup(self._database, job.id).options_to_score()
         columns = _reported(load_result(self._database, job))
         self._commit(held, lambda session: transitions.succeed(session, held, **columns))
 

@@ -1,5 +1,6 @@
 """Short texts under a job's rules, to be looked for among a part's words."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import repeat
@@ -9,6 +10,7 @@ import numpy as np
 from werdict.model.alignments import Tokens
 from werdict.model.options import Options
 from werdict.model.ragged import distinct, rows_of
+from werdict.model.stored_options import load_options
 
 ABSENT = -1
 _NOT_TEXT_RULES = {"keywords", "vocabulary", "concepts"}
@@ -52,7 +54,7 @@ def job_phrases(texts: Sequence[str], options: Options) -> Phrases:
 
 @lru_cache(maxsize=3)
 def _remembered(texts: tuple[str, ...], rules: str) -> Phrases:
-    return Phrases(texts, Options.model_validate_json(rules))
+    return Phrases(texts, load_options(json.loads(rules)))
 
 
 def as_tokens(phrases: Sequence[Sequence[int]]) -> Tokens:

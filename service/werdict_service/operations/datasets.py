@@ -22,7 +22,7 @@ from werdict_store.catalog import audit, datasets
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import Dataset, DatasetVersion, Visibility
-from werdict_store.stored_datasets import encode_dataset, load_dataset, store_dataset
+from werdict_store.stored_datasets import encode_dataset, load_rows, store_dataset
 
 DATASET_FILES = ("reference", "speakers")
 
@@ -87,9 +87,9 @@ def list_references(context: Context, caller: Caller, name: DatasetName, paging:
     items = []
     if rows:
         with context.database.read() as session:
-            size = datasets.unpacked_size(session, version) * rows.stop // version.utterances
+            size = datasets.unpacked_size(session, version) * len(rows) // version.utterances
         with context.unpacked.holding(size):
-            shown = load_dataset(context.database, version.id, rows.stop).take(rows)
+            shown = load_rows(context.database, version.id, rows)
         items = [_record(shown, row) for row in range(len(shown))]
     total = version.utterances
     return {"items": items, "next_cursor": cursor_after(start, len(items), total), "total": total}

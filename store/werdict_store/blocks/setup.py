@@ -1,10 +1,12 @@
 """The block that describes a job as a whole."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance
+from werdict.model.stored_options import load_options, newer_options
 from werdict_store.blocks.container import pack, unpack
+from werdict_store.errors import NewerDataError
 
 # Its name and position among the job's blocks.
 SETUP_BLOCK = "setup"
@@ -16,6 +18,14 @@ class Setup:
     options: Options
     provenance: Provenance
     part_sizes: list[int]
+    # The options that only a later release can honour. The job can still be read.
+    newer: list[str] = field(default_factory=list)
+
+    def options_to_score(self) -> Options:
+        """Return the options, unless scoring under them needs a later release."""
+        if self.newer:
+            raise NewerDataError(f"A later release set these options: {', '.join(self.newer)}.")
+        return self.options
 
 
 def encode_setup(setup: Setup) -> bytes:
@@ -26,6 +36,5 @@ def encode_setup(setup: Setup) -> bytes:
 
 def decode_setup(block: bytes) -> Setup:
     values = unpack(block)
-    return Setup(
-        Options.model_validate(values["options"]), Provenance(**values["provenance"]), values["part_sizes"]
-    )
+    options, provenance = values["options"], Provenance(**values["provenance"])
+    return Setup(load_options(options), provenance, values["part_sizes"], newer_options(options))

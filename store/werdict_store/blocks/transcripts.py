@@ -9,10 +9,12 @@ from pydantic_core import from_json, to_json
 
 from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
 from werdict_store.blocks.container import pack, unpack
+from werdict_store.errors import NewerDataError
 
 CORPUS_BLOCKS = ("reference", "hypothesis", "labels")
 
 _LABELS = {label.name for label in fields(Labels)}
+_COLUMNS = {column.name for column in fields(Transcripts)}
 _SEGMENTS = {"segments", "unscored"}
 _Columns = dict[str, Any]
 
@@ -92,6 +94,8 @@ def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Colum
 
 
 def _from_columns(columns: _Columns) -> Transcripts:
+    if unknown := sorted(columns.keys() - _COLUMNS):
+        raise NewerDataError(f"A later release stored these columns: {', '.join(unknown)}.")
     columns["metadata"] = from_json(columns["metadata"])
     for name in _SEGMENTS & columns.keys():
         columns[name] = [row and list(map(Segment._make, row)) for row in columns[name]]

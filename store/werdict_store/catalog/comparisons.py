@@ -22,15 +22,15 @@ def find_comparison(session: Session, caller: Caller, comparison_id: str) -> Com
     return session.scalar(_visible(caller).where(Comparison.id == comparison_id))
 
 
-def find_usable(session: Session, caller: Caller, baseline: Job, candidate: Job) -> Comparison | None:
-    """The team's latest comparison of this pair that has, or will have, a result."""
+def find_latest(session: Session, caller: Caller, baseline_id: str, candidate_id: str) -> Comparison | None:
+    """Return the team's latest comparison of a pair, preferring one that has or will have a result."""
     query = _visible(caller).where(
         Comparison.team_id == caller.team_id,
-        Comparison.baseline_id == baseline.id,
-        Comparison.candidate_id == candidate.id,
-        Comparison.status.not_in(["failed", "cancelled"]),
+        Comparison.baseline_id == baseline_id,
+        Comparison.candidate_id == candidate_id,
     )
-    return session.scalar(query.order_by(Comparison.created_at.desc()).limit(1))
+    broken = Comparison.status.in_(["failed", "cancelled"])
+    return session.scalar(query.order_by(broken, Comparison.created_at.desc()).limit(1))
 
 
 def list_comparisons(

@@ -12,7 +12,8 @@ from werdict_store.models.datasets import DatasetVersion
 
 # A job's last `score` part turns into its `report` part, which adds the others up.
 PartKind = Literal["score", "report", "compare"]
-PartState = Literal["waiting", "published", "running"]
+# A part is `deferred` for a while when it has met a worker of an earlier release.
+PartState = Literal["waiting", "published", "running", "deferred"]
 
 
 def _partial_index(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
