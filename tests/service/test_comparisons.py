@@ -4,6 +4,7 @@ import re
 import pytest
 
 from tests.service.callers import file, ids, outcome
+from tests.web.browsers import Visitor
 
 SHARED = {"visibility": "organization"}
 
@@ -113,3 +114,17 @@ def test_unfinished_work_never_passes(start):
         assert (gate["pending"], gate["passed"]) == (True, False)
         service.backend.dispatcher.run_pending()
     assert team.call("POST", f"/v1/jobs/{job['id']}/gate", {"baseline": job["id"]})["passed"]
+
+
+def test_an_earlier_comparison_is_found_behind_any_number_of_others(start):
+    service = start(scoring=False)
+    team = service.new_team()
+    old, new = (team.call("POST", "/v1/jobs", {"reference": "a", "hypothesis": text}, 202) for text in "ab")
+    service.backend.dispatcher.run_pending()
+    first = team.call("POST", "/v1/comparisons", pair(old, new), 202)
+    for _ in range(100):
+        team.call("POST", "/v1/comparisons", pair(new, new), 202)
+    gate = team.call("POST", f"/v1/jobs/{new['id']}/gate", {"baseline": old["id"]}, 202)
+    assert gate["comparison"] == first["id"]
+    lineup = Visitor(service, team.key).get("/compare", job=ids([old, new]))
+    assert lineup.location == f"/comparisons/{first['id']}"

@@ -61,6 +61,22 @@ def get_comparison(context: Context, caller: Caller, comparison_id: str, wait: f
     return _view(comparison)
 
 
+def find_earlier(
+    context: Context, caller: Caller, baseline_id: str, candidate_id: str
+) -> ComparisonView | None:
+    with context.database.read() as session:
+        comparison = comparisons.find_latest(session, caller, baseline_id, candidate_id)
+    return _view(comparison) if comparison else None
+
+
+def ensure_comparison(context: Context, caller: Caller, baseline_id: str, candidate_id: str) -> str:
+    """Return the id of the team's comparison of two jobs, starting one unless an earlier one will serve."""
+    earlier = find_earlier(context, caller, baseline_id, candidate_id)
+    if earlier and earlier["status"] not in ("failed", "cancelled"):
+        return earlier["id"]
+    return compare_jobs(context, caller, ComparisonBody(baseline=baseline_id, candidate=candidate_id))["id"]
+
+
 def list_comparisons(context: Context, caller: Caller, query: ComparisonQuery) -> Page[ComparisonView]:
     before = BY_TIME.read(query.cursor)
     with context.database.read() as session:
@@ -89,9 +105,7 @@ def gate_job(context: Context, caller: Caller, job_id: str, gate: GateBody, wait
     job_shown, baseline_shown = job_view(job, caller), job_view(baseline, caller) if baseline else None
     comparison = None
     if baseline and needs_comparison(gate, job_shown, baseline_shown):
-        with context.database.read() as session:
-            earlier = comparisons.find_usable(session, caller, baseline, job)
-        comparison_id = earlier.id if earlier else _queue(context, caller, baseline, job, IdempotencyKey())
+        comparison_id = ensure_comparison(context, caller, baseline.id, job.id)
         comparison = get_comparison(context, caller, comparison_id, deadline - time.monotonic())
     return {
         **judge(gate, job_shown, baseline_shown, comparison),

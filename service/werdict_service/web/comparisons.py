@@ -8,7 +8,7 @@ from werdict.model.formatting import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results, submissions
 from werdict_service.problems import Problem
-from werdict_service.schemas.comparisons import ComparisonBody, ComparisonQuery, ComparisonView
+from werdict_service.schemas.comparisons import ComparisonView
 from werdict_service.schemas.jobs import JobView, Rescore
 from werdict_service.schemas.results import UtteranceListing
 from werdict_service.web.alignment import Layout
@@ -27,7 +27,9 @@ _MOST_JOBS = 12
 def lineup(context: Context, caller: Caller) -> Response:
     """The first job is the baseline."""
     baseline, *others = chosen = _chosen(context, caller, request.args.getlist("job"))
-    verdicts = {job["id"]: _earlier(context, caller, baseline, job) for job in others}
+    verdicts = {
+        job["id"]: comparisons.find_earlier(context, caller, baseline["id"], job["id"]) for job in others
+    }
     if len(others) == 1 and (only := verdicts[others[0]["id"]]):
         return go_to(url_for("web.comparison", comparison_id=only["id"]))
     uncompared = [job for job in others if job["result"] and baseline["result"] and not verdicts[job["id"]]]
@@ -55,11 +57,8 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
     chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["created_at"]))
     baseline, *others = chosen
     for job in others:
-        earlier = _earlier(context, caller, baseline, job)
-        if baseline["result"] and job["result"] and (not earlier or earlier["error"]):
-            comparisons.compare_jobs(
-                context, caller, ComparisonBody(baseline=baseline["id"], candidate=job["id"])
-            )
+        if baseline["result"] and job["result"]:
+            comparisons.ensure_comparison(context, caller, baseline["id"], job["id"])
     return go_to(url_for("web.lineup", job=[job["id"] for job in chosen]))
 
 
@@ -100,11 +99,6 @@ def _chosen(context: Context, caller: Caller, job_ids: Sequence[str]) -> list[Jo
         detail = f"A comparison takes from 2 to {_MOST_JOBS} jobs."
         raise Problem(422, "invalid_field", detail, "Tick them in the history.", field="job")
     return [jobs.get_job(context, caller, job_id) for job_id in distinct]
-
-
-def _earlier(context: Context, caller: Caller, baseline: JobView, job: JobView) -> ComparisonView | None:
-    listed = comparisons.list_comparisons(context, caller, ComparisonQuery.from_json({"job": job["id"]}))
-    return next((each for each in listed["items"] if each["baseline"] == baseline["id"]), None)
 
 
 def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
