@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.formats.reading import read, read_rows, refusal, workbook, zipped
 from werdict.errors import InputError, LimitError
-from werdict.formats import gunzip, read_records
+from werdict.formats import Upload, read_records
+from werdict.formats.archives import Unpacker
 from werdict.model.limits import Limits
 
 SMALL = Limits(max_request_bytes=100_000, max_utterances=3)
@@ -62,9 +63,10 @@ def test_oversized_or_damaged_archives_are_refused_before_they_fill_memory(pack,
 
 
 def test_gunzip_allows_exactly_the_limit():
-    assert gunzip(gzip.compress(b"a" * 100_000), SMALL) == b"a" * 100_000
+    (file,) = Unpacker(SMALL).files([Upload("a.gz", gzip.compress(b"a" * 100_000))])
+    assert file.data == b"a" * 100_000
     with pytest.raises(LimitError):
-        gunzip(gzip.compress(b"a" * 100_001), SMALL)
+        Unpacker(SMALL).files([Upload("a.gz", gzip.compress(b"a" * 100_001))])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Uploads or JSON records in; a paired corpus and its provenance out."""
 
-from werdict.formats.archives import Upload, gunzip
+from werdict.formats.archives import Upload
 from werdict.formats.decoding import read_text
 from werdict.formats.read import (
     pair_stored,
@@ -10,15 +10,16 @@ from werdict.formats.read import (
     read_reference,
     read_reference_records,
 )
+from werdict.formats.registry import FORMATS
 from werdict.formats.safe_json import parse_json
 from werdict.formats.settings import DEFAULT_SETTINGS, Format, ReadSettings, parse_settings
 
 __all__ = [
     "DEFAULT_SETTINGS",
+    "FORMATS",
     "Format",
     "ReadSettings",
     "Upload",
-    "gunzip",
     "pair_stored",
     "parse_json",
     "parse_settings",

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from werdict.errors import InputError, LimitError
 from werdict.formats.pairing.ids import MEDIA_ENDINGS
-from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.limits import Limits
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -61,7 +61,7 @@ class Unpacker:
     def files(self, uploads: Sequence[Upload]) -> list[Upload]:
         return [file for upload in uploads for file in self._unpack(upload, nested=False)]
 
-    def gunzip(self, data: bytes, file: str | None) -> bytes:
+    def _gunzip(self, data: bytes, file: str | None) -> bytes:
         unpacked = io.BytesIO()
         with _unpacking(file), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
             # The trailer states a least size. If that is too much, only confirm it, and keep nothing.
@@ -88,7 +88,7 @@ class Unpacker:
         name = re.sub(r"[\0-\x1f\ud800-\udfff]", "\ufffd", upload.name).replace("\\", "/")
         name, data = unicodedata.normalize("NFC", name), upload.data
         if data.startswith(_GZIP):
-            name, data = re.sub(r"(?i)\.gz$", "", name), self.gunzip(data, name)
+            name, data = re.sub(r"(?i)\.gz$", "", name), self._gunzip(data, name)
         if not is_zip(data):
             self._spend(len(data), name)
             yield Upload(name, data)
@@ -122,8 +122,3 @@ def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     # Asking for a size bounds the work where the archive understates it; the checksum then fails.
     with archive.open(entry) as stream:
         return stream.read(entry.file_size + 1)
-
-
-def gunzip(data: bytes, limits: Limits = DEFAULT_LIMITS, *, file: str | None = None) -> bytes:
-    """Unpack a gzip stream, stopping as soon as it passes the limit on a request."""
-    return Unpacker(limits).gunzip(data, file)

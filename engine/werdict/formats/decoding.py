@@ -16,7 +16,7 @@ _REMEDY = "Save it as UTF-8, or name its encoding in `encoding`, such as cp1251,
 
 
 def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
-    """The text, with every line ending a line feed, and the name of its encoding."""
+    """Return the text, with every line ending a line feed, and the name of its encoding."""
     text, encoding = _as_stated(upload, encoding) if encoding else _as_detected(upload)
     if "\r" in text:
         text = _LINE_END.sub("\n", text)
@@ -37,7 +37,7 @@ def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
 
 
 def read_text(upload: Upload, encoding: str | None = None) -> str:
-    """The text of a file that is not a transcript, such as a rule file."""
+    """Return the text of a file that is not a transcript, such as a rule file."""
     return decode(upload, encoding)[0]
 
 

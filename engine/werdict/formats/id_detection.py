@@ -64,7 +64,7 @@ class Heads:
         self._unique = len(set(self.words)) == len(self.words)
 
     def are_ids(self) -> bool | None:
-        """True if they surely are, False if nothing suggests it, and None if the file alone cannot tell."""
+        """Return whether the first words are ids, or None if the file alone cannot tell."""
         words = self.words
         if not self._later:
             return bool(words) and all(_is_sure_id(word) for word in words)
@@ -112,7 +112,7 @@ class Heads:
         return "".join(column[0] for column in columns)
 
     def _are_labels(self) -> bool:
-        """Ids that only show as a series: a, b, c and so on, clip-a and clip-b, or 录音1 and 录音2."""
+        """Whether the first words form a series: a, b, c and so on, clip-a and clip-b, or 录音1 and 录音2."""
         words = self.words
         if self._are_letters(ascii_lowercase):
             return True
@@ -122,14 +122,14 @@ class Heads:
         return bool(is_numbered or re.search(r"[a-z]{3}[-./]", self._prefix()))
 
     def _are_letters(self, alphabet: str) -> bool:
-        """The alphabet's first letters, before words that are more than letters themselves."""
+        """Whether the lines start with the alphabet's first letters, and go on with longer words."""
         if len(self.words) < 2 or sorted(self.words) != list(alphabet[: len(self.words)]):
             return False
         longer = sum(len(word) > 1 for word in self._later)
         return longer > 0 if len(self.words) >= _COUNTING_RUN else 2 * longer > len(self._later)
 
     def _are_alike(self) -> bool:
-        """Too alike for chance, yet sayable: 1. and 2., A and B, hyphenated names, or random letters."""
+        """Whether the first words could be speech but are too alike for chance, such as 1. and 2."""
         words = self.words
         if len(words) < 2 or not self._unique:
             return False
@@ -148,7 +148,7 @@ class Heads:
         return bool(spelled) and all(map(_is_number, spelled)) and not any(map(_is_number, seconds))
 
     def are_shuffled_codes(self, other: "Heads") -> bool:
-        """Codes or numbers that two files list in different orders are ids, however few."""
+        """Whether two files start their lines with the same codes in different orders, as only ids would."""
         is_shuffled = self.words != other.words and sorted(self.words) == sorted(other.words)
         return is_shuffled and self._unique and self.are_ids() is None and all(map(is_coded, self.words))
 
@@ -188,7 +188,7 @@ def ambiguous(source: Source, cause: str, line: int | None) -> InputError:
 
 
 def check_ids(source: Source, ids: list[str]) -> None:
-    """In a file that was taken for `id text`, a line that starts with a plain word has lost its id."""
+    """Refuse a file that was taken for `id text` if some of its lines seem to have lost their id."""
     plain = [name for name in ids if not name[-1].isdigit() and not is_coded(name)]
     if 0 < 2 * len(plain) <= len(ids):
         # Random ids of one length, as YouTube's are, may hold no digit.

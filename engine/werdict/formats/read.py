@@ -1,4 +1,4 @@
-"""The ways in: uploads, JSON records, two strings, or a stored job."""
+"""Reading a corpus from uploads, JSON records, two strings or a stored job."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,12 +8,12 @@ from functools import partial
 from werdict.errors import InputError, first_few
 from werdict.formats import records as json_records
 from werdict.formats.archives import Unpacker, Upload
+from werdict.formats.labels import with_speakers
 from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
-from werdict.formats.readers.utt2spk import with_speakers
 from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
-from werdict.formats.sides import Side, is_recordings
+from werdict.formats.sides import SideReader, is_recordings
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.options import DEFAULT_OPTIONS, Options
@@ -34,15 +34,15 @@ def read_corpus(
     _check_roles(reference, hypothesis, pairs)
     unpacker, rules = Unpacker(limits), _rules(settings, options)
     if pairs:
-        sides = [Side(unpacker.files(pairs), "pairs", settings, limits)]
+        sides = [SideReader(unpacker.files(pairs), "pairs", settings, limits)]
         paired = Paired(sides[0].pairs())
     elif isinstance(reference, Transcripts):
-        sides = [Side(unpacker.files(hypothesis), "hypothesis", settings, limits)]
+        sides = [SideReader(unpacker.files(hypothesis), "hypothesis", settings, limits)]
         paired = _pair_with_dataset(reference, sides[0], rules)
     else:
         sides = [
-            Side(unpacker.files(reference), "reference", settings, limits),
-            Side(unpacker.files(hypothesis), "hypothesis", settings, limits),
+            SideReader(unpacker.files(reference), "reference", settings, limits),
+            SideReader(unpacker.files(hypothesis), "hypothesis", settings, limits),
         ]
         paired = _pair_sides(sides[0], sides[1], rules)
     labelled, readings, warnings = _with_labels(
@@ -62,7 +62,7 @@ def read_reference(
     if not uploads:
         raise _missing("reference")
     unpacker = Unpacker(limits)
-    side = Side(unpacker.files(uploads), "reference", settings, limits)
+    side = SideReader(unpacker.files(uploads), "reference", settings, limits)
     side.refuse_ambiguity(None)
     whole = side.finish(False)
     if not len(whole):
@@ -109,7 +109,7 @@ def read_pair(
     options: Options = DEFAULT_OPTIONS,
     limits: Limits = DEFAULT_LIMITS,
 ) -> tuple[Corpus, Provenance]:
-    """One text against another, or against a dataset of one utterance.
+    """Pair one text with another, or with a dataset of one utterance.
 
     A side whose format is stated is read as a file in that format would be.
     """
@@ -199,7 +199,7 @@ def _as_file(text: object, field: str) -> Upload:
     return Upload(field, _checked(text, field).encode())
 
 
-def _pair_sides(references: Side, hypotheses: Side, rules: Rules) -> Paired:
+def _pair_sides(references: SideReader, hypotheses: SideReader, rules: Rules) -> Paired:
     references.find_shuffled_ids(hypotheses)
     references.find_ids(hypotheses.known())
     hypotheses.find_ids(references.known())
@@ -218,13 +218,15 @@ def _pair_sides(references: Side, hypotheses: Side, rules: Rules) -> Paired:
     return paired
 
 
-def _pair_with_dataset(reference: Transcripts, hypotheses: Side, rules: Rules) -> Paired:
+def _pair_with_dataset(reference: Transcripts, hypotheses: SideReader, rules: Rules) -> Paired:
     hypotheses.find_ids([reference])
     hypotheses.refuse_ambiguity(None)
     return _pair_read(reference, hypotheses.finish(is_recordings(reference)), hypotheses, rules)
 
 
-def _pair_read(reference: Transcripts, hypothesis: Transcripts, hypotheses: Side, rules: Rules) -> Paired:
+def _pair_read(
+    reference: Transcripts, hypothesis: Transcripts, hypotheses: SideReader, rules: Rules
+) -> Paired:
     if hypotheses.is_read_as("lines"):
         hypothesis = _without_blank_end(hypothesis, len(reference))
     if hypotheses.is_numbered_by_file() and not rules.by_position:
@@ -233,14 +235,14 @@ def _pair_read(reference: Transcripts, hypothesis: Transcripts, hypotheses: Side
 
 
 def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
-    """Editors leave blank lines at a file's end. They are utterances only if the other side has as many."""
+    """Drop the blank lines that editors leave at a file's end, unless the other side has as many lines."""
     if lines.ids is None and 0 < wanted < len(lines) and not any(lines.texts[wanted:]):
         return Transcripts(lines.texts[:wanted])
     return lines
 
 
 def _check_counts_by_file(reference: Transcripts, hypothesis: Transcripts) -> None:
-    """Rows without ids are `file:row`, and a row that is absent would shift those after it."""
+    """Refuse files of unequal length. Their rows are named `file:row`, so a gap would shift the rest."""
     wanted, given = (
         Counter(name.rpartition(":")[0] for name in side.ids or []) for side in (reference, hypothesis)
     )
@@ -254,7 +256,11 @@ def _check_counts_by_file(reference: Transcripts, hypothesis: Transcripts) -> No
 
 
 def _with_labels(
-    reference: Transcripts, sides: list[Side], speakers: list[Upload], settings: ReadSettings, limits: Limits
+    reference: Transcripts,
+    sides: list[SideReader],
+    speakers: list[Upload],
+    settings: ReadSettings,
+    limits: Limits,
 ) -> tuple[Transcripts, list[Reading], list[str]]:
     readings = [reading for side in sides for reading in side.readings()]
     warnings = [warning for side in sides for warning in side.warnings()]
@@ -269,5 +275,7 @@ def _finished(
     paired: Paired, readings: Sequence[Reading] = (), warnings: Sequence[str] = ()
 ) -> tuple[Corpus, Provenance]:
     corpus = paired.corpus
-    said = [*warnings, *paired.warnings]
-    return corpus, Provenance(fingerprint(corpus.reference), list(readings), paired.ignored_hypotheses, said)
+    warnings = [*warnings, *paired.warnings]
+    return corpus, Provenance(
+        fingerprint(corpus.reference), list(readings), paired.ignored_hypotheses, warnings
+    )

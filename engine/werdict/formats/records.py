@@ -56,7 +56,7 @@ def reference_side(table: Table) -> Transcripts:
 
 
 def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
-    """The hypotheses, and which of them are missing."""
+    """Return the hypotheses, and which of them are missing."""
     if "hypothesis" not in table.columns:
         raise table.fault(
             0, "hypothesis", "is missing", 'Give each utterance a hypothesis, or "" for silence.'
@@ -67,7 +67,7 @@ def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
 
 
 def hypothesis_side(table: Table) -> Transcripts:
-    """For a job whose references come from a dataset."""
+    """Return the hypotheses of a job whose references come from a dataset."""
     texts, missing = hypothesis_texts(table)
     side = Transcripts(texts, **_labels(table))
     return side.take([row for row, absent in enumerate(missing) if not absent]) if missing else side
@@ -90,7 +90,7 @@ def _labels(table: Table) -> dict[str, Any]:
 
 
 def _metadata(table: Table) -> dict[str, list[Scalar]]:
-    columns = cells.spread(table, "metadata")
+    columns = cells.unnest(table, "metadata")
     for name, values in columns.items():
         if not cells.is_scalar(values):
             row = next(row for row, value in enumerate(values) if not cells.is_scalar([value]))

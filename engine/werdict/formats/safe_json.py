@@ -25,7 +25,7 @@ _CONTAINERS_AN_UTTERANCE = 3
 def parse_json(
     data: bytes | str, limits: Limits = DEFAULT_LIMITS, *, file: str | None = None, field: str | None = None
 ) -> Any:
-    """The value of a JSON text. `file` or `field` names the text in errors."""
+    """Parse a JSON text. `file` or `field` names the text in errors."""
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
     raw = raw.removeprefix(b"\xef\xbb\xbf")
     if _has_too_many_values(raw, limits):
@@ -61,7 +61,7 @@ def parse_json(
 
 
 def _outside_strings(raw: bytes, marks: bytes) -> Iterator[bytes]:
-    """The given marks where they are structure and not text, a block at a time, with braces as brackets."""
+    """Yield the given marks that lie outside strings, a block at a time, with braces as brackets."""
     if b"\\" in raw:
         raw = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
     others = bytes(byte for byte in range(256) if byte not in b'"' + marks)
@@ -84,9 +84,9 @@ def _has_too_many_values(raw: bytes, limits: Limits) -> bool:
 
 
 def is_too_deep(raw: bytes, limits: Limits) -> bool:
-    """Works on the brackets alone, which is many times faster than walking the values.
+    """Return whether valid JSON is nested deeper than the limit.
 
-    The answer means nothing unless the JSON is valid.
+    It looks at the brackets alone, which is many times faster than walking the values.
     """
     brackets = b"".join(_outside_strings(raw, b"[]{}"))
     for _ in range(limits.max_json_depth):
@@ -118,7 +118,7 @@ def _too_deep(limits: Limits, file: str | None, field: str | None) -> LimitError
 
 
 def _leniently(raw: bytes) -> Any:
-    """The standard parser accepts lone surrogates, so it can show which field holds one."""
+    """Parse with the standard parser, which accepts lone surrogates and so shows which field holds one."""
     try:
         return json.loads(raw)
     except (ValueError, RecursionError):
@@ -132,7 +132,7 @@ def _refuse_unstorable(root: Any, file: str | None, field: str | None) -> None:
 
 
 def _strings(root: Any, root_path: str) -> Iterator[tuple[str, str]]:
-    """Every key and string with its path, in order, without recursion."""
+    """Yield every key and string with its path, in order, without recursion."""
     stack: list[Iterator[tuple[str, Any]]] = [iter([(root_path, root)])]
     while stack:
         for path, value in stack[-1]:

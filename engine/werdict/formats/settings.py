@@ -2,29 +2,19 @@
 
 import codecs
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from werdict.errors import InputError
+from werdict.formats.registry import FORMATS
+from werdict.formats.source import FileRole
 
-Format = Literal[
-    "document",
-    "lines",
-    "kaldi",
-    "trn",
-    "stm",
-    "ctm",
-    "nlp",
-    "csv",
-    "tsv",
-    "xlsx",
-    "json",
-    "jsonl",
-    "srt",
-    "vtt",
-]
-Role = Literal["reference", "hypothesis", "pairs", "speakers"]
+if TYPE_CHECKING:
+    Format = str
+else:
+    # The schemas, the command's flags and the pages' menus take their choices from here.
+    Format = Literal[tuple(FORMATS)]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 
 # Python lists these as encodings, but no transcript is saved in them, and they can yield lone surrogates.
@@ -68,7 +58,7 @@ class ReadSettings(BaseModel):
             raise ValueError("this is not the name of an encoding, such as utf-8 or cp1251")
         return name
 
-    def format_of(self, role: Role) -> Format | None:
+    def format_of(self, role: FileRole) -> Format | None:
         own = {"reference": self.reference_format, "hypothesis": self.hypothesis_format}
         return own.get(role) or self.format
 

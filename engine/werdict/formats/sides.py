@@ -2,42 +2,47 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Any
 
 from werdict.formats import id_detection
 from werdict.formats.archives import Upload
+from werdict.formats.detection import File, open_file
 from werdict.formats.pairing import timelines
 from werdict.formats.pairing.ids import first_repeat, is_positional, repeated_ids
 from werdict.formats.pairing.timelines import Timeline
-from werdict.formats.registry import open_file
-from werdict.formats.settings import Format, ReadSettings, Role
-from werdict.formats.source import Source, check_count
+from werdict.formats.registry import FORMATS, Content
+from werdict.formats.settings import Format, ReadSettings
+from werdict.formats.source import FileRole, Source, check_count
 from werdict.formats.tables.cells import Table, check_width
 from werdict.formats.tables.columns import Columns
-from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.corpus import Corpus, Transcripts, join_transcripts
 from werdict.model.limits import Limits
 from werdict.model.provenance import Reading
 
 _NAMES_SHOWN = 5
 
 
-class Side:
-    """Files whose format is clear are read at once. Plain text waits until the other side is known."""
+class SideReader:
+    """Reads one side's files: at once if the format is clear, and plain text once the other side is known."""
 
-    def __init__(self, uploads: Sequence[Upload], role: Role, settings: ReadSettings, limits: Limits) -> None:
+    def __init__(
+        self, uploads: Sequence[Upload], role: FileRole, settings: ReadSettings, limits: Limits
+    ) -> None:
         check_count(len(uploads), limits, uploads[0].name)
         self._role, self._limits = role, limits
-        self._files = [open_file(upload, role, settings, limits) for upload in uploads]
-        for file, stem in zip(self._files, _stems([upload.name for upload in uploads]), strict=True):
-            file.source.stem = stem
+        self._settings = settings
+        self._files: list[File] = []
         self._parts: dict[int, Transcripts | Timeline] = {}
         # For a table of pairs, each file's hypotheses.
         self._pairs: list[Corpus] = []
         self._heads: dict[int, id_detection.Heads] = {}
         self._count = 0
-        for index, file in enumerate(self._files):
+        stems = _stems([upload.name for upload in uploads])
+        self._is_alone = len(uploads) == 1
+        for index, upload in enumerate(uploads):
+            self._files.append(file := open_file(upload, role, settings, limits))
+            file.source.stem = stems[index]
             if file.format:
                 self._read(index, file.format)
             else:
@@ -53,8 +58,8 @@ class Side:
         file.format, source = chosen, file.source
         self._heads.pop(index, None)
         # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
-        is_failed = len(self._files) == 1 and not source.data
-        is_failed &= source.settings.format_of(self._role) != "document"
+        is_failed = self._is_alone and not source.data
+        is_failed &= self._settings.format_of(self._role) != "document"
         content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
             content = Transcripts([], [])
@@ -63,20 +68,20 @@ class Side:
             content = self._pairs[-1].reference
         elif isinstance(content, Table):
             content = Columns(content, source).side()
-            if chosen == "json" and len(self._files) > 1 and len(content) == 1 and content.ids is None:
+            if chosen == "json" and not self._is_alone and len(content) == 1 and content.ids is None:
                 content = replace(content, ids=[source.stem])
         if detected and isinstance(content, Transcripts):
             id_detection.check_ids(source, content.ids or [])
         self._parts[index] = content
         self._count += _size(content)
         source.check_count(self._count)
-        source.text, source.data = "", b""
+        source.release()
 
     def known(self) -> list[Transcripts | Timeline]:
         return list(self._parts.values())
 
     def find_ids(self, other: Sequence[Transcripts | Timeline]) -> None:
-        """Lines that start with the other side's ids are `id text`, whatever the ids look like."""
+        """Read as `id text` each file whose lines start with the other side's ids, however they look."""
         if not self._heads:
             return
         parts = [part for part in other if isinstance(part, Transcripts) and part.ids]
@@ -91,13 +96,13 @@ class Side:
             if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
                 self._read(index, "kaldi")
 
-    def find_shuffled_ids(self, other: "Side") -> None:
+    def find_shuffled_ids(self, other: "SideReader") -> None:
         if len(self._files) == len(other._files) == len(self._heads) == len(
             other._heads
         ) == 1 and self._heads[0].are_shuffled_codes(other._heads[0]):
             self._read(0, "kaldi")
 
-    def refuse_ambiguity(self, other: "Side | None") -> None:
+    def refuse_ambiguity(self, other: "SideReader | None") -> None:
         theirs = list(other._heads.values()) if other else []
         alone = len(self._files) == 1
         for heads in self._heads.values():
@@ -171,7 +176,8 @@ class Side:
     def readings(self) -> list[Reading]:
         readings: dict[tuple[str, str | None], Reading] = {}
         for index, file in enumerate(self._files):
-            found, encoding = str(file.format), file.source.encoding
+            row, encoding = FORMATS[str(file.format)], file.source.encoding
+            found = row.within or row.name
             blank = Reading(role=self._role, files=[], format=found, encoding=encoding, utterances=0)
             reading = readings.setdefault((found, encoding), blank)
             reading["files"] = [*reading["files"], file.source.name][:_NAMES_SHOWN]
@@ -194,7 +200,7 @@ def _size(part: Transcripts | Timeline) -> int:
 
 
 def _stems(names: list[str]) -> list[str]:
-    """Each file's name without its ending; with its folders too, if that alone tells two files apart."""
+    """Return each file's name without its ending, and with its folders if two names are equal."""
     paths = [PurePosixPath(name.lstrip("/") or "_") for name in names]
     stems = [path.stem for path in paths]
     if len(set(stems)) == len(stems):
@@ -203,7 +209,7 @@ def _stems(names: list[str]) -> list[str]:
     return ["/".join([*path.parent.parts[shared:], path.stem]) for path in paths]
 
 
-def _pairs_of(content: Table | Timeline | Transcripts, source: Source, found: Format) -> Corpus:
+def _pairs_of(content: Content, source: Source, found: Format) -> Corpus:
     if isinstance(content, Table):
         return Columns(content, source).pairs()
     if isinstance(content, Transcripts) and not len(content):
@@ -239,25 +245,10 @@ def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
         else replace(part, ids=[f"{source.stem}:{row + 1}" for row in range(len(part))])
         for source, part in files
     ]
-
-    def joined(columns: list[list[Any] | None]) -> list[Any]:
-        return [
-            value
-            for part, column in zip(parts, columns, strict=True)
-            for value in column or [None] * len(part)
-        ]
-
-    columns: dict[str, Any] = {}
-    for column in fields(Transcripts):
-        values = [getattr(part, column.name) for part in parts]
-        if any(isinstance(value, list) for value in values):
-            columns[column.name] = joined(values)
-    keys = dict.fromkeys(key for part in parts for key in part.metadata)
-    check_width(len(keys), files[0][0].name, len(columns["ids"]))
-    metadata = {key: joined([part.metadata.get(key) for part in parts]) for key in keys}
-    if (row := first_repeat(columns["ids"])) is not None:
+    check_width(len({key for part in parts for key in part.metadata}), files[0][0].name, sum(map(len, parts)))
+    whole = join_transcripts(parts)
+    ids = whole.ids or []
+    if (row := first_repeat(ids)) is not None:
         owners = [source.name for source, part in files for _ in range(len(part))]
-        raise repeated_ids(
-            columns["ids"], " A document's id is its file's name without the ending.", file=owners[row]
-        )
-    return Transcripts(metadata=metadata, markup=any(part.markup for part in parts), **columns)
+        raise repeated_ids(ids, " A document's id is its file's name without the ending.", file=owners[row])
+    return whole

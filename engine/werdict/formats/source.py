@@ -2,19 +2,39 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal, Protocol
 
 from werdict.errors import InputError, LimitError
-from werdict.formats.settings import ReadSettings, Role
 from werdict.model.limits import Limits
 
+# What a file was given as.
+FileRole = Literal["reference", "hypothesis", "pairs", "speakers"]
+
 _CHUNK = 1 << 18
+_SAMPLE_LINES = 100
+
+
+class ReaderSettings(Protocol):
+    """The settings that readers look at. `ReadSettings` has them, and is built on the table of readers."""
+
+    @property
+    def id_column(self) -> str | None: ...
+    @property
+    def reference_column(self) -> str | None: ...
+    @property
+    def hypothesis_column(self) -> str | None: ...
+    @property
+    def speaker_column(self) -> str | None: ...
+    @property
+    def sheet(self) -> str | None: ...
 
 
 @dataclass
 class Source:
     name: str
-    role: Role
-    settings: ReadSettings
+    role: FileRole
+    settings: ReaderSettings
     limits: Limits
     text: str = field(default="", repr=False)
     encoding: str | None = None
@@ -23,6 +43,23 @@ class Source:
     stem: str = ""
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)
+    # The parsed value of a JSON file, which the sniffers and the reader share.
+    json: Any = field(default=None, repr=False)
+    _sample: list[str] | None = field(default=None, repr=False)
+
+    def start(self) -> str:
+        """Return the start of the text, without leading white space."""
+        return self.text[:2000].lstrip()
+
+    def sample(self) -> list[str]:
+        """Return the first lines that are neither blank nor NIST's comments, stripped."""
+        if self._sample is None:
+            self._sample = [line for _, line in islice(self.filled_lines((";;",)), _SAMPLE_LINES)]
+        return self._sample
+
+    def release(self) -> None:
+        """Free the content, once it has been read."""
+        self.text, self.data, self.json, self._sample = "", b"", None, None
 
     def fault(self, code: str, detail: str, remedy: str, line: int | None = None) -> InputError:
         return InputError(code, detail, remedy, file=self.name, line=line)
@@ -31,7 +68,7 @@ class Source:
         check_count(utterances, self.limits, self.name)
 
     def chunks(self, start: int = 0) -> Iterator[str]:
-        """Runs of whole lines, so that a large file is never held a second time as a list of them."""
+        """Yield runs of whole lines, so that a large file is never held a second time as a list of them."""
         text = self.text
         while start < len(text):
             end = text.find("\n", start + _CHUNK) + 1 or len(text)
@@ -43,13 +80,13 @@ class Source:
             yield from chunk.removesuffix("\n").split("\n")
 
     def filled_lines(self, comment: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
-        """Each line that is neither blank nor a comment, stripped, with its number."""
+        """Yield each line that is neither blank nor a comment, stripped, with its number."""
         for number, line in enumerate(map(str.strip, self.lines()), 1):
             if line and not line.startswith(comment):
                 yield number, line
 
     def line_of(self, row: int, comment: tuple[str, ...] = ()) -> int | None:
-        """The number of the filled line that gave a row."""
+        """Return the number of the filled line that gave a row."""
         return next(
             (number for seen, (number, _) in enumerate(self.filled_lines(comment)) if seen == row), None
         )
@@ -67,5 +104,5 @@ def check_count(utterances: int, limits: Limits, file: str | None = None) -> Non
 
 
 def quoted(text: object) -> str:
-    """The start of a value, for a message."""
+    """Quote the start of a value for a message."""
     return repr(text[:60] if isinstance(text, str) else text)[:100]

@@ -116,21 +116,33 @@ class Corpus:
         )
 
 
-def _join(columns: Sequence[list[Any] | None], sizes: Sequence[int]) -> list[Any]:
-    return list(
-        chain.from_iterable(column or [None] * size for column, size in zip(columns, sizes, strict=True))
-    )
+_Part = TypeVar("_Part", Transcripts, Labels)
+
+
+def _join_parts(parts: Sequence[_Part], sizes: Sequence[int]) -> _Part:
+    """Put the parts' rows end to end, with None in the rows of a part that lacks a column."""
+
+    def joined(columns: list[Any]) -> list[Any]:
+        return list(
+            chain.from_iterable(column or [None] * size for column, size in zip(columns, sizes, strict=True))
+        )
+
+    if len(parts) == 1:
+        return parts[0]
+    given = {column.name: [getattr(part, column.name) for part in parts] for column in fields(parts[0])}
+    columns: dict[str, Any] = {
+        name: joined(values) for name, values in given.items() if list in set(map(type, values))
+    }
+    keys = dict.fromkeys(key for part in parts for key in part.metadata)
+    metadata = {key: joined([part.metadata.get(key) for part in parts]) for key in keys}
+    return replace(parts[0], metadata=metadata, **columns)
+
+
+def join_transcripts(parts: Sequence[Transcripts]) -> Transcripts:
+    """Put the parts' rows end to end. Either all of them have ids, or none has."""
+    whole = _join_parts(parts, list(map(len, parts)))
+    return replace(whole, markup=any(part.markup for part in parts))
 
 
 def join_labels(parts: Sequence[Labels]) -> Labels:
-    if len(parts) == 1:
-        return parts[0]
-    sizes = [len(part.ids) for part in parts]
-    speakers, recordings = [part.speakers for part in parts], [part.recordings for part in parts]
-    keys = dict.fromkeys(key for part in parts for key in part.metadata)
-    return Labels(
-        list(chain.from_iterable(part.ids for part in parts)),
-        _join(speakers, sizes) if any(speakers) else None,
-        _join(recordings, sizes) if any(recordings) else None,
-        {key: _join([part.metadata.get(key) for part in parts], sizes) for key in keys},
-    )
+    return _join_parts(parts, [len(part.ids) for part in parts])

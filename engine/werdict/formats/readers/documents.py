@@ -1,10 +1,10 @@
-"""Files that are one recording: what they share, a table of timed segments, and Rev's .nlp."""
+"""Files that are one recording: what their readers share, and a table of timed segments."""
 
 import math
 from collections.abc import Iterable
 
 from werdict.formats.pairing.timelines import in_time_order
-from werdict.formats.source import Source, quoted
+from werdict.formats.source import Source
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
 from werdict.model.corpus import Segment, Transcripts
@@ -25,7 +25,7 @@ _DECODER_DETAILS = {
 
 
 def document(source: Source, text: str, segments: list[Segment] | None = None) -> Transcripts:
-    """One utterance under the file's name."""
+    """Return one utterance, named after the file."""
     return Transcripts(
         [text], [source.stem], recordings=[source.stem], segments=[segments] if segments else None
     )
@@ -58,7 +58,7 @@ def turns(words: Iterable[Segment], separator: str = " ") -> list[Segment]:
 
 
 def seconds(value: str | float) -> float:
-    """A time, with a decimal point or a decimal comma. Raises ValueError for anything else."""
+    """Parse a time with a decimal point or a decimal comma. Raises ValueError for anything else."""
     time = float(value.replace(",", ".") if isinstance(value, str) else value)
     if not math.isfinite(time):
         raise ValueError(value)
@@ -84,7 +84,7 @@ def timed_texts(table: Table, text: str, start: str, end: str) -> list[Segment]:
 
 
 def is_timed_table(table: Table) -> bool:
-    """The segments of one recording, as Whisper's TSV output has them, or as its own list of segments."""
+    """Whether a table holds the segments of one recording, as Whisper's TSV and JSON do."""
     names = table.columns.keys() - {"speaker"}
     return (names - _DECODER_DETAILS if "seek" in names else names) == _TIMED_TEXT
 
@@ -99,32 +99,3 @@ def read_timed_table(source: Source, table: Table) -> Transcripts:
             Segment(text, name, (start or 0) / 1000, (end or 0) / 1000) for text, name, start, end in segments
         ]
     return joined_document(source, [segment for segment in in_time_order(segments) if segment.text])
-
-
-def read_nlp(source: Source) -> Transcripts:
-    """The token column alone is the text, as in Rev's own scorer."""
-    lines = source.filled_lines()
-    number, header = next(lines, (1, ""))
-    names = [name.strip().lower() for name in header.split("|")]
-    if names[0] != "token":
-        detail = f"An .nlp file starts with a header such as token|speaker|ts|endTs, not {quoted(header)}."
-        raise source.fault("malformed_file", detail, "Add the header, or set `format`.", number)
-    places = [names.index(name) if name in names else None for name in ("speaker", "ts", "endts")]
-    least = max(place or 0 for place in places) + 1
-    words = []
-    for number, line in lines:
-        if line == header:
-            continue
-        fields = line.split("|")
-        try:
-            if len(fields) < least:
-                raise ValueError(line)
-            speaker, start, end = ["" if place is None else fields[place].strip() for place in places]
-            span = seconds(start) if start else None, seconds(end) if end else None
-        except ValueError:
-            detail = f"The line {quoted(line)} does not fit the header {quoted(header)}."
-            remedy = "Give every word the header's fields, with times in seconds."
-            raise source.fault("malformed_file", detail, remedy, number) from None
-        if token := fields[0].strip():
-            words.append(Segment(token, speaker or None, *span))
-    return joined_document(source, turns(words))

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines files: tables of records, SegLST, and the way to the vendors' documents."""
+"""JSON and JSON Lines files: tables of records, and SegLST."""
 
 import json
 import re
@@ -9,7 +9,6 @@ import orjson
 from werdict.errors import InputError, first_few
 from werdict.formats.pairing.ids import repeated_ids
 from werdict.formats.pairing.timelines import Timeline, Turn
-from werdict.formats.readers import responses
 from werdict.formats.readers.documents import timed_texts
 from werdict.formats.safe_json import SPARE_VALUES, is_too_deep, parse_json
 from werdict.formats.source import Source
@@ -19,21 +18,36 @@ from werdict.formats.tables.column_names import header_strength
 from werdict.model.corpus import Transcripts
 
 _STRING_OR_NON_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
+_JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|"))')
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
 
 
 def _parse(source: Source, text: bytes) -> Any:
-    """Python writes NaN for an empty cell, and NeMo writes Infinity for a rate. In a file, both are null."""
+    """Parse JSON, reading as null the NaN that Python writes for an empty cell and NeMo's Infinity."""
     if b"NaN" in text or b"Infinity" in text:
         text = _STRING_OR_NON_NUMBER.sub(lambda found: found[1] or b"null", text)
     return parse_json(text, source.limits, file=source.name)
 
 
+def is_json(source: Source) -> bool:
+    return bool(_JSON_START.match(source.start()))
+
+
 def is_json_lines(source: Source) -> bool:
-    """NeMo's manifests are JSON Lines under the name .json."""
     lines = source.filled_lines()
     first, second = next(lines, (0, ""))[1], next(lines, None)
     return second is not None and first.startswith("{") and first.endswith("}")
+
+
+def parsed(source: Source) -> Any:
+    """Return the value of a JSON file, parsing it on the first call."""
+    if source.text:
+        # The parser takes bytes, and needs the memory that a second copy would hold.
+        if source.encoding != "utf-8":
+            source.data = source.text.encode()
+        source.text = ""
+        source.json = _parse(source, source.data)
+    return source.json
 
 
 def read_json_lines(source: Source) -> Table | Timeline:
@@ -63,7 +77,7 @@ def read_json_lines(source: Source) -> Table | Timeline:
 
 
 def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[str, Any]] | None:
-    """The records at full speed, or None if any line needs a closer look."""
+    """Parse the lines quickly, or return None if any of them needs a closer look."""
     if len(chunk) > SPARE_VALUES:
         return None
     try:
@@ -89,14 +103,8 @@ def _record(source: Source, number: int, line: str) -> dict[str, Any]:
 
 
 def read_json(source: Source) -> Table | Timeline | Transcripts:
-    # The parser takes bytes, and needs the memory that a second copy would hold.
-    if source.encoding != "utf-8":
-        source.data = source.text.encode()
-    source.text = ""
-    value = _parse(source, source.data)
+    value = parsed(source)
     if isinstance(value, dict):
-        if source.role != "pairs" and (document := responses.read_response(source, value)) is not None:
-            return document
         return _from_object(source, value)
     if not isinstance(value, list):
         raise source.fault("malformed_file", "The JSON is neither a list nor an object.", _SHAPES)

@@ -10,6 +10,12 @@ from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 COMMENT = (";;",)
+_NUMBER = r"-?\d+(?:[.,]\d*)?"
+_CTM_LINE = re.compile(
+    rf"\S+\s+\S+\s+(?:{_NUMBER}|\*)\s+(?:{_NUMBER}|\*)\s+\S+(?:\s+(?:{_NUMBER}|NA)(?:\s+\S+){{0,2}})?"
+)
+_STM_LINE = re.compile(rf"\S+\s+\S{{1,4}}\s+\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s.*)?")
+_TRN_END = re.compile(r"\(\s?([^\s()]+)(?: -\d+)?\s?\)$")
 _ALTERNATION = re.compile(r"\{[^{}/]*/")
 _BRACE = re.compile(r"[{}]")
 _DECLARED_LABEL = re.compile(r'^;;\s*LABEL\s+"([^"\n]*)"', re.MULTILINE)
@@ -18,6 +24,41 @@ _TAG = re.compile(
     r"<(?:unk|oov|sil|silence|noise|spoken_noise|hes|laugh|laughter|cough|breath|music|inaudible|foreign)>",
     re.I,
 )
+
+
+def is_ctm(source: Source) -> bool:
+    lines = source.sample()
+    return bool(lines) and all(map(_CTM_LINE.fullmatch, lines)) and _has_times(lines, 2)
+
+
+def is_stm(source: Source) -> bool:
+    lines = source.sample()
+    return bool(lines) and all(map(_STM_LINE.fullmatch, lines)) and _has_times(lines, 3)
+
+
+def _has_times(lines: list[str], column: int) -> bool:
+    """Whether two columns hold times. Spoken digits lack their fractions and their repeated recording."""
+    rows = [line.split(None, 6) for line in lines]
+    if any("." in row[column] + row[column + 1] for row in rows):
+        return True
+    return len({row[0] for row in rows}) < len(rows) and not any(row[0].isdecimal() for row in rows)
+
+
+def is_trn(source: Source) -> bool:
+    lines = source.sample()
+    names = [found[1] for line in lines if (found := _TRN_END.search(line[-200:]))]
+    if 2 * len(names) <= len(lines):
+        return False
+    coded = [name for name in names if re.search(r"[\d_]", name)]
+    is_year = len(lines) == 1 and names[0].isdecimal()
+    if 2 * len(coded) > len(names) and not is_year:
+        return True
+    if len(set(names)) == len(lines) > 1:
+        detail = (
+            f"Every line ends in parentheses, such as ({names[0][:60]}), which could be ids or spoken words."
+        )
+        raise source.fault("ambiguous_format", detail, "Set `format` to `trn` or to `lines`.", 1)
+    return False
 
 
 def _holds_alternations(source: Source) -> bool:
@@ -63,12 +104,12 @@ def _is_trailer(text: str) -> bool:
 
 
 def _without_score(name: str) -> str:
-    """Sphinx writes `(id -1234)`."""
+    """Remove the score from Sphinx's `(id -1234)`."""
     return re.sub(r"(?<=\S)\s+-\d+$", "", name) if " -" in name else name
 
 
 def _speakers(ids: list[str]) -> list[str | None] | None:
-    """As sclite's spu_id: up to the first hyphen, or else the first underscore."""
+    """Return each id up to its first hyphen, or else its first underscore, as sclite's spu_id does."""
     speakers: list[str | None] = [name.partition("-" if "-" in name else "_")[0] for name in ids]
     # An id with neither names no speaker, and a prefix that all share, such as `utt`, need not be one.
     if not all(map(str.__ne__, ids, speakers)) or not all(speakers) or len(set(speakers)) < 2:
@@ -141,7 +182,7 @@ def _word(source: Source, number: int, fields: list[str]) -> Segment:
 
 
 def _alternation(source: Source, opened: int, lines: Iterator[tuple[int, str]]) -> Segment | None:
-    """One block, from after its <ALT_BEGIN>, as a single timed word."""
+    """Read one block, from after its <ALT_BEGIN>, as a single timed word."""
     choices: list[list[Segment]] = [[]]
     for number, line in lines:
         fields = line.split()

@@ -11,7 +11,7 @@ from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
-TIMING = re.compile(rf"{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
+_TIMING = re.compile(rf"{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
 _BROKEN_TIMING = re.compile(r"\d*:\S*\d\s*(?:-+ ?>|[–—→]>?)|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 # Only the formats' own tags: <unk> and its like are text.
@@ -33,7 +33,23 @@ class _Cue:
     lines: list[str] = field(default_factory=list)
 
 
-def read_subtitles(source: Source, is_vtt: bool) -> Transcripts:
+def is_webvtt(source: Source) -> bool:
+    return source.start().startswith("WEBVTT")
+
+
+def is_srt(source: Source) -> bool:
+    return any(map(_TIMING.fullmatch, source.sample()[:5]))
+
+
+def read_webvtt(source: Source) -> Transcripts:
+    return _read(source, is_vtt=True)
+
+
+def read_srt(source: Source) -> Transcripts:
+    return _read(source, is_vtt=False)
+
+
+def _read(source: Source, is_vtt: bool) -> Transcripts:
     cues = [_spoken_lines(cue) for cue in _cues(source, is_vtt)]
     cues = [cue for cue in cues if cue]
     repeats = [0, *(_carried_over(*pair) for pair in pairwise(cues))]
@@ -53,7 +69,7 @@ def _cues(source: Source, is_vtt: bool) -> list[_Cue]:
     in_note = False
     for index, line in enumerate(lines[:-1]):
         starts_block = not index or not lines[index - 1]
-        if timing := TIMING.fullmatch(line):
+        if timing := _TIMING.fullmatch(line):
             cues.append(_Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])))
             in_note = False
         elif not line:
@@ -86,13 +102,13 @@ def _is_cue_name(lines: list[str], index: int, is_vtt: bool) -> bool:
     starts_block = not index or not lines[index - 1]
     if "-->" in following or _BROKEN_TIMING.match(following):
         # With no blank line before it, a number is still a counter, unless it is a cue's only text.
-        is_only_text = bool(index) and bool(TIMING.fullmatch(lines[index - 1]))
+        is_only_text = bool(index) and bool(_TIMING.fullmatch(lines[index - 1]))
         return (starts_block and (is_vtt or line.isdigit())) or (
             line.isdigit() and not is_vtt and not is_only_text
         )
     # Files whose line endings were converted twice have a blank line after every line.
     after_blank = lines[index + 2] if not following and index + 2 < len(lines) else ""
-    return not is_vtt and starts_block and line.isdigit() and bool(TIMING.fullmatch(after_blank))
+    return not is_vtt and starts_block and line.isdigit() and bool(_TIMING.fullmatch(after_blank))
 
 
 def _seconds(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
@@ -120,7 +136,7 @@ def _words(cue: list[Segment]) -> list[str]:
 
 
 def _carried_over(before: list[Segment], cue: list[Segment]) -> int:
-    """How many of a cue's first words are the last lines of the cue before."""
+    """Count a cue's first words that are the last lines of the cue before."""
     if (cue[0].start or 0.0) - (before[0].end or 0.0) > _ROLL_GAP or len(before) > 4:
         return 0
     words = _words(cue)
@@ -131,7 +147,7 @@ def _carried_over(before: list[Segment], cue: list[Segment]) -> int:
 
 
 def _is_rolling(cues: list[list[Segment]], repeats: list[int]) -> bool:
-    """People repeat themselves too, so most cues must carry text over, and some must add to it."""
+    """Whether most cues carry text over and some add to it. Less may be people repeating themselves."""
     added = [(cue, count) for cue, count in zip(cues, repeats, strict=False) if 0 < count < len(_words(cue))]
     by_line = any(count == len(cue[0].text.split()) for cue, count in added)
     return 2 * sum(map(bool, repeats)) > len(cues) - 1 and (by_line or len(added) > 2)

@@ -50,7 +50,7 @@ class Table:
         return (self.textual and str in kinds) or set(map(type, self.columns[column])).issubset(kinds)
 
     def converted(self, column: str, convert: Callable[[Any], _Value], wanted: str) -> list[_Value]:
-        """The column through `convert`, which raises ValueError for a value that is not what is wanted."""
+        """Apply `convert` to a column, and refuse the first value for which it raises ValueError."""
         values: list[_Value] = []
         try:
             values.extend(map(convert, self.columns[column]))
@@ -70,7 +70,7 @@ def ids(table: Table, column: str) -> list[str]:
 
 
 def labels(table: Table, column: str) -> list[str | None] | None:
-    """Speakers or recordings. Equal names share one string."""
+    """Return a column of speakers or recordings. Equal names share one string."""
     values = table.columns[column]
     if table.holds_only(column, str, NoneType):
         names = {value: _label(value) for value in set(values)}
@@ -122,8 +122,8 @@ def keywords(table: Table, column: str) -> list[list[str] | dict[str, float] | N
     return table.converted(column, convert, "a list of phrases, or phrases with positive weights")
 
 
-def spread(table: Table, column: str) -> dict[str, list[Any]]:
-    """A column of objects, as one column a key."""
+def unnest(table: Table, column: str) -> dict[str, list[Any]]:
+    """Split a column of objects into one column for each key."""
 
     def convert(value: Any) -> dict[str, Any]:
         if value is not None and not isinstance(value, dict):
@@ -161,7 +161,7 @@ def is_scalar(values: list[Any]) -> bool:
 
 
 def shared(values: list[str]) -> list[Scalar]:
-    """A column of text in which equal cells share one string, and empty cells are None."""
+    """Return a column of text in which equal cells share one string, and empty cells are None."""
     pool: dict[str, Scalar] = {"": None}
     return list(map(pool.setdefault, values, values))
 

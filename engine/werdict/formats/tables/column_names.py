@@ -62,7 +62,7 @@ def _is_text_name(key: str) -> bool:
 
 
 def header_strength(row: Sequence[str], source: Source) -> int:
-    """How many of a row's cells are names of columns; none unless one names a column of text."""
+    """Count a row's cells that are names of columns, or return 0 if none names a column of text."""
     settings = source.settings
     given = [
         settings.reference_column,
@@ -76,6 +76,6 @@ def header_strength(row: Sequence[str], source: Source) -> int:
 
 
 def names_an_id(names: Sequence[str]) -> int | None:
-    """The index of the name that most likely heads the ids."""
+    """Return the index of the name that most likely heads the ids."""
     keys = [key_of(name) for name in names]
     return next((keys.index(key) for key in IDS if key in keys), None)

@@ -35,7 +35,7 @@ class Columns:
         self._free = dict(self._keys)
 
     def side(self) -> Transcripts:
-        """The file's own side. A column of the other side's text is left out."""
+        """Return the file's own side. A column of the other side's text is left out."""
         settings = self._source.settings
         if self._source.role == "reference":
             references = self._references()
@@ -181,7 +181,7 @@ class Columns:
         return ids
 
     def _unusual_id(self) -> str | None:
-        """Rows that are named must not be paired by position just because the column's name is unknown."""
+        """Find ids under an unknown column name, so that named rows are not paired by position."""
         if self._source.role == "pairs":
             return None
         first = next(iter(self._keys))
@@ -201,7 +201,7 @@ class Columns:
         columns: dict[str, list[Any]] = {}
         for name, key in self._free.items():
             if key == "metadata" and table.holds_only(name, dict, type(None)):
-                columns |= cells.spread(table, name)
+                columns |= cells.unnest(table, name)
             else:
                 columns[name] = table.columns[name]
         return {name: values for name, values in columns.items() if cells.is_scalar(values)}
@@ -223,7 +223,7 @@ def _cell_text(value: Any) -> str:
 def references_of(
     table: Table, names: list[str], listed: str, convert: Callable[[Any], str]
 ) -> tuple[list[str], list[list[str] | None] | None]:
-    """Each row's first reference and its further ones, from columns of texts and a column of lists."""
+    """Return each row's first reference and its further ones, from columns of texts and a column of lists."""
     if len(names) == 1 and listed not in table.columns:
         return cells.texts(table, names[0], convert), None
     rows: list[list[str]] = [[] for _ in range(table.size)]

@@ -1,12 +1,12 @@
 """CSV and TSV."""
 
-import csv
+import importlib.util
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice, repeat
 from operator import add
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from werdict.formats.id_detection import is_coded
 from werdict.formats.source import Source
@@ -21,12 +21,26 @@ _DELIMITERS = ",\t;|"
 # Even between tabs, Excel quotes each cell that holds a comma, and no other.
 _QUOTED_AS_BY_EXCEL = re.compile(r'(?:[^",]++|(?<![^\t\n])"[^",\t\n]*+,[^"\t\n]*+"(?![^\t\n]))*+')
 
-# A cell may hold a day's speech; the request's size is limited elsewhere.
-csv.field_size_limit(2**31 - 1)
+
+def _own_csv_parser() -> Any:
+    """Load a second instance of the standard CSV parser, with no limit on a cell's size.
+
+    A cell may hold a day's speech. The limit is state of the module, so raising it in the instance that
+    `csv` uses, even for a moment, would raise it for every thread of the program that imports us.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(2**31 - 1)
+    return parser
+
+
+_CSV = _own_csv_parser()
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
-    """One line's cells, where a quote that does not wrap a whole cell is part of its text."""
+    """Split a line into cells. A quote that does not wrap a whole cell is part of its text."""
     if '"' not in line:
         return line.split(delimiter)
     mark = re.escape(delimiter)
@@ -40,7 +54,7 @@ def split_line(line: str, delimiter: str) -> list[str]:
 
 
 def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
-    """The header's strength, and the delimiter and line index under which it is strongest."""
+    """Return the header's strength, and the delimiter and line index under which it is strongest."""
     head = [line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS)]
     layouts = []
     for delimiter in dict.fromkeys(usual + _DELIMITERS):
@@ -55,7 +69,41 @@ def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
     return strength, delimiter, index
 
 
-def read_delimited(source: Source, usual: str) -> Table:
+def is_tsv(source: Source) -> bool:
+    return "\t" in source.text and _delimiter_of_table(source) == "\t"
+
+
+def is_csv(source: Source) -> bool:
+    return _delimiter_of_table(source) is not None
+
+
+def _delimiter_of_table(source: Source) -> str | None:
+    """Return the delimiter if the content shows the text to be a table."""
+    strength, delimiter, _ = find_layout(source, ",")
+    is_table = strength > 1 or source.role == "pairs" or _has_bare_columns(source.sample(), delimiter)
+    return delimiter if is_table else None
+
+
+def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
+    """Whether the lines are a table without a header, whose cells `id text` would run together."""
+    if len(lines) > 1 and all(line.count("\t") == lines[0].count("\t") > 1 for line in lines):
+        return True
+    cells = [line[:300].partition(delimiter) for line in lines]
+    is_id = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+").fullmatch
+    return (
+        delimiter != "\t" and bool(lines) and all(is_id(head) and rest[:1].strip() for head, _, rest in cells)
+    )
+
+
+def read_csv(source: Source) -> Table:
+    return _read(source, ",")
+
+
+def read_tsv(source: Source) -> Table:
+    return _read(source, "\t")
+
+
+def _read(source: Source, usual: str) -> Table:
     strength, delimiter, index = find_layout(source, usual)
     if strength:
         *_, header = above = list(islice(source.lines(), index + 1))
@@ -90,7 +138,7 @@ class _Body:
         return self._source.lines(self._start)
 
     def regular(self) -> Table | None:
-        """The table at full speed, if every line is one full row."""
+        """Read the table quickly, or return None unless every line is one full row."""
         width, delimiter = len(self._names), self._delimiter
         columns: list[list[str]] = [[] for _ in self._names]
         for chunk in self._source.chunks(self._start):
@@ -98,7 +146,7 @@ class _Body:
             if self._quoted and '"' in chunk:
                 try:
                     rows = list(self._reader(lines))
-                except csv.Error:
+                except _CSV.Error:
                     return None
                 if len(rows) != len(lines) or set(map(len, rows)) != {width}:
                     return None
@@ -118,14 +166,14 @@ class _Body:
         return headers.named_table(self._names, columns, lines_read, self._source)
 
     def rows(self) -> Iterator[headers.Row]:
-        """Row by row, so that a stray quote spoils nothing and a fault has a line."""
+        """Yield the rows one by one, so that a stray quote spoils nothing and a fault has a line."""
         lines = list(self._lines())
         index = 0
         while index < len(lines):
             start, stop = index, len(lines)
             if self._quoted:
                 reader = self._reader(map(add, map(lines.__getitem__, range(start, stop)), repeat("\n")))
-                with suppress(csv.Error):
+                with suppress(_CSV.Error):
                     for row in reader:
                         end = start + reader.line_num
                         if end > index + 1 and not self._is_one_row(row, lines[index:end], index):
@@ -140,7 +188,8 @@ class _Body:
                 index += 1
 
     def _reader(self, lines: Iterable[str]) -> "Reader":
-        return csv.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+        reader: Reader = _CSV.reader(lines, delimiter=self._delimiter, strict=True, skipinitialspace=True)
+        return reader
 
     def _is_one_row(self, row: list[str], lines: list[str], index: int) -> bool:
         """Whether a quoted cell rightly spans lines. Two stray quotes also make a valid cell."""

@@ -15,7 +15,7 @@ Row = tuple[int, list[str]]
 
 
 def find_header(rows: Sequence[list[str]], source: Source) -> tuple[int, int]:
-    """The strength and index of the first row that best names columns; strength 0 if none does."""
+    """Return the strength and index of the first row that best names columns; strength 0 if none does."""
     best, index = 0, 0
     for number, row in enumerate(rows):
         strength = header_strength(row, source)
@@ -29,7 +29,7 @@ def find_header(rows: Sequence[list[str]], source: Source) -> tuple[int, int]:
 
 
 def header_names(header: list[str], source: Source, line: int) -> list[str]:
-    """A name for each column, or "" for one without."""
+    """Return a name for each column, or "" for one without."""
     names = [name.strip() for name in without_blank_end(header)]
     check_width(len(names), source.name)
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
@@ -39,7 +39,7 @@ def header_names(header: list[str], source: Source, line: int) -> list[str]:
 
 
 def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) -> list[str]:
-    """Names for a table without a header: `id, text` where that is plain, or else the columns' numbers."""
+    """Name the columns of a table without a header: `id, text` where that is plain, or else by number."""
     width = max(len(without_blank_end(row)) for row in first_rows)
     check_width(width, source.name)
     settings = source.settings
@@ -69,7 +69,7 @@ def without_blank_end(row: list[str]) -> list[str]:
 
 
 def named_table(names: list[str], columns: list[list[str]], lines: Sequence[int], source: Source) -> Table:
-    """A column without a name is a data frame's index or an empty margin, unless it holds names."""
+    """Build the table, leaving out unnamed columns that are a data frame's index or an empty margin."""
     kept = {}
     for number, (name, column) in enumerate(zip(names, columns, strict=True), 1):
         if name or not all(cell.isdigit() or not cell for cell in islice(column, 1000)):
@@ -78,7 +78,7 @@ def named_table(names: list[str], columns: list[list[str]], lines: Sequence[int]
 
 
 def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, may_be_short: bool) -> Table:
-    """Skips empty rows and repeats of the header, and refuses a row that does not fit."""
+    """Build the table, skipping empty rows and repeats of the header. Refuse a row that does not fit."""
     width, id_index = len(names), names_an_id(names)
     cells: list[str] = []
     lines: list[int] = []

@@ -30,6 +30,10 @@ _LOST_CELL = re.compile(
 )
 
 
+def is_workbook(source: Source) -> bool:
+    return is_zip(source.data)
+
+
 def read_workbook(source: Source) -> Table:
     sheets, lost = _sheets(source, source.data)
     headers = {

@@ -17,7 +17,7 @@ from werdict.model.provenance import Reading
 def with_speakers(
     reference: Transcripts, uploads: list[Upload], settings: ReadSettings, limits: Limits
 ) -> tuple[Transcripts, Reading, list[str]]:
-    """The reference with the files' speakers, how they were read, and any warning."""
+    """Return the reference with the files' speakers, how they were read, and any warning."""
     ids: list[str] = []
     names: list[str] = []
     for upload in uploads:
