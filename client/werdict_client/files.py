@@ -13,8 +13,12 @@ from werdict_client.errors import InvalidInputError
 
 File = os.PathLike[str] | IO[bytes]
 
-_RECORDING = re.compile(r"(?i)\.(wav|flac|mp3|mp4|m4a|aac|ogg|opus|sph|webm|mkv|mov)$")
-_TRANSCRIPT = r"\.(txt|text|trn|stm|ctm|nlp|csv|tsv|xlsx|jsonl?|srt|vtt|zip|gz|ref|hyp)\s*$"
+# The client may not import the engine, so a test checks these two lists against the engine's.
+MEDIA_ENDINGS = "wav|flac|mp3|mp4|m4a|ogg|opus|sph|webm|aac|wma|mkv|mov"
+_TRANSCRIPT_ENDINGS = "trn|stm|ctm|nlp|csv|tsv|xlsx|parquet|json|jsonl|ndjson|srt|vtt|textgrid"
+
+_RECORDING = re.compile(rf"(?i)\.({MEDIA_ENDINGS})$")
+_TRANSCRIPT = rf"\.({_TRANSCRIPT_ENDINGS}|txt|text|zip|gz|ref|hyp)\s*$"
 _PATH = re.compile(rf"(?i)\S{_TRANSCRIPT}|^(~|\.\.?|[a-z]:)?[/\\]\S|^\S*(\w\.[a-z][a-z\d]{{0,4}}|/)$")
 _LONGEST_PATH = 1024
 

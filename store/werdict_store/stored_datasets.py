@@ -5,8 +5,8 @@ from dataclasses import replace
 from sqlalchemy import Select, insert, select
 from sqlalchemy.orm import Session
 
-from werdict.model.corpus import Transcripts
-from werdict_store.blocks.transcripts import decode_transcripts, encode_transcripts, join
+from werdict.model.corpus import Transcripts, join_transcripts
+from werdict_store.blocks.transcripts import decode_transcripts, encode_transcripts
 from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import DatasetBlock
@@ -53,4 +53,4 @@ def _load(database: Database, query: Select[bytes], version_id: int) -> Transcri
         blocks = session.scalars(query).all()
     if not blocks:
         raise GoneError(version_id)
-    return join([decode_transcripts(block) for block in blocks])
+    return join_transcripts([decode_transcripts(block) for block in blocks])

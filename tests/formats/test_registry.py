@@ -9,6 +9,8 @@ import pytest
 
 from tests.formats.reading import refusal, side
 from werdict.formats import FORMATS, ReadSettings
+from werdict.formats.pairing.ids import MEDIA_ENDINGS
+from werdict_client import files
 
 
 def test_each_row_can_be_stated_and_is_documented():
@@ -25,6 +27,12 @@ def test_a_stated_vendor_is_read_as_that_vendor():
     response = {"h.json": '{"monologues": [{"elements": [{"value": "hi"}]}]}'}
     assert side(response, format="rev").texts == ["hi"]
     assert refusal("hi", response, hypothesis_format="aws").code == "malformed_file"
+
+
+def test_the_client_knows_the_engines_endings():
+    assert set(files.MEDIA_ENDINGS.split("|")) == set(MEDIA_ENDINGS.split("|"))
+    for row in FORMATS.values():
+        assert all(files.looks_like_a_path(f"my results{ending}") for ending in row.endings)
 
 
 def test_importing_leaves_the_csv_modules_limit_alone():

@@ -1,13 +1,12 @@
 """Transcripts as blocks. A corpus has three: each side's text, and the labels of both."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
-from itertools import chain
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
+from werdict.model.corpus import Corpus, Labels, Segment, Transcripts, join_transcripts
 from werdict_store.blocks.container import pack, unpack
 from werdict_store.errors import NewerDataError
 
@@ -58,22 +57,10 @@ def decode_corpus(parts: Iterable[Mapping[str, bytes]]) -> Corpus:
     """The corpus that the parts were cut from."""
     pieces = [_corpus(*(unpack(blocks[name]) for name in CORPUS_BLOCKS)) for blocks in parts]
     return Corpus(
-        join([piece.reference for piece in pieces]),
-        join([piece.hypothesis for piece in pieces]),
+        join_transcripts([piece.reference for piece in pieces]),
+        join_transcripts([piece.hypothesis for piece in pieces]),
         [missing for piece in pieces for missing in piece.missing or ()] or None,
     )
-
-
-def join(pieces: Sequence[Transcripts]) -> Transcripts:
-    """Put consecutive rows of the same transcripts together again."""
-    first = pieces[0]
-    columns: _Columns = {
-        column.name: list(chain.from_iterable(getattr(piece, column.name) for piece in pieces))
-        for column in fields(first)
-        if isinstance(getattr(first, column.name), list)
-    }
-    metadata = {key: [value for piece in pieces for value in piece.metadata[key]] for key in first.metadata}
-    return replace(first, metadata=metadata, **columns)
 
 
 def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Columns]:
