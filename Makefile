@@ -3,13 +3,17 @@ PYTHON ?= python3
 VENV ?= .venv
 INSTALL = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint benchmark constraints
+.PHONY: run test quick lint benchmark constraints
 
 run: $(VENV)/.installed
 	$(VENV)/bin/werdict serve $(ARGS)
 
 test: $(VENV)/.group-test
 	$(VENV)/bin/pytest $(ARGS)
+
+# The engine's tests, which need no server or browser.
+quick: $(VENV)/.group-test
+	$(VENV)/bin/pytest $(addprefix tests/,analysis engine formats nist statistics text) --ignore tests/nist/test_over_http.py $(ARGS)
 
 lint: $(VENV)/.group-test $(VENV)/.group-lint
 	$(VENV)/bin/ruff check .

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import click
 from pydantic import ValidationError
 
-from werdict_store.limit_settings import LimitSettings
+from werdict.model.limit_settings import LimitSettings
 
 _Settings = TypeVar("_Settings", bound=LimitSettings)
 

@@ -22,7 +22,6 @@ from werdict_client.files import File, opened
 from werdict_client.shapes import ExportFormat
 
 if TYPE_CHECKING:
-    from werdict.model.limits import Limits
     from werdict.results.result import Result
 
 
@@ -82,25 +81,13 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
         raise click.UsageError("These look like the files of several folders. Give the folders themselves.")
 
 
-def _limits() -> "Limits":
-    """A refusal names the setting that raises its limit, so those settings hold here too."""
-    from werdict.model.limits import DEFAULT_LIMITS
-
-    # Most runs set none, and need not wait for the imports.
-    if not any(name.startswith("WERDICT_MAX_") for name in os.environ):
-        return DEFAULT_LIMITS
-    from werdict_cli.environment import read_settings
-    from werdict_store.limit_settings import LimitSettings
-
-    return read_settings(LimitSettings).limits
-
-
 def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | None) -> list["Result"]:
     from werdict import formats
+    from werdict.model.environment import environment_limits
     from werdict.model.options import parse_options
 
     options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
-    rules: dict[str, Any] = {"settings": settings, "options": options, "limits": _limits()}
+    rules: dict[str, Any] = {"settings": settings, "options": options, "limits": environment_limits()}
     # A pipe can be read only once, and a reference serves every hypothesis.
     shared: dict[str, Any] = {}
     inputs = []
@@ -127,11 +114,8 @@ def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | No
     # Only now, so that a fault in the input is reported without waiting for numba.
     load_numba()
     from werdict.scoring import score_corpus
-    from werdict.scoring.validation import admit
 
     with explaining_compilation():
-        for corpus, _ in inputs:
-            admit(corpus, options, rules["limits"])
         return [
             score_corpus(corpus, options, provenance, limits=rules["limits"]) for corpus, provenance in inputs
         ]

@@ -9,8 +9,8 @@ from pydantic_core import PydanticCustomError
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
+from werdict.model.limit_settings import LimitSettings
 from werdict_store.data_folder import data_folder
-from werdict_store.limit_settings import LimitSettings
 
 
 def _check_database_url(url: str) -> str:

@@ -8,9 +8,10 @@ from sqlalchemy.orm import Session
 
 from werdict.model.alignments import Alignments, Counts
 from werdict.model.corpus import Corpus, Labels
+from werdict.model.counts import Ratio
 from werdict.model.tally import Tally
 from werdict.results.result import Result
-from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_tally
+from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_ratios, decode_tally
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, decode_setup
 from werdict_store.blocks.transcripts import CORPUS_BLOCKS, decode_corpus, decode_labels, decode_part
 from werdict_store.database import Database
@@ -99,6 +100,13 @@ class _Loader:
         def counts(position: int) -> Counts:
             return decode_counts(of_each_part("counts")[position])
 
+        @lru_cache(None)
+        def ratios() -> dict[int, bytes]:
+            # A part has none without extra metrics, or if release 0.1 scored it.
+            query = _ONE_OF_EACH_PART.with_only_columns(Block.position, Block.data)
+            with database.read() as session:
+                return dict(session.connection().execute(query, {"job": job_id, "name": "ratios"}).all())
+
         @lru_cache(1)
         def corpus(position: int) -> Corpus:
             return decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
@@ -109,11 +117,11 @@ class _Loader:
             return decode_alignments(block, counts(position))
 
         self.of_each_part: Callable[[str], Sequence[bytes]] = of_each_part
-        self.counts, self.corpus, self.alignments = counts, corpus, alignments
+        self.counts, self.ratios, self.corpus, self.alignments = counts, ratios, corpus, alignments
 
 
 class StoredPart:
-    """A `werdict.parts.Part` whose members are read on first use."""
+    """A `werdict.model.part.Part` whose members are read on first use."""
 
     def __init__(self, loader: _Loader, position: int, size: int) -> None:
         self._loader = loader
@@ -139,6 +147,11 @@ class StoredPart:
     @cached_property
     def totals(self) -> Tally:
         return decode_tally(self._loader.of_each_part("totals")[self._position])
+
+    @property
+    def ratios(self) -> dict[str, Ratio]:
+        block = self._loader.ratios().get(self._position)
+        return decode_ratios(block) if block else {}
 
     @property
     def analysis(self) -> Tally:

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 import werdict
 from tests.analysis.builders import pairs_of, scored
 from werdict.errors import MissingExtraError
-from werdict.metrics.requirements import check_extras
 
 
 @settings(max_examples=30)
@@ -73,9 +72,9 @@ def test_meteor_says_how_it_matched(language, label, score):
 
 
 def test_meteor_without_its_extra_names_the_install_command(monkeypatch):
-    monkeypatch.setattr("werdict.metrics.requirements.find_spec", lambda name: None)
+    monkeypatch.setattr("werdict.metrics.meteor.find_spec", lambda name: None)
     with pytest.raises(MissingExtraError, match=r"pip install .*meteor"):
-        check_extras(werdict.Options(extra_metrics=["meteor"]))
+        werdict.score("a", "a", extra_metrics=["meteor"])
 
 
 def test_the_plain_rate_does_not_wait_for_other_figures():

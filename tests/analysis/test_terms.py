@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given
 from rapidfuzz.distance import Levenshtein
 
+import werdict
 from tests.analysis.builders import corpus_of, pairs_of, scored, selected
 from werdict.errors import InputError
-from werdict.metrics.requirements import check_extras
-from werdict.model.options import Options
 
 
 def keywords_of(result):
@@ -96,7 +95,7 @@ def test_the_concept_error_rate_is_an_edit_distance(pairs):
 
 def test_one_phrase_cannot_express_two_concepts():
     with pytest.raises(InputError, match="both 'buy' and 'sell'"):
-        check_extras(Options(concepts={"buy": ["Trade"], "sell": ["trade!"]}))
+        werdict.score("a", "a", concepts={"buy": ["Trade"], "sell": ["trade!"]})
 
 
 def test_what_was_not_asked_for_is_null():

@@ -1,5 +1,7 @@
 import pickle
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -133,3 +135,46 @@ def test_metrics_and_refusals_can_cross_between_processes():
     assert pickle.loads(pickle.dumps(werdict.score("a b", "a").metrics)).wer == 0.5
     refusal = werdict.InputError("code", "Detail.", "Remedy.", file="a.txt", line=3)
     assert str(pickle.loads(pickle.dumps(refusal))) == "a.txt, line 3: Detail. Remedy."
+
+
+def test_options_may_be_a_mapping():
+    assert werdict.score("ab", "ac", options={"unit": "character"}).metrics.cer == 0.5
+    assert werdict.score("Ab", "ab", options={"unit": "character"}, keep_case=True).metrics.cer == 0.5
+    for options in ({"unit": "syllable"}, {"units": "word"}, "character"):
+        with pytest.raises(werdict.InputError):
+            werdict.score("a", "b", options=options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("a", {"concepts": {"buy": ["Trade"], "sell": ["trade!"]}}),
+        ("a", {"extra_metrics": ["cpwer"]}),
+        ("abcdefghij " * 50_000, {"extra_metrics": ["cer"]}),
+        ("a " * 200_000, {"keywords": ["a " * length for length in range(1, 20)]}),
+    ],
+    ids=["clashing concepts", "no speakers", "too many characters", "overlapping keywords"],
+)
+def test_a_metric_refuses_in_the_call_and_not_when_the_result_is_read(text, options):
+    with pytest.raises(werdict.InputError):
+        werdict.score(text, text, **options)
+
+
+def test_the_limit_that_a_refusal_names_holds_in_the_library(monkeypatch):
+    monkeypatch.setenv("WERDICT_MAX_TOKENS", "2")
+    for reference in ("a b c", ["a b c"]):
+        with pytest.raises(werdict.InputError, match="WERDICT_MAX_TOKENS"):
+            werdict.score(reference, reference)
+    monkeypatch.setenv("WERDICT_MAX_TOKENS", "600000")
+    assert werdict.score("a " * 500_001, "a").metrics.deletions == 500_000
+
+
+def test_help_shows_the_public_names():
+    program = "import pydoc, werdict; print('score' in dir(werdict), pydoc.plaintext.document(werdict))"
+    shown = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert shown.startswith("True") and "score(references" in shown
+
+
+def test_a_misspelt_metric_is_no_attribute_to_a_type_checker():
+    assert not hasattr(werdict.Metrics, "__getattr__")
+    assert {"wer", "cer", "keyword_recall"} <= set(dir(werdict.Metrics))

@@ -5,7 +5,7 @@ from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import Limits
 from werdict.model.options import Options
 from werdict.scoring.pipeline import score_part
-from werdict.scoring.validation import admit
+from werdict.scoring.validation import validate
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,10 @@ from werdict.scoring.validation import admit
 )
 def test_a_submission_is_refused_just_where_a_worker_would_refuse_it(text, options, tokens):
     corpus, options = Corpus(Transcripts([text]), Transcripts(["a"])), Options(**options)
-    for check in (admit, lambda corpus, options, limits: score_part(corpus, options, limits=limits).totals):
+    for check in (
+        validate,
+        lambda corpus, options, limits: score_part(corpus, options, limits=limits).totals,
+    ):
         check(corpus, options, Limits(max_tokens=tokens))
         with pytest.raises(LimitError, match="WERDICT_MAX_TOKENS"):
             check(corpus, options, Limits(max_tokens=tokens - 1))

@@ -12,7 +12,7 @@ from werdict.errors import InputError, LimitError
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import DEFAULT_LIMITS
 from werdict.model.options import Options
-from werdict.scoring.validation import admit
+from werdict.scoring.validation import validate
 
 RULES = """;; Rules of each kind
 * name "test.glm"
@@ -122,7 +122,7 @@ def test_a_rule_never_rewrites_its_own_output():
 )
 def test_a_bad_file_is_refused_at_submission(glm, line):
     with pytest.raises(InputError) as refused:
-        admit(Corpus(Transcripts(["a"]), Transcripts(["a"])), Options(glm=glm), DEFAULT_LIMITS)
+        validate(Corpus(Transcripts(["a"]), Transcripts(["a"])), Options(glm=glm), DEFAULT_LIMITS)
     assert (refused.value.code, refused.value.field, refused.value.line) == ("invalid_glm", "glm", line)
 
 

@@ -14,7 +14,7 @@ from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.options import Options
 from werdict.scoring.pipeline import compile_kernels, score_part
-from werdict.scoring.validation import admit
+from werdict.scoring.validation import validate
 
 BOTH = {"optional_words": True, "fragments": True}
 
@@ -148,7 +148,7 @@ def test_a_nul_is_not_taken_for_a_mark():
 
 
 @pytest.mark.parametrize(
-    "check", [admit, lambda corpus, options, limits: score_part(corpus, options, True, limits)]
+    "check", [validate, lambda corpus, options, limits: score_part(corpus, options, True, limits)]
 )
 @pytest.mark.parametrize(
     ("text", "limits", "code", "words"),

@@ -17,7 +17,7 @@ from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.options import Options
 from werdict.scoring import score_corpus
 from werdict.scoring.partition import cut
-from werdict.scoring.validation import admit
+from werdict.scoring.validation import validate
 
 CPWER = {"extra_metrics": ["cpwer"]}
 
@@ -173,7 +173,7 @@ def test_only_the_worst_recordings_are_listed_but_all_count(monkeypatch):
 def test_refusals_at_submission_and_in_scoring(records, limits, code):
     corpus, provenance = read_records(records)
     options = Options(**CPWER)
-    for attempt in (admit, lambda *_: score_corpus(corpus, options, provenance, limits=limits).to_dict()):
+    for attempt in (validate, lambda *_: score_corpus(corpus, options, provenance, limits=limits).to_dict()):
         with pytest.raises(InputError) as refused:
             attempt(corpus, options, limits)
         assert refused.value.code == code

@@ -128,15 +128,15 @@ def test_waiters_over_the_cap_are_answered_at_once(start):
 
 def test_large_bodies_take_turns_while_small_ones_pass(start, monkeypatch):
     team = start(max_upload_bytes_in_memory=3 * MEBIBYTE).new_team()
-    entered, go_on, admit = [], threading.Event(), submissions.admit
+    entered, go_on, validate = [], threading.Event(), submissions.validate
 
     def pausing(corpus, *rest):
         if corpus.reference.texts == [PAIR["reference"]]:
             entered.append(corpus)
             assert go_on.wait(DEADLINE)
-        admit(corpus, *rest)
+        validate(corpus, *rest)
 
-    monkeypatch.setattr(submissions, "admit", pausing)
+    monkeypatch.setattr(submissions, "validate", pausing)
     large = {"data": gzip.compress(padded(2 * MEBIBYTE)), "headers": {"Content-Encoding": "gzip"}}
     count = MemoryBudget.MAX_WAITING + 2
     with ThreadPoolExecutor(count) as pool:

@@ -65,7 +65,7 @@ def test_a_fault_of_the_server_shows_none_of_its_text(start, monkeypatch, caplog
     def fail(*_):
         raise fault
 
-    monkeypatch.setattr(submissions, "admit", fail)
+    monkeypatch.setattr(submissions, "validate", fail)
     reply = start().new_team().send("POST", "/v1/jobs", PAIR)
     assert (outcome(reply.json), "Retry-After" in reply.headers) == (expected, expected[0] == 503)
     assert reply.json["request_id"] in logged(caplog)

@@ -10,6 +10,10 @@ def percent(rate: float | None) -> str:
     return "undefined" if rate is None else formatting.percent(rate)
 
 
+def figure(value: float | None, metric: str) -> str:
+    return "undefined" if value is None else formatting.figure(value, metric)
+
+
 def points(difference: float | None) -> str:
     return "" if difference is None else formatting.points(difference)
 

@@ -4,31 +4,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 from werdict.model.formatting import counted, counted_units
+from werdict.model.metric_specs import EXTRA_OUTPUTS, OUTPUTS
 from werdict_cli.command import with_flags
 from werdict_cli.terminal import Span, err, heading, out, print_fields, print_table
-from werdict_cli.views.figures import percent, rate_name, span
+from werdict_cli.views.figures import figure, percent, rate_name, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import Rating, ResultDict, SpeakerReport
 
-_USUAL = {"accuracy": "accuracy", "mer": "MER", "wil": "WIL", "wip": "WIP"}
-_EXTRA = {
-    "cer": "CER",
-    "cpwer": "cpWER",
-    "bleu": "BLEU",
-    "chrf": "chrF",
-    "meteor": "METEOR",
-    "b_wer": "B-WER",
-    "u_wer": "U-WER",
-    "weighted_wer": "weighted WER",
-    "keyword_recall": "keyword recall",
-    "keyword_precision": "keyword precision",
-    "keyword_f1": "keyword F1",
-    "oov_rate": "out of vocabulary",
-    "oov_error_share": "errors on those",
-    "concept_error_rate": "concept errors",
-}
-_NOT_RATES = {"bleu": ".2f", "chrf": ".2f", "meteor": ".4f"}
+_USUAL = ("accuracy", "mer", "wil", "wip")
 _MOST_MATCHES = 20
 
 
@@ -40,7 +24,7 @@ def warn(warnings: Iterable[str]) -> None:
 def show_summary(result: "ResultDict", unit: str) -> None:
     metrics, coverage = cast(dict[str, Any], result["metrics"]), result["coverage"]
     name = rate_name(metrics)
-    extras = {key: title for key, title in _EXTRA.items() if key in metrics and title != name}
+    extras = [key for key, output in EXTRA_OUTPUTS.items() if key in metrics and output.title != name]
     kinds = (counted(metrics[f"{kind}s"], kind) for kind in ("substitution", "deletion", "insertion"))
     utterances = [f"{coverage['utterances']:,}", f"{percent(metrics['ser'])} with an error"]
     if coverage["missing"]:
@@ -80,12 +64,8 @@ def _how(format: str, encoding: str | None) -> str:
     return format if encoding in (None, "utf-8") else f"{format} ({encoding})"
 
 
-def _listed(metrics: dict[str, Any], titles: dict[str, str]) -> str:
-    def figure(key: str) -> str:
-        value = metrics[key]
-        return format(value, _NOT_RATES[key]) if key in _NOT_RATES and value is not None else percent(value)
-
-    return ", ".join(f"{title} {figure(key)}" for key, title in titles.items())
+def _listed(metrics: dict[str, Any], names: Iterable[str]) -> str:
+    return ", ".join(f"{OUTPUTS[name].title} {figure(metrics[name], name)}" for name in names)
 
 
 def _rating(rating: "Rating") -> str:

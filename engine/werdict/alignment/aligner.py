@@ -31,7 +31,7 @@ class Aligner(NamedTuple):
     alternations: bool
 
     def read(self, texts: list[str], side: str, source: Transcripts, name_row: RowNamer) -> Tokens:
-        """The words of texts that come from `source`, with any marks among them."""
+        """Tokenize texts that come from `source`, with any marks among the words."""
         if not (source.markup or _reads_markup(self.options)):
             return self.tokenizer.words(texts)
         from werdict.alignment.nist.streams import read_streams

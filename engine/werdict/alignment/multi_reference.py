@@ -15,7 +15,7 @@ from werdict.model.ragged import RowNamer, among, item_rows, offsets_of, take_al
 def align_closest(
     aligner: Aligner, references: Transcripts, hypothesis: Tokens, name_row: RowNamer
 ) -> Scored:
-    """The closest has the fewest errors, then the most hits, and then comes first."""
+    """Align with each reference and keep the closest: fewest errors, then most hits, then the first."""
     choices = [
         [first, *(others or ())]
         for first, others in zip(references.texts, references.alternatives or (), strict=True)

@@ -1,12 +1,17 @@
 """Refuse an utterance that has too many tokens to align."""
 
+from functools import cache
+from itertools import pairwise
+
 import numpy as np
 
 from werdict.errors import LimitError
 from werdict.kernels.lattice_model import MAX_LATTICE_TOKENS
 from werdict.model.alignments import Offsets
 from werdict.model.limits import Limits
+from werdict.model.options import Options
 from werdict.model.ragged import RowNamer
+from werdict.text.normalizer import Normalizer, normalizer_for
 
 
 def too_many_tokens(side: str, subject: str, tokens: int, limits: Limits, marked: bool = False) -> LimitError:
@@ -32,3 +37,29 @@ def check_token_limit(
     if offsets[-1] > limit and (lengths := np.diff(offsets)).max() > limit:
         subject = f"utterance {name_row(int(lengths.argmax()))!r}"
         raise too_many_tokens(side, subject, int(lengths.max()), limits, marked)
+
+
+def tokens_past(limit: int, text: str, options: Options) -> int | None:
+    """Count a text's tokens until they pass the limit. Return None if they never do."""
+    if len(text) <= limit:
+        return None
+    # Rules that need a whole utterance are slow and move a count little: the worker has the last word.
+    normalizer = normalizer_for(options)
+    by_character = options.needs_characters
+    tokens = start = 0
+    while start < len(text):
+        # A stretch at a time, so that the work is bounded by the limit and not by the input.
+        end = text.find(" ", start + limit, start + 2 * limit)
+        end = end if end > 0 else start + 2 * limit
+        words = normalizer.normalize(text[start:end]).split()
+        tokens += _count_characters(words, normalizer) if by_character else len(words)
+        if tokens > limit:
+            return tokens
+        start = end
+    return None
+
+
+def _count_characters(words: list[str], normalizer: Normalizer) -> int:
+    drops_space = cache(normalizer.drops_space)
+    spaces = sum(not (drops_space(left[-1]) or drops_space(right[0])) for left, right in pairwise(words))
+    return spaces + sum(map(len, words))

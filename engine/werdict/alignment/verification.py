@@ -19,7 +19,7 @@ _LONG = 512
 
 
 def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
-    """As strings of one code point a token if those suffice, which rapidfuzz reads without copying."""
+    """Return the rows as strings of a code point a token if possible, which rapidfuzz reads in place."""
     whole: Sequence[Any]
     if largest_id > sys.maxunicode:
         whole = tokens.ids.tolist()
@@ -47,7 +47,7 @@ def _distances(
 
 
 def minimal_distances(alignments: Alignments, at_most: Integers) -> Integers:
-    """Each pair's Levenshtein distance, or some larger number where that is over `at_most`."""
+    """Return each pair's Levenshtein distance, or some larger number where that is over `at_most`."""
     return _distances(
         Levenshtein.distance, alignments, (alignments.reference, alignments.hypothesis), at_most
     )
@@ -60,7 +60,7 @@ def _tripled(tokens: Tokens) -> Tokens:
 
 
 def least_sclite_costs(alignments: Alignments, at_most: Integers) -> Integers:
-    """Each pair's least cost at 4, 3 and 3, or some larger number where that is over `at_most`.
+    """Return each pair's least cost at 4, 3 and 3, or some larger number where that is over `at_most`.
 
     Write each token as a guard that all share, and then itself twice. Counting only insertions and deletions,
     a gap now costs 3 and a substitution 4, and that distance has a bit-parallel method.
@@ -70,7 +70,7 @@ def least_sclite_costs(alignments: Alignments, at_most: Integers) -> Integers:
 
 
 def misfit_counts(alignments: Alignments) -> NDArray[np.bool_]:
-    """The rows whose counts do not use up just their tokens."""
+    """Mark the rows whose counts do not use up just their tokens."""
     hits, substitutions, deletions, insertions = alignments.counts.T
     paired, ref, hyp = hits + substitutions, alignments.reference.offsets, alignments.hypothesis.offsets
     wrong: NDArray[np.bool_] = paired + deletions != ref[1:] - ref[:-1]
@@ -99,7 +99,7 @@ def verify(alignments: Alignments, name_row: RowNamer) -> None:
 
 
 def verify_sclite(alignments: Alignments, minimum: Integers, name_row: RowNamer) -> None:
-    """The same for sclite's costs: theirs must be the least, and the errors no fewer than the minimum."""
+    """Raise VerificationError unless sclite's costs are the least, and the errors at least the minimum."""
     costs = sclite_costs_of(alignments.counts)
     wrong = misfit_counts(alignments) | (errors_of(alignments.counts) < minimum)
     # A row that rightly has no errors cannot be bettered.

@@ -69,7 +69,7 @@ def _with_id(result: Parts, wanted: str) -> Mask:
 
 
 def _listed(result: Parts, section: str, names: Iterable[str]) -> Mask:
-    """The rows that the analysis lists under any of these names."""
+    """Mark the rows that the analysis lists under any of these names."""
     masks = [np.zeros(part.size, bool) for part in result.parts]
     for part, found in zip(result.parts, masks, strict=True):
         entries = part.analysis.get(section, {})
@@ -83,7 +83,7 @@ def _normalized(result: Parts, text: str) -> str:
 
 
 def _with_word(result: Parts, word: str, replaced_by: str | None, error: str | None) -> Mask:
-    """A word is tried as the analysis lists it, and then as someone might type it."""
+    """Mark the rows that hold a word, taken as the analysis lists it or else as someone might type it."""
     found = np.concatenate([_holding(part, word, replaced_by, error) for part in result.parts])
     if found.any():
         return found

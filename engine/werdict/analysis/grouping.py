@@ -53,7 +53,7 @@ def slice_keys(labels: Labels) -> list[str]:
 
 
 def group(labels: Labels, lengths: NDArray[np.int64], by: str) -> Grouping:
-    """Given each reference's length. Raise an InputError for a key that the job lacks."""
+    """Group the utterances by a slice key, or raise InputError if the job lacks that key."""
     if by == "length":
         return _by_length(lengths)
     keys = slice_keys(labels)
@@ -98,7 +98,7 @@ def _spelled(value: Scalar) -> str | None:
 
 
 def _as_numbers(values: list[Scalar]) -> NDArray[np.float64] | None:
-    """With NaN for no value. None if one is not a number, or is so long that it must be a code."""
+    """Parse the values as numbers, with NaN for none. Return None if one is text, or a long code."""
     numbers = []
     for value in values:
         if isinstance(value, str):
@@ -127,7 +127,7 @@ def _by_number(distinct: NDArray[np.float64], codes: Indexes) -> Grouping:
 
 
 def _bin_edges(numbers: NDArray[np.float64], levels: NDArray[np.float64]) -> list[float]:
-    """For bins of about equal size, at the roundest numbers that keep them so."""
+    """Return the edges of bins of about equal size, at the roundest numbers that keep them so."""
     shares = np.arange(1, _BINS) / _BINS
     exact = np.unique(np.quantile(numbers, shares, method="higher"))
     if len(exact) < 2:

@@ -35,7 +35,7 @@ _Spans = tuple[Indexes, Indexes]
 
 
 def _long_runs(vocabulary: list[str], edits: Edits, chosen: Mask, shortest: int) -> _Spans:
-    """Number words do not count towards the length, since one figure may be spelled out in many."""
+    """Find long runs of errors. Number words add no length, since one figure may be spelled in many."""
     starts, lengths = runs(edits.steps[chosen], edits.rows[chosen])
     long = lengths >= shortest
     tokens = edits.tokens[chosen][np.repeat(long, lengths)]
@@ -47,7 +47,7 @@ def _long_runs(vocabulary: list[str], edits: Edits, chosen: Mask, shortest: int)
 
 
 def _loops(alignments: Alignments, scale: int) -> _Spans:
-    """Repetitions in the hypothesis that are mostly errors: those that were really said do not count."""
+    """Find repetitions in the hypothesis that are mostly errors; those really said do not count."""
     shortest, counts = _LONG_RUN * scale, alignments.counts
     suspects = np.flatnonzero(counts[:, SUBSTITUTION] + counts[:, INSERTION] >= shortest)
     steps = concatenated_ranges(alignments.op_offsets[suspects], np.diff(alignments.op_offsets)[suspects])

@@ -25,7 +25,7 @@ _LONGEST_NAME = 100
 
 
 def _name_in(spelling: str) -> str:
-    """The part of a spelling that may be a name, if any."""
+    """Return the part of a spelling that may be a name, if any."""
     if len(spelling) > _LONGEST_NAME or _NOT_A_NAME.match(spelling):
         return ""
     if "-" not in spelling:
@@ -35,14 +35,14 @@ def _name_in(spelling: str) -> str:
 
 
 def _holds(test: Callable[[str], object], spellings: list[str], pieces: Ids) -> Mask:
-    """For each piece, though each spelling is tested only once."""
+    """Apply a test to every piece, calling it once for each distinct spelling."""
     tested, outcomes = distinct(pieces), np.zeros(len(spellings), bool)
     outcomes[tested] = np.fromiter(map(test, map(spellings.__getitem__, tested)), bool, len(tested))
     return outcomes.take(pieces)
 
 
 def _has_inner_capital(spelling: str) -> bool:
-    """As in NASA, McDonald and iPhone, which are names wherever they stand."""
+    """Whether its capitals make it a name wherever it stands, as in NASA, McDonald and iPhone."""
     return spelling[1:] != spelling[1:].lower()
 
 

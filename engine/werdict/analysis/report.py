@@ -1,28 +1,21 @@
 """A job's error analysis, from its parts' tallies."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
+from typing import cast
 
 from werdict.analysis.hallucinations import flag_summaries
 from werdict.analysis.word_classes import kinds_note
 from werdict.analysis.words import WordTable
-from werdict.metrics.concepts import concept_errors
-from werdict.metrics.keywords import keyword_scores
-from werdict.metrics.oov import unknown_words
+from werdict.metrics.registry import load_metric
+from werdict.model.metric_specs import METRICS
 from werdict.model.options import Options
 from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict.model.tally import Tally, add_tallies
 
-_Entry = TypeVar("_Entry")
-
 
 def error_analysis(tallies: Sequence[Tally], options: Options, limit: int | None) -> ErrorAnalysis:
-    def listed(section: str, entries: Callable[[Tally], list[_Entry]]) -> list[_Entry] | None:
-        found = [tally[section] for tally in tallies if section in tally]
-        return entries(add_tallies(found))[:limit] if found else None
-
     words = WordTable([tally["words"] for tally in tallies])
-    return {
+    analysis: dict[str, object] = {
         "unit": options.unit,
         "substitutions": words.substitutions(limit),
         "deletions": words.deletions(limit),
@@ -32,7 +25,11 @@ def error_analysis(tallies: Sequence[Tally], options: Options, limit: int | None
         "kinds": words.kinds(limit) if options.unit == "word" else [],
         "kinds_note": kinds_note(options),
         "flags": flag_summaries([tally["flags"] for tally in tallies], limit),
-        "keywords": listed("keywords", keyword_scores),
-        "out_of_vocabulary": listed("vocabulary", unknown_words),
-        "concepts": listed("concepts", concept_errors),
     }
+    for spec in METRICS:
+        if spec.analysis_field:
+            found = [tally[spec.key] for tally in tallies if spec.key in tally]
+            analysis[spec.analysis_field] = (
+                load_metric(spec).entries(add_tallies(found))[:limit] if found else None
+            )
+    return cast(ErrorAnalysis, analysis)

@@ -45,7 +45,7 @@ def _estimates(result: Parts, codes: Indexes, page: Indexes, total: int) -> list
 
 
 def _gap(values: list[str | None], rates: Floats, small: Mask) -> Gap | None:
-    """A small slice is best or worst by luck, so small ones count only where there are no others."""
+    """Find the best and the worst slice. Small ones owe that to luck, so they count only if alone."""
     rated = ~np.isnan(rates) & np.array([value is not None for value in values])
     places = np.flatnonzero(rated & ~small if np.count_nonzero(rated & ~small) > 1 else rated)
     if len(places) < 2:

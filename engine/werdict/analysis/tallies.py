@@ -8,7 +8,7 @@ from werdict.model.tally import Tally
 
 
 def analysis_tally(part: LivePart) -> Tally:
-    """Every list named `rows` holds utterances by their place in this part, for filters."""
+    """Tally a part's errors. Each list named `rows` holds utterances' places in it, for filters."""
     alignments, edits, options = part.alignments, part.edits, part.options
     texts = part.corpus.reference.texts
     if alignments.chosen is not None:

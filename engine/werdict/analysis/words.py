@@ -45,13 +45,13 @@ def word_tally(alignments: Alignments, edits: Edits, kinds: Kinds) -> Tally:
 
 
 def _added(keys: Indexes, counts: Indexes | list[int]) -> tuple[Indexes, Indexes]:
-    """Each key once, in order, and its total."""
+    """Return the distinct keys in order, and the total of each."""
     distinct, same = np.unique(keys, return_inverse=True)
     return distinct, np.bincount(same, counts).astype(np.intp)
 
 
 def _ranked(listed: list[str]) -> tuple[list[str], Indexes]:
-    """The distinct words in order, and each listed word's place among them, with one look-up for each."""
+    """Return the distinct words in order, and each listed word's place among them."""
     first_seen: dict[str, int] = {}
     firsts = np.fromiter(map(first_seen.setdefault, listed, range(len(listed))), np.intp, len(listed))
     words, places = sorted(first_seen), np.zeros(len(listed), np.intp)
@@ -105,7 +105,7 @@ class WordTable:
         return self._commonest(count * (count == substitutions + deletions), limit)
 
     def accuracies(self, limit: int | None) -> list[WordAccuracy]:
-        """The words with the most errors first."""
+        """List each word's accuracy, those with the most errors first."""
         errors = self._table[1:].sum(axis=0)
         # The empty token stands for an optional word that was left out.
         listed = self._table.any(axis=0) & np.fromiter(map(bool, self._words), bool, len(self._words))

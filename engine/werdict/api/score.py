@@ -17,17 +17,22 @@ _PART_ROWS = 4096
 
 
 def score(
-    references: Texts, hypotheses: Texts, *, verify: bool = True, options: Options | None = None, **named: Any
+    references: Texts,
+    hypotheses: Texts,
+    *,
+    verify: bool = True,
+    options: Options | Mapping[str, Any] | None = None,
+    **named: Any,
 ) -> Result:
     """Score two strings, or two equally long lists, tuples, arrays or columns of strings, paired by position.
 
-    Options go by name, such as `unit="character"`, or as one `Options`.
+    Options go by name, such as `unit="character"`, or as one `Options` or mapping.
     """
     if isinstance(references, str) and isinstance(hypotheses, str) and not named and not options:
         result = score_short_pair(references, hypotheses, verify)
         if result:
             return result
-    options = parse_options({**dict(options or ()), **named}) if named else options or DEFAULT_OPTIONS
+    options = _as_options(options, named)
     sides = {
         "references": _as_list(references, "references"),
         "hypotheses": _as_list(hypotheses, "hypotheses"),
@@ -45,6 +50,16 @@ def score(
         for name, texts in sides.items():
             _refuse_bad_text(name, texts)
         raise
+
+
+def _as_options(options: object, named: Mapping[str, Any]) -> Options:
+    options = DEFAULT_OPTIONS if options is None else options
+    if isinstance(options, Options):
+        return parse_options({**options.model_dump(exclude_unset=True), **named}) if named else options
+    if isinstance(options, Mapping):
+        return parse_options({**options, **named})
+    detail = f"The options are a {type(options).__name__}."
+    raise InputError("invalid_type", detail, "Pass an Options or a mapping.", field="options")
 
 
 def _as_list(texts: Texts, name: str) -> list[str]:

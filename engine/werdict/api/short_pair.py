@@ -1,5 +1,6 @@
 """One short pair under the default options, where setting up a batch would take most of the time."""
 
+import os
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from werdict.kernels.alignment import align_short_pair
 from werdict.kernels.table import Ops
 from werdict.model.alignments import Alignments, Counts, Tokens
 from werdict.model.corpus import Corpus, Labels, Transcripts, is_valid_text
-from werdict.model.counts import Metrics
+from werdict.model.counts import Metrics, Ratio
 from werdict.model.options import DEFAULT_OPTIONS
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.model.tally import Tally
@@ -62,6 +63,10 @@ class _ShortPair:
         return self._in_full.totals
 
     @property
+    def ratios(self) -> dict[str, Ratio]:
+        return self._in_full.ratios
+
+    @property
     def analysis(self) -> Tally:
         return self._in_full.analysis
 
@@ -70,7 +75,7 @@ class _ShortPair:
 
 
 def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | None:
-    """None wherever the usual way has more to do or to say: a long pair, bad text, a failed check."""
+    """Score a pair, or return None to leave a long pair, bad text or a failed check to the usual way."""
     text = f"{reference}\0{hypothesis}"
     if len(text) > _MOST_CHARACTERS or not is_valid_text(reference + hypothesis):
         return None
@@ -78,7 +83,7 @@ def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | 
     words = ref.split()
     split = len(words)
     words += hyp.split()
-    if len(words) > _MOST_WORDS:
+    if len(words) > _MOST_WORDS or "WERDICT_MAX_TOKENS" in os.environ:
         return None
     ids = bytes(map(words.index, words))
     ops, hits, substitutions, deletions, insertions = align_short_pair(ids, split)

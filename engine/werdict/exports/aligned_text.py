@@ -18,7 +18,7 @@ _MARKS: dict[Operation, str] = {"hit": "", "substitution": "S", "deletion": "D",
 def _column(
     op: Operation, reference: str | None, hypothesis: str | None, shout: bool
 ) -> tuple[str, str, str]:
-    """The three cells of a step, equally wide, each with a space after it."""
+    """Return the three cells of a step, equally wide, each with a space after it."""
     words = [(word or "").replace(" ", "␣") for word in (reference, hypothesis)]
     ref, hyp = (printable(word.upper() if shout and op != "hit" else word) for word in words)
     width = max(display_width(ref), display_width(hyp), 1)

@@ -1,1 +1,1 @@
-"""Metrics beyond the error rate, each from figures that add across parts."""
+"""Metrics beyond the error rate, one module each. model/metric_specs.py is their table."""

@@ -1,24 +1,23 @@
 """How well the words and phrases that matter most were recognized."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import fsum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from werdict.metrics.base import LivePart, Measurement, Metric
 from werdict.model.alignments import DELETION, INSERTION, Alignments, Tokens
-from werdict.model.counts import ratio
+from werdict.model.counts import Ratio, ratio
 from werdict.model.edits import Edits
 from werdict.model.options import Options
-from werdict.model.ragged import Indexes, concatenated_ranges
+from werdict.model.ragged import Floats, Indexes, Mask, concatenated_ranges, item_rows, row_sums
 from werdict.model.schemas.analysis import KeywordScore
 from werdict.model.tally import Tally
 from werdict.text.phrase_lists import Phrases, as_tokens, job_phrases
 from werdict.text.phrases import find_phrases
 
 Keywords = Collection[str] | Mapping[str, float]
-_Weights = NDArray[np.float64]
 _EVERY_ROW = -1
 # The weight of a token that is in no keyword, while it must be told from a keyword's.
 _PLAIN = 0.0
@@ -34,10 +33,10 @@ class _Occurrences(NamedTuple):
     ends: Indexes
     terms: Indexes
     # For each token of the side, the weight of the heaviest keyword that it is in.
-    token_weights: _Weights
+    token_weights: Floats
 
 
-class _Terms:
+class _KeywordTable:
     """The keywords that a part may hold. Spellings that normalize alike are one term."""
 
     def __init__(self, vocabulary: list[str], own: Sequence[tuple[int, Keywords]], options: Options) -> None:
@@ -83,55 +82,21 @@ class _Terms:
         return _Occurrences(rows, starts, ends, terms, token_weights)
 
 
-def _hit_terms(alignments: Alignments, edits: Edits, ref: _Occurrences, hyp: _Occurrences) -> Indexes:
-    """The term of each occurrence that both sides have in the same steps, with no error among them."""
+def _hits(alignments: Alignments, edits: Edits, ref: _Occurrences, hyp: _Occurrences) -> Mask:
+    """Mark the reference's occurrences that the hypothesis has in the same steps, with no error."""
     ref_steps, hyp_steps = (np.flatnonzero(alignments.ops != absent) for absent in (INSERTION, DELETION))
     firsts, lasts = ref_steps[ref.starts], ref_steps[ref.ends - 1]
     whole = np.searchsorted(edits.steps, firsts) == np.searchsorted(edits.steps, lasts, "right")
     size = len(alignments.ops)
     in_both = np.isin(ref.terms * size + firsts, hyp.terms * size + hyp_steps[hyp.starts])
-    terms: Indexes = ref.terms[whole & in_both]
-    return terms
+    hits: Mask = whole & in_both
+    return hits
 
 
-def _by_weight(weights: _Weights) -> dict[str, int]:
-    """Counts, because a sum of floats would depend on how the job was cut."""
+def _by_weight(weights: Floats) -> dict[str, int]:
+    """Count the tokens of each weight, because a sum of floats would depend on how the job was cut."""
     levels, counts = np.unique(weights, return_counts=True)
     return dict(zip(map(repr, levels.tolist()), counts.tolist(), strict=True))
-
-
-def keyword_tallies(
-    alignments: Alignments, edits: Edits, own: Sequence[tuple[int, Keywords]], options: Options
-) -> tuple[Tally, Tally]:
-    """The totals, and the figures for each term. `own` holds rows with their own keywords."""
-    terms = _Terms(alignments.vocabulary, own, options)
-    ref, hyp = terms.find(alignments.reference), terms.find(alignments.hypothesis)
-    hits = _hit_terms(alignments, edits, ref, hyp)
-    # One more entry, for the errors that have no token on that side.
-    ref_weights = np.append(ref.token_weights, _PLAIN)[
-        np.where(edits.inserted, -1, edits.reference_positions)
-    ]
-    hyp_weights = np.append(hyp.token_weights, _PLAIN)[
-        np.where(edits.deleted, -1, edits.hypothesis_positions)
-    ]
-    on_keywords = np.where(edits.inserted, hyp_weights, ref_weights) != _PLAIN
-    costs = np.maximum(
-        np.where(ref_weights == _PLAIN, ~edits.inserted, ref_weights),
-        np.where(hyp_weights == _PLAIN, ~edits.deleted, hyp_weights),
-    )
-    plain = ref.token_weights == _PLAIN
-    totals = {
-        "reference_count": len(ref.terms),
-        "hypothesis_count": len(hyp.terms),
-        "hits": len(hits),
-        "keyword_words": int(np.count_nonzero(~plain)),
-        "keyword_errors": int(np.count_nonzero(on_keywords)),
-        "other_words": int(np.count_nonzero(plain)),
-        "other_errors": int(np.count_nonzero(~on_keywords)),
-        "words_by_weight": _by_weight(np.where(plain, 1, ref.token_weights)),
-        "errors_by_weight": _by_weight(costs),
-    }
-    return totals, _by_term(terms.names, ref, hyp, hits)
 
 
 def _by_term(names: list[str], ref: _Occurrences, hyp: _Occurrences, hits: Indexes) -> Tally:
@@ -164,25 +129,80 @@ def _score(keyword: str, tally: Tally) -> KeywordScore:
     }
 
 
-def keyword_metrics(totals: Tally) -> dict[str, float | None]:
-    errors, words = (
-        fsum(float(weight) * count for weight, count in totals[name].items())
-        for name in ("errors_by_weight", "words_by_weight")
-    )
-    overall = _score("", totals)
+def _quotients(counts: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Return each output's numerator and denominator, from a job's counts or from arrays of them."""
+    ref, hyp, hits = counts["reference_count"], counts["hypothesis_count"], counts["hits"]
     return {
-        "b_wer": ratio(totals["keyword_errors"], totals["keyword_words"]),
-        "u_wer": ratio(totals["other_errors"], totals["other_words"]),
-        "weighted_wer": ratio(errors, words),
-        "keyword_recall": overall["recall"],
-        "keyword_precision": overall["precision"],
-        "keyword_f1": overall["f1"],
+        "b_wer": (counts["keyword_errors"], counts["keyword_words"]),
+        "u_wer": (counts["other_errors"], counts["other_words"]),
+        "keyword_recall": (hits, ref),
+        "keyword_precision": (hits, hyp),
+        "keyword_f1": (2 * hits, ref + hyp),
     }
 
 
-def keyword_scores(tally: Tally) -> list[KeywordScore]:
-    """Those with the most misses and false alarms first."""
-    return sorted(
-        (_score(keyword, found) for keyword, found in tally.items()),
-        key=lambda one: (2 * one["hits"] - one["reference_count"] - one["hypothesis_count"], one["keyword"]),
-    )
+class KeywordMetrics(Metric):
+    # Keywords that cover a text many times over show only when they are looked for.
+    may_refuse = True
+
+    def measure(self, part: LivePart) -> Measurement:
+        by_word, corpus = part.in_unit("word"), part.corpus
+        alignments, edits = by_word.alignments, by_word.edits
+        sides = (corpus.reference.keywords or (), corpus.hypothesis.keywords or ())
+        own = [(row, keywords) for side in sides for row, keywords in enumerate(side) if keywords]
+        terms = _KeywordTable(alignments.vocabulary, own, part.options)
+        ref, hyp = terms.find(alignments.reference), terms.find(alignments.hypothesis)
+        hits = _hits(alignments, edits, ref, hyp)
+        # One more entry, for the errors that have no token on that side.
+        ref_weights = np.append(ref.token_weights, _PLAIN)[
+            np.where(edits.inserted, -1, edits.reference_positions)
+        ]
+        hyp_weights = np.append(hyp.token_weights, _PLAIN)[
+            np.where(edits.deleted, -1, edits.hypothesis_positions)
+        ]
+        on_keywords = np.where(edits.inserted, hyp_weights, ref_weights) != _PLAIN
+        costs = np.maximum(
+            np.where(ref_weights == _PLAIN, ~edits.inserted, ref_weights),
+            np.where(hyp_weights == _PLAIN, ~edits.deleted, hyp_weights),
+        )
+        plain = ref.token_weights == _PLAIN
+        weights, offsets = np.where(plain, 1, ref.token_weights), alignments.reference.offsets
+        counts = {
+            name: np.bincount(rows, minlength=part.size)
+            for name, rows in {
+                "reference_count": ref.rows,
+                "hypothesis_count": hyp.rows,
+                "hits": ref.rows[hits],
+                "keyword_errors": edits.rows[on_keywords],
+                "other_errors": edits.rows[~on_keywords],
+            }.items()
+        } | {"keyword_words": row_sums(~plain, offsets), "other_words": row_sums(plain, offsets)}
+        ratios = {name: Ratio(*terms) for name, terms in _quotients(counts).items()}
+        weighted_words = np.bincount(item_rows(offsets), weights, part.size)
+        ratios["weighted_wer"] = Ratio(np.bincount(edits.rows, costs, part.size), weighted_words)
+        totals: Tally = {name: int(column.sum()) for name, column in counts.items()}
+        totals |= {"words_by_weight": _by_weight(weights), "errors_by_weight": _by_weight(costs)}
+        return Measurement(totals, ratios, _by_term(terms.names, ref, hyp, ref.terms[hits]))
+
+    def values(self, totals: Tally) -> dict[str, float | None]:
+        errors, words = (
+            fsum(float(weight) * count for weight, count in totals[name].items())
+            for name in ("errors_by_weight", "words_by_weight")
+        )
+        return {name: ratio(*terms) for name, terms in _quotients(totals).items()} | {
+            "weighted_wer": ratio(errors, words)
+        }
+
+    def warnings(self, totals: Tally) -> Iterator[str]:
+        if not totals["reference_count"]:
+            yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
+
+    def entries(self, analysis: Tally) -> list[KeywordScore]:
+        """List the keywords with the most misses and false alarms first."""
+        return sorted(
+            (_score(keyword, found) for keyword, found in analysis.items()),
+            key=lambda one: (
+                2 * one["hits"] - one["reference_count"] - one["hypothesis_count"],
+                one["keyword"],
+            ),
+        )

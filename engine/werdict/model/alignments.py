@@ -64,7 +64,7 @@ class Alignments:
         return self.ops[self.op_offsets[index] : self.op_offsets[index + 1]]
 
     def step_tokens(self) -> tuple[Ids, Ids]:
-        """For every operation, the reference's and the hypothesis's token id, or -1 where it has none."""
+        """Return each operation's reference and hypothesis token id, or -1 where it has none."""
         reference = np.full(len(self.ops), -1, np.int32)
         hypothesis = np.full(len(self.ops), -1, np.int32)
         reference[self.ops != INSERTION] = self.reference.ids

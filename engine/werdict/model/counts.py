@@ -2,17 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from werdict.model.alignments import Counts
+from werdict.model.alignments import HIT, Counts
+from werdict.model.metric_specs import CORE_OUTPUTS, ExtraOutputs
 from werdict.model.options import Unit
 from werdict.model.ragged import Integers
 from werdict.model.schemas.result import MetricsDict
 
 # Reference tokens. With fewer, a rate is mostly luck.
 SMALL_SAMPLE = 100
+_RATE_NAMES = {"word": "wer", "character": "cer"}
 REPORTED = [
     "reference_length",
     "hypothesis_length",
@@ -21,12 +24,7 @@ REPORTED = [
     "deletions",
     "insertions",
     "errors",
-    "error_rate",
-    "accuracy",
-    "mer",
-    "wip",
-    "wil",
-    "ser",
+    *CORE_OUTPUTS,
 ]
 
 
@@ -46,13 +44,35 @@ def errors_and_lengths(counts: Counts) -> tuple[Integers, Integers]:
     return wrong + insertions, wrong + hits
 
 
+class Ratio(NamedTuple):
+    """A metric's two counts in each utterance. Its value for any of them is the quotient of the sums."""
+
+    numerators: NDArray[Any]
+    denominators: NDArray[Any]
+
+
+def core_ratio(name: str, counts: Counts, unit: Unit) -> Ratio | None:
+    """Return the ratio of this name if it follows from the alignments' counts alone."""
+    errors, lengths = errors_and_lengths(counts)
+    if name in ("error_rate", _RATE_NAMES[unit]):
+        return Ratio(errors, lengths)
+    match name:
+        case "accuracy":
+            return Ratio(lengths - errors, lengths)
+        case "mer":
+            return Ratio(errors, errors + counts[:, HIT])
+        case "ser":
+            return Ratio(np.sign(errors), np.ones_like(errors))
+    return None
+
+
 def ratio(part: float, whole: float) -> float | None:
-    """A fraction, or None where it is undefined."""
+    """Return a fraction, or None where it is undefined."""
     return part / whole if whole else None
 
 
 @dataclass(frozen=True)
-class Metrics:
+class Metrics(ExtraOutputs):
     """Pooled counts. Rates are fractions, and None where they are undefined.
 
     The names in `extras`, and `wer` or `cer` by the unit, are attributes too.
@@ -124,18 +144,17 @@ class Metrics:
         return ratio(self.wrong_utterances, self.utterances)
 
     @property
-    def _rate_name(self) -> str:
-        return "wer" if self.unit == "word" else "cer"
+    def wer(self) -> float | None:
+        return self.figure("wer")
 
-    def __getattr__(self, name: str) -> float | None:
-        # Copying and unpickling probe for private attributes before any field is set.
-        if not name.startswith("_"):
-            if name == self._rate_name:
-                return self.error_rate
-            if name in self.extras:
-                return self.extras[name]
+    def figure(self, name: str) -> float | None:
+        """Return `wer`, `cer` or one of the `extras`, or raise AttributeError."""
+        if name == _RATE_NAMES[self.unit]:
+            return self.error_rate
+        if name in self.extras:
+            return self.extras[name]
         raise AttributeError(f"These metrics have no {name!r}. Is it in `extra_metrics`?")
 
     def to_dict(self) -> MetricsDict:
         figures = {name: getattr(self, name) for name in REPORTED}
-        return cast(MetricsDict, {**figures, self._rate_name: self.error_rate, **self.extras})
+        return cast(MetricsDict, {**figures, _RATE_NAMES[self.unit]: self.error_rate, **self.extras})

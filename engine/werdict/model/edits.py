@@ -9,7 +9,7 @@ NO_TOKEN = -1
 
 
 class Edits:
-    """Each array has one entry for each error, in the order of the batch."""
+    """The errors of a batch as arrays, with one entry for each error, in order."""
 
     def __init__(self, alignments: Alignments) -> None:
         self.steps = np.flatnonzero(alignments.ops != 0)
@@ -27,5 +27,5 @@ class Edits:
         self.tokens: Ids = np.where(self.inserted, self.hypothesis, self.reference)
 
     def by_operation(self, groups: Indexes | Ids, size: int) -> Indexes:
-        """Given each error's group: rows of substitutions, deletions and insertions, a column a group."""
+        """Count each group's substitutions, deletions and insertions, as three rows with a column a group."""
         return np.bincount(self.ops.astype(np.intp) * size + groups, minlength=4 * size).reshape(4, size)[1:]

@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from werdict.model.metric_specs import OUTPUTS
+
 # Commands that only talk to a server must not wait for NumPy.
 if TYPE_CHECKING:
     from werdict.model.schemas.comparison import Change, Verdict
@@ -26,7 +28,7 @@ def printable(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    """In the cells of a terminal."""
+    """Return how many cells of a terminal the text takes."""
     if text.isascii():
         return len(text)
     spacing = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
@@ -35,6 +37,12 @@ def display_width(text: str) -> int:
 
 def percent(rate: float) -> str:
     return f"{_hundredths(rate)}%"
+
+
+def figure(value: float, metric: str) -> str:
+    """Write a metric's value as the table of metrics says."""
+    specification = OUTPUTS[metric].format
+    return format(value, specification) if specification else percent(value)
 
 
 def points(difference: float) -> str:
@@ -79,7 +87,7 @@ def summarize(verdict: Verdict, change: Change, before: float | None, after: flo
 
 
 def merged_warnings(systems: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
-    """Those that all systems have come once, and the others under their system's name."""
+    """List the warnings that all systems share once, and the others under their system's name."""
     named = list(systems)
     shared = [note for _, notes in named[:1] for note in notes if all(note in own for _, own in named)]
     return [*shared, *(f"{name}: {note}" for name, notes in named for note in notes if note not in shared)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
-    """Each field is also a setting of the service: its name in capitals, after WERDICT_."""
+    """Limits on input. Each is also a setting: its name in capitals, after WERDICT_."""
 
     max_request_bytes: int = 512 * 1024 * 1024
     max_utterances: int = 2_000_000

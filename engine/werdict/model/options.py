@@ -1,7 +1,7 @@
 """The scoring options: one frozen model for Python, JSON and the command line."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -17,11 +17,15 @@ from pydantic_core import PydanticCustomError
 
 from werdict.errors import InputError
 from werdict.model.languages import fillers_of, language_of, languages_with, primary_language
+from werdict.model.metric_specs import NAMED_METRICS
 from werdict.model.normalizers import NORMALIZERS, NormalizerName, NormalizerSpec
 
 Unit = Literal["word", "character"]
 Domain = Literal["dictation", "medical", "call-center", "voice-search", "captioning", "legal", "meeting"]
-ExtraMetric = Literal["cer", "bleu", "chrf", "meteor", "cpwer"]
+if TYPE_CHECKING:
+    ExtraMetric = str
+else:
+    ExtraMetric = Literal[tuple(NAMED_METRICS)]
 Phrase = Annotated[str, StringConstraints(min_length=1, max_length=200)]
 Weight = Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]
 LanguageTag = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,6}$")]
@@ -65,7 +69,9 @@ class Options(BaseModel):
     glm: str | None = Field(
         None, max_length=1_000_000, description="The text of a NIST GLM rule file, applied to both sides."
     )
-    extra_metrics: tuple[ExtraMetric, ...] = Field((), max_length=5, description="Further metrics to report.")
+    extra_metrics: tuple[ExtraMetric, ...] = Field(
+        (), max_length=len(NAMED_METRICS), description="Further metrics to report."
+    )
     keywords: (
         Annotated[tuple[Phrase, ...], Field(max_length=MAX_PHRASES)]
         | Annotated[dict[Phrase, Weight], Field(max_length=MAX_PHRASES)]
@@ -91,6 +97,12 @@ class Options(BaseModel):
     @property
     def folds_case(self) -> bool:
         return self.traits.folds_case and not self.keep_case
+
+    @property
+    def needs_characters(self) -> bool:
+        """Whether the texts are aligned by character, for the unit or for a metric."""
+        asked = (NAMED_METRICS[name] for name in self.extra_metrics)
+        return self.unit == "character" or any(metric.needs_characters for metric in asked)
 
     @property
     def imitates_sclite(self) -> bool:
@@ -120,14 +132,14 @@ def _holds_nul(value: object) -> bool:
 
 
 def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
-    """Each option that the others would leave without its effect, and why."""
+    """Yield each option that the others would leave without its effect, and why."""
     normalizer, traits, language = options.normalizer, options.traits, options.primary_language
     for name in _SWITCHES:
         if getattr(options, name) and name not in traits.switches:
             takers = " or ".join(other for other, spec in NORMALIZERS.items() if name in spec.switches)
             yield name, f"{name} needs the normalizer {takers}, not {normalizer}"
     for name in ("delete_hyphens", "keep_ascii_words"):
-        if getattr(options, name) and options.unit == "word" and "cer" not in options.extra_metrics:
+        if getattr(options, name) and not options.needs_characters:
             yield name, f"{name} acts on characters, so it needs the unit character or the extra metric cer"
     if traits.language and language not in (None, traits.language):
         its_own = language_of(traits.language).name

@@ -30,7 +30,7 @@ class Provenance:
 
 
 def fingerprint(reference: Transcripts) -> str:
-    """A hash of the set of (id, raw reference) pairs, whatever their order."""
+    """Hash the set of (id, raw reference) pairs, whatever their order."""
     texts = reference.texts
     if reference.alternatives:
         texts = [

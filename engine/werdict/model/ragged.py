@@ -18,24 +18,24 @@ RowNamer = Callable[[int], str]
 
 
 def among(rows: Indexes, name_row: RowNamer) -> RowNamer:
-    """The names of some rows that were taken from a batch."""
+    """Return a namer for some rows that were taken from a batch."""
     return lambda row: name_row(int(rows[row]))
 
 
 def rows_of(positions: Indexes, offsets: Offsets) -> Indexes:
-    """The sequence that each position lies in. The positions must be sorted."""
+    """Return the row that each position lies in. The positions must be sorted."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(np.searchsorted(positions, offsets)))
 
 
 def concatenated_ranges(starts: NDArray[Any], lengths: NDArray[Any]) -> Indexes:
-    """Every position of some spans, one span after another."""
+    """Return every position of some spans, one span after another."""
     ends = np.cumsum(lengths)
     positions: Indexes = np.repeat(starts - (ends - lengths), lengths) + np.arange(lengths.sum())
     return positions
 
 
 def runs(positions: Indexes, rows: Indexes) -> tuple[Indexes, Indexes]:
-    """The start and length of each run of consecutive positions within a row."""
+    """Return the start and length of each run of consecutive positions within a row."""
     begins = np.ones(len(positions), bool)
     begins[1:] = (np.diff(positions) != 1) | (np.diff(rows) != 0)
     firsts = np.flatnonzero(begins)
@@ -43,13 +43,13 @@ def runs(positions: Indexes, rows: Indexes) -> tuple[Indexes, Indexes]:
 
 
 def distinct(places: Indexes | Ids) -> list[int]:
-    """Each once, in order."""
+    """Return the distinct values, in rising order."""
     found: list[int] = np.flatnonzero(np.bincount(places)).tolist()
     return found
 
 
 def encode(values: Sequence[_Value], known: Sequence[_Value]) -> Indexes:
-    """The place of each value among the known ones."""
+    """Return the place of each value among the known ones."""
     places = {value: place for place, value in enumerate(known)}
     return np.fromiter(map(places.__getitem__, values), np.intp, len(values))
 
@@ -62,12 +62,17 @@ def offsets_of(lengths: NDArray[Any]) -> Offsets:
 
 
 def offsets_after(kept: NDArray[np.bool_], offsets: Offsets) -> Offsets:
-    """The offsets once only these items are kept."""
+    """Return the rows' offsets once only the marked items are kept."""
     return offsets_of(kept)[offsets]
 
 
+def row_sums(values: NDArray[Any], offsets: Offsets) -> Integers:
+    """Add up each row's integers or booleans."""
+    return np.diff(offsets_of(values)[offsets])
+
+
 def item_rows(offsets: Offsets) -> Indexes:
-    """The row of each item."""
+    """Return the row of each item."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
@@ -100,7 +105,7 @@ def take_alignments(alignments: Alignments, rows: Indexes) -> Alignments:
 
 
 def join_alignments(batches: Sequence[Alignments]) -> Alignments:
-    """For batches that share a vocabulary."""
+    """Concatenate batches that share a vocabulary."""
     return Alignments(
         batches[0].vocabulary,
         join_tokens([batch.reference for batch in batches]),

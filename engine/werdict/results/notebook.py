@@ -49,7 +49,7 @@ def alignment_html(metrics: Metrics, steps: list[Step]) -> str:
 
 
 def _column(step: Step) -> str:
-    """The reference above the hypothesis."""
+    """Draw one step, with the reference above the hypothesis."""
     ref, hyp = (
         "–" if word is None else _text(word).replace(" ", "␣") for word in (step.reference, step.hypothesis)
     )

@@ -33,7 +33,7 @@ def _fractions(percents: tuple[int, int] | None) -> list[float] | None:
 
 
 def rate(metrics: Metrics, options: Options) -> Rating | None:
-    """The rating, with bounds as fractions like every other rate. Character rates get none."""
+    """Rate a word error rate, with bounds as fractions. A character error rate gets no rating."""
     if options.unit != "word" or not metrics.reference_length:
         return None
 

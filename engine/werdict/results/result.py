@@ -9,14 +9,14 @@ from werdict.analysis.grouping import slice_keys
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
-from werdict.metrics.figures import ExtraMetrics, metric_signatures
+from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_signatures
 from werdict.model.counts import Metrics
 from werdict.model.options import Options
 from werdict.model.part import Part, Parts
 from werdict.model.provenance import Provenance
 from werdict.model.ragged import Indexes
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
-from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, SpeakerReport
+from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling
 from werdict.results.notebook import MOST_UTTERANCES, result_html
 from werdict.results.ratings import rate
 from werdict.results.signature import signature
@@ -26,7 +26,7 @@ from werdict.uncertainty.intervals import estimate
 
 
 class Result(Parts):
-    """Each member is computed on first use, from only what it needs of the parts."""
+    """A scored job. Each member is computed on first use, from only what it needs of the parts."""
 
     def __init__(
         self, options: Options, parts: Sequence[Part], provenance: Provenance | Callable[[], Provenance]
@@ -80,7 +80,7 @@ class Result(Parts):
         return self._estimate["sampling"]
 
     def error_analysis(self, limit: int | None = 20) -> ErrorAnalysis:
-        """What went wrong, with at most `limit` entries in each list."""
+        """Return what went wrong, with at most `limit` entries in each list."""
         return error_analysis([part.analysis for part in self.parts], self.options, limit)
 
     @property
@@ -88,15 +88,15 @@ class Result(Parts):
         return slice_keys(self.labels)
 
     def slices(self, by: str, start: int = 0, limit: int | None = None) -> Slices:
-        """Metrics for each value of one of the `slice_keys`."""
+        """Return the metrics for each value of one of the `slice_keys`."""
         return slices(self, by, start, limit)
 
     def select(self, query: UtteranceQuery) -> Indexes:
-        """The places in `utterances` of those that the query asks for, in its order."""
+        """Return the places in `utterances` of those that the query asks for, in its order."""
         return select(self, query)
 
     def to_dict(self) -> ResultDict:
-        """A job's `result`, as plain JSON values."""
+        """Return a job's `result`, as plain JSON values."""
         coverage: Coverage = {"utterances": len(self.utterances), "missing": self.totals["missing"]}
         if self.provenance.ignored_hypotheses:
             coverage["ignored_hypotheses"] = self.provenance.ignored_hypotheses
@@ -116,10 +116,8 @@ class Result(Parts):
             shown["metric_signatures"] = signatures
         if "excess_errors" in self.totals:
             shown["excess_errors"] = self.totals["excess_errors"]
-        if "speakers" in self.totals:
-            from werdict.metrics.cpwer import speaker_report
-
-            shown["speakers"] = cast(SpeakerReport, speaker_report(self.totals["speakers"]))
+        for metric, totals in measured_metrics(self.totals):
+            shown |= cast(ResultDict, metric.details(totals))
         return shown
 
     def _repr_html_(self) -> str:

@@ -25,7 +25,7 @@ def _digest(value: object) -> str:
 
 
 def signature(options: Options) -> str:
-    """Options that are off are left out, so that adding one later changes no signature."""
+    """Return the signature. Options that are off are left out, so adding one changes no signature."""
     settings = {
         "unit": options.unit,
         "normalizer": normalizer_for(options).identity,

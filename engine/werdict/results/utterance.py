@@ -41,7 +41,7 @@ class StepColumns(NamedTuple):
 
 
 def _differing_spellings(text: str, words: list[str], speller: Speller) -> list[str | None] | None:
-    """For each word, its raw spelling if that differs. None where none does, or they are not known."""
+    """Return each word's raw spelling where that differs, or None if none does or they are unknown."""
     if speller.options.unit != "word" or text.split() == words:
         return None
     # Today's rules may not give the stored words: those came through alternations, or an older release.
@@ -54,7 +54,7 @@ def _differing_spellings(text: str, words: list[str], speller: Speller) -> list[
 def _by_step(
     values: Sequence[str | None] | None, first: int, ops: list[int], absent: int
 ) -> list[str | None]:
-    """One side's values from `first` on, with None at each step that takes none of its tokens."""
+    """Return one side's values from `first` on, with None at each step that takes none of its tokens."""
     if values is None:
         return [None] * len(ops)
     taken = iter(values[first : first + len(ops)])
@@ -73,12 +73,12 @@ class Utterance:
 
     @property
     def reference(self) -> str:
-        """Of several, the one that counted."""
+        """The raw reference, or the closest where there are several."""
         return self._part.corpus.reference.chosen_text(self._row, self.chosen_reference or 0)
 
     @property
     def chosen_reference(self) -> int | None:
-        """Where there are several references: the closest, 0 being the first."""
+        """The place of the closest reference, 0 being the first, or None if there is only one."""
         others = self._part.corpus.reference.alternatives
         chosen = self._part.alignments.chosen if others and others[self._row] else None
         return None if chosen is None else int(chosen[self._row])
@@ -96,7 +96,7 @@ class Utterance:
         return self.steps()
 
     def steps(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> list[Step]:
-        """A window on the alignment. Finding the raw spellings takes most of the time."""
+        """Return some steps of the alignment. Finding the raw spellings takes most of the time."""
         return list(map(Step, *self.columns(start, limit, raw=raw)))
 
     def columns(self, start: int = 0, limit: int | None = None, *, raw: bool = True) -> StepColumns:
@@ -114,7 +114,7 @@ class Utterance:
         return StepColumns([OPERATIONS[op] for op in window], ref, hyp, raw_ref, raw_hyp)
 
     def error_strip(self, cells: int = 200) -> list[StripCell]:
-        """Where the errors lie: the alignment in at most this many stretches of about equal length."""
+        """Count the errors in at most `cells` stretches of the alignment, of about equal length."""
         ops = self._part.alignments.row_ops(self._row)
         cells = min(cells, len(ops))
         places = np.arange(len(ops)) * cells // len(ops) if cells else np.zeros(0, int)
@@ -131,7 +131,7 @@ class Utterance:
         ]
 
     def to_dict(self, start: int = 0, limit: int | None = None) -> UtteranceDict:
-        """With at most `limit` steps of the alignment, from `start` on."""
+        """Return the utterance as JSON values, with at most `limit` steps of its alignment from `start`."""
         row, corpus = self._row, self._part.corpus
         # Not the part's labels, which a stored part would decode a second time.
         labels = corpus.labels()

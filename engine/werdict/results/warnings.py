@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from werdict.metrics.registry import measured_metrics
 from werdict.model.counts import SMALL_SAMPLE, Metrics
 from werdict.model.options import Options
 from werdict.model.tally import Tally
@@ -27,16 +28,8 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
             "number words, which counts as errors. For English, set normalizer to english to compare numbers "
             "by their value."
         )
-    if "keywords" in totals and not totals["keywords"]["reference_count"]:
-        yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
-    if "concepts" in totals and not totals["concepts"]["reference_count"]:
-        yield "No concept's phrase occurs in the references, so the concept error rate is undefined."
-    if "bleu" in totals and not totals["bleu"]["hypothesis_4"]:
-        yield "No hypothesis has four words, so BLEU is 0 however good they are."
-    if "speakers" in totals:
-        from werdict.metrics.cpwer import speaker_warnings
-
-        yield from speaker_warnings(totals["speakers"])
+    for metric, section in measured_metrics(totals):
+        yield from metric.warnings(section)
     if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
         if options.normalizer in ("standard", "english"):
             yield (

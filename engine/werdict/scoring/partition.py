@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from werdict.metrics.cpwer.grouping import recording_names
+from werdict.metrics.registry import requested_metrics
 from werdict.model.corpus import Corpus
 from werdict.model.options import Options
 
@@ -13,14 +15,13 @@ PART_COST = 4_000_000
 _UTTERANCE_COST = 50
 # Pairs of characters that cost as much to align as one character costs to read.
 _TABLE_CELLS = {"word": 100_000, "character": 5_000}
-_SLOW_METRICS = {"cer": 2, "cpwer": 2, "bleu": 2, "chrf": 5, "meteor": 8}
 _SLOW_RULES = {"english": 6, "whisper-english": 30, "dictionary": 15}
 
 
 def _slowdown(corpus: Corpus, options: Options) -> int:
     rules = _SLOW_RULES.get(options.normalizer, 0) + _SLOW_RULES.get(options.segmenter, 0)
     marked_up = corpus.reference.markup or corpus.hypothesis.markup or options.glm is not None
-    extras = sum(_SLOW_METRICS[metric] for metric in options.extra_metrics)
+    extras = sum(spec.cost for spec in requested_metrics(corpus, options))
     return 1 + (options.unit == "character") + rules + 10 * marked_up + extras
 
 
@@ -29,14 +30,14 @@ def _lengths(texts: list[str]) -> NDArray[np.int64]:
 
 
 def _allowed_cuts(recordings: list[str]) -> NDArray[np.intp]:
-    """The rows before which every recording is either finished or not begun."""
+    """Return the rows before which every recording is either finished or not begun."""
     last_rows = {recording: row for row, recording in enumerate(recordings)}
     reach = [last_rows[recording] for recording in recordings]
     return np.flatnonzero(np.maximum.accumulate(reach) == np.arange(len(reach))) + 1
 
 
 def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[range]:
-    """Contiguous rows for each part. A recording that is scored by speaker stays in one."""
+    """Return the contiguous rows of each part. A recording that is scored by speaker stays in one."""
     if len(corpus) == 1:
         return [range(1)]
     reference, hypothesis = _lengths(corpus.reference.texts), _lengths(corpus.hypothesis.texts)
@@ -47,9 +48,7 @@ def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[ra
     running = np.cumsum(costs)
     parts = min(-(-int(running[-1]) // part_cost), 4 * len(corpus))
     ends = np.searchsorted(running, np.linspace(0, running[-1], parts + 1)[1:-1]) + 1
-    if "cpwer" in options.extra_metrics:
-        from werdict.metrics.cpwer.grouping import recording_names
-
+    if any(spec.by_recording for spec in requested_metrics(corpus, options)):
         allowed = _allowed_cuts(recording_names(corpus))
         ends = allowed[np.searchsorted(allowed, ends)]
     return [range(start, end) for start, end in pairwise(sorted({0, *ends.tolist(), len(corpus)}))]

@@ -6,11 +6,13 @@ from functools import cached_property
 from werdict.alignment.aligner import Aligner
 from werdict.alignment.multi_reference import align_closest
 from werdict.analysis.tallies import analysis_tally
-from werdict.metrics.terms import Terms, score_terms
+from werdict.metrics.base import Measurement
+from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.alignments import Alignments, Counts
 from werdict.model.corpus import Corpus, Labels, Transcripts
-from werdict.model.counts import errors_of
+from werdict.model.counts import Ratio, errors_of
 from werdict.model.edits import Edits
+from werdict.model.environment import environment_limits
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.options import Options, Unit
 from werdict.model.provenance import Provenance
@@ -18,7 +20,7 @@ from werdict.model.tally import Tally
 from werdict.results.result import Result
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
-from werdict.scoring.validation import check_requirements
+from werdict.scoring.validation import validate
 from werdict.text.tokenizer import Tokenizer
 
 # Parts share a tokenizer up to this many words: ids then stay code points, which verification reads fastest.
@@ -52,9 +54,14 @@ class ScoredPart:
         return self._whole.reference.ids_or_positions([self._rows[row]])[0]
 
     def in_unit(self, unit: Unit) -> "ScoredPart":
-        """The same rows, scored by word or by character."""
+        """Return the same rows, scored by word or by character."""
         if unit == self.options.unit:
             return self
+        return self._in_other_unit
+
+    @cached_property
+    def _in_other_unit(self) -> "ScoredPart":
+        unit = "word" if self.options.unit == "character" else "character"
         options = self.options.model_copy(update={"unit": unit, "extra_metrics": ()})
         return ScoredPart(
             self._whole, self._rows, options, self.tokenizer, self.verified, self.aligner.limits
@@ -86,23 +93,33 @@ class ScoredPart:
         return Edits(self.alignments)
 
     @cached_property
-    def terms(self) -> Terms:
-        return score_terms(self)
+    def measurements(self) -> dict[str, Measurement]:
+        # Of the whole job: a part whose own utterances list no keyword still has words that count to U-WER.
+        specs = requested_metrics(self._whole, self.options)
+        found = {spec.key: load_metric(spec).measure(self) for spec in specs}
+        # The metrics shared that alignment, and nothing else needs its memory.
+        vars(self).pop("_in_other_unit", None)
+        return found
 
     @cached_property
     def totals(self) -> Tally:
         excess = {} if self.excess is None else {"excess_errors": self.excess}
-        return part_totals(self) | self.terms.totals | excess
+        return part_totals(self) | {key: found.totals for key, found in self.measurements.items()} | excess
+
+    @property
+    def ratios(self) -> dict[str, Ratio]:
+        return {name: ratio for found in self.measurements.values() for name, ratio in found.ratios.items()}
 
     @cached_property
     def analysis(self) -> Tally:
-        return analysis_tally(self) | self.terms.analysis
+        measured = self.measurements.items()
+        return analysis_tally(self) | {key: one.analysis for key, one in measured if one.analysis is not None}
 
 
 def score_part(
     corpus: Corpus, options: Options, verify: bool = True, limits: Limits = DEFAULT_LIMITS
 ) -> ScoredPart:
-    """Its tokenizer is its own, so what is stored of it holds no other job's words."""
+    """Score one part with a tokenizer of its own, so that what is stored holds no other job's words."""
     return ScoredPart(corpus, range(len(corpus)), options, Tokenizer(options), verify, limits)
 
 
@@ -111,15 +128,20 @@ def score_corpus(
     options: Options,
     provenance: Provenance | Callable[[], Provenance],
     verify: bool = True,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
     cuts: Sequence[range] | None = None,
 ) -> Result:
-    check_requirements(corpus, options)
+    """Validate a corpus and score it in this process. `cuts` gives the rows of each part."""
+    limits = limits or environment_limits()
+    validate(corpus, options, limits, aligning_now=cuts is not None)
     parts, tokenizer = [], Tokenizer(options)
     for rows in cuts or cut(corpus, options):
         if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
             tokenizer = Tokenizer(options)
         parts.append(ScoredPart(corpus, rows, options, tokenizer, verify, limits))
+    if any(load_metric(spec).may_refuse for spec in requested_metrics(corpus, options)):
+        for part in parts:
+            _ = part.measurements
     return Result(options, parts, provenance)
 
 
@@ -133,7 +155,7 @@ def warm_up() -> None:
 
 
 def compile_kernels() -> None:
-    """Also those for markup, which otherwise compile when a job first needs them."""
+    """Compile every kernel, also those for markup, which otherwise compile when a job first needs them."""
     warm_up()
     corpus = Corpus(Transcripts(["{ a / b }"], markup=True), Transcripts(["c"]))
     for options in (Options(glm="C => A"), Options(alignment="sclite")):

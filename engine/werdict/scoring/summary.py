@@ -5,7 +5,6 @@ from itertools import filterfalse
 import numpy as np
 
 from werdict.metrics.base import LivePart
-from werdict.metrics.figures import extra_totals
 from werdict.model.edits import NO_TOKEN, Edits
 from werdict.model.ragged import distinct, runs
 from werdict.model.tally import Tally
@@ -15,7 +14,7 @@ from werdict.text.tags import TAG
 
 
 def _number_style_places(vocabulary: list[str], edits: Edits) -> int:
-    """The runs of errors that have digits on one side and number words on the other."""
+    """Count the runs of errors that have digits on one side and number words on the other."""
     sides = np.stack([edits.reference, edits.hypothesis])
     # The last entry is for NO_TOKEN.
     digits, spelled = np.zeros((2, len(vocabulary) + 1), bool)
@@ -48,5 +47,4 @@ def part_totals(part: LivePart) -> Tally:
         "has_tags": int(normalizer.reads_tags and TAG.search(with_marks) is not None),
         "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
         "number_style_places": _number_style_places(part.alignments.vocabulary, part.edits) if by_word else 0,
-        **extra_totals(part),
     }

@@ -25,7 +25,7 @@ SLICE_KEYS = 20
 
 
 def _largest(gains: Integers) -> list[int]:
-    """The places of the largest positive values. Of equal ones, the first."""
+    """Return the places of the largest positive values, the earlier of equal ones first."""
     places = np.flatnonzero(gains > 0)
     largest: list[int] = places[np.argsort(-gains[places], kind="stable")[:LISTED]].tolist()
     return largest

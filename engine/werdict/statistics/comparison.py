@@ -7,7 +7,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from werdict.model.counts import ratio
 from werdict.model.formatting import counted_units, merged_warnings, summarize
-from werdict.model.schemas.comparison import Change, ComparisonResult, Side
+from werdict.model.schemas.comparison import Change, ComparisonResult, JobFigures
 from werdict.statistics import significance
 from werdict.statistics.breakdown import slice_changes, utterance_changes, word_changes
 from werdict.statistics.comparability import ComparisonKey, require_comparable
@@ -59,7 +59,7 @@ def compare(
     }
 
 
-def _side(result: "Result", cost: object) -> Side:
+def _side(result: "Result", cost: object) -> JobFigures:
     metrics = result.metrics
     return {
         "error_rate": metrics.error_rate,
@@ -82,7 +82,7 @@ def _read_cost(cost: object) -> float | None:
         return None
 
 
-def _warnings(change: Change, sides: dict[str, Side], costs: dict[str, object]) -> Iterator[str]:
+def _warnings(change: Change, sides: dict[str, JobFigures], costs: dict[str, object]) -> Iterator[str]:
     for name, side in sides.items():
         if costs[name] is not None and side["cost_per_hour"] is None:
             yield f"The {name}'s cost_per_hour is left out: it must be a plain number, such as 0.36."

@@ -8,7 +8,7 @@ from werdict.uncertainty.jackknife import NORMAL_QUANTILE, Sample, divide, jackk
 
 
 def changes(baseline: Sample, candidate: Sample, samplings: list[Sampling]) -> list[Change]:
-    """One a group. The p-value is below 0.05 just when the interval leaves out zero."""
+    """Return each group's change. The p-value is below 0.05 just when the interval leaves out zero."""
     from scipy.special import ndtr, stdtr
 
     differences = candidate.rates() - baseline.rates()

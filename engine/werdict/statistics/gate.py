@@ -75,7 +75,7 @@ def needs_comparison(rules: GateRules, job: Stored, baseline: Stored | None) -> 
 def judge(
     rules: GateRules, job: Stored, baseline: Stored | None = None, comparison: Stored | None = None
 ) -> Judgement:
-    """Whatever cannot be judged fails. Raises an InputError for no rule, or no baseline to apply one to."""
+    """Apply a gate's rules; what cannot be judged fails. Raise InputError if no rule can apply."""
     if baseline is None and (rules.limits_regression or rules.not_significantly_worse):
         detail = "A rule about regression needs a baseline."
         raise InputError("invalid_gate", detail, "Name the job to compare with.", field="baseline")
@@ -101,7 +101,7 @@ def _unfinished(name: str, stored: Stored) -> str:
 
 
 def _faults(job: Stored, baseline: Stored | None) -> Iterator[GateCheck]:
-    """What fails the gate under any rules. A baseline with gaps would hide a regression, so it counts too."""
+    """Find what fails under any rules. Gaps in the baseline count too: they would hide a regression."""
     jobs = {"job": job} if baseline is None else {"job": job, "baseline": baseline}
     terms = {}
     for name, stored in jobs.items():

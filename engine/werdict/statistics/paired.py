@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 
 
 def matching_rows(ids: list[str], other_ids: list[str]) -> Integers:
-    """For each id, its row among the others."""
+    """Return each id's row among the other job's ids."""
     if ids == other_ids:
         return np.arange(len(ids))
     return encode(ids, other_ids)
 
 
 def shared_labels(labels: Labels, other: Labels, rows: Integers) -> Labels:
-    """What either job knows of the utterances, in the first one's order."""
+    """Merge the two jobs' labels, in the first one's order."""
 
     order = None if (np.diff(rows) > 0).all() else rows.tolist()
 
@@ -49,7 +49,7 @@ def shared_labels(labels: Labels, other: Labels, rows: Integers) -> Labels:
 
 
 def _safer(names: list[str | None] | None, others: list[str | None] | None) -> list[str | None] | None:
-    """Of two labellings, the one that claims fewer independent units, whichever job it came from."""
+    """Return the labels that claim fewer independent units, whichever job they came from."""
     if not names or not others or names == others:
         return names or others
 
@@ -61,7 +61,7 @@ def _safer(names: list[str | None] | None, others: list[str | None] | None) -> l
 
 
 class Matched:
-    """Each pair of values is the baseline's and the candidate's, in the baseline's order of rows."""
+    """Two jobs paired by id. Each pair holds the baseline's and the candidate's, in the baseline's order."""
 
     def __init__(self, baseline: "Result", candidate: "Result") -> None:
         self._baseline, self._candidate = baseline, candidate

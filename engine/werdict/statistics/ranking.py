@@ -27,7 +27,7 @@ class _Entry(NamedTuple):
 
 
 def rank(results: Iterable["Result"]) -> list[Standing]:
-    """One standing a result, in the order given. Equal rates share a rank, and an undefined one has none."""
+    """Return each result's standing, in the order given. Equal rates share a rank; undefined have none."""
     entries, labels = _read(results)
     rates = {index: entry.rate for index, entry in enumerate(entries) if entry.rate is not None}
     standings: list[Standing] = [

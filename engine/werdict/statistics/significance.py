@@ -32,7 +32,7 @@ def matched_pairs(systems: Sequence[PlacedErrors], lengths: Integers) -> Matched
 
 
 def _gains_by_segment(systems: Sequence[PlacedErrors], lengths: Integers) -> Floats:
-    """The baseline's errors minus the candidate's, in each segment that has any."""
+    """Return the baseline's errors minus the candidate's, in each segment that has any."""
     # With a boundary's worth of room after each utterance, no segment reaches into the next.
     firsts = offsets_of(lengths + _BOUNDARY)
     # One integer for each error, so that a plain sort orders them: place, then width, then system.
@@ -60,7 +60,7 @@ def mcnemar(baseline_errors: Integers, candidate_errors: Integers) -> McNemarTes
 
 
 def rate_changes(baseline: Sample, candidate: Sample) -> Floats:
-    """For each unit that has a rate. There is one division, so that equal changes tie exactly."""
+    """Return each unit's change of rate. There is one division, so that equal changes tie exactly."""
     wholes = baseline.lengths * candidate.lengths
     parts = candidate.errors * baseline.lengths - baseline.errors * candidate.lengths
     return parts[wholes > 0] / wholes[wholes > 0]

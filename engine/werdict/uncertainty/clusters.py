@@ -12,7 +12,7 @@ _UTTERANCE = _KINDS.index("utterance")
 
 
 def _number(names: list[str | None]) -> Integers:
-    """Equal names get equal numbers, and an unknown one gets -1."""
+    """Number the names: equal ones get equal numbers, and an unknown one gets -1."""
     numbers = {name: number if name else -1 for number, name in enumerate(dict.fromkeys(names))}
     return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
 
@@ -82,7 +82,7 @@ class Clusters:
         return np.bincount(self._of_row, values, len(self.groups)).astype(np.float64, copy=False)
 
     def samplings(self) -> list[Sampling]:
-        """One a group."""
+        """Return each group's sampling unit and their number."""
         sizes = np.bincount(self.groups, minlength=self.group_count).tolist()
         return [
             {"unit": _KINDS[kind], "units": size}

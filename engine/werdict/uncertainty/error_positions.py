@@ -15,7 +15,7 @@ from werdict.model.ragged import Integers
 
 
 class PlacedErrors(NamedTuple):
-    """One value an error, in the order of the job's rows and of each alignment."""
+    """A job's errors as columns, in the order of its rows and of each alignment."""
 
     rows: Integers
     # How many of the utterance's reference tokens come before it.
@@ -36,7 +36,7 @@ class Reader:
         return list(self._ids)
 
     def read(self, parts: Sequence[Part]) -> tuple[PlacedErrors, Ids]:
-        """The errors, and all reference tokens end to end."""
+        """Return the errors, and all reference tokens end to end."""
         found, references, first_row = [], [], 0
         for part in parts:
             alignments = part.alignments

@@ -15,7 +15,7 @@ from werdict.uncertainty.stretches import sample_stretches, stretch_count
 
 
 def estimate(result: Parts) -> Estimate:
-    """The interval of a whole job. Only a lone long utterance needs more than counts and labels."""
+    """Return a whole job's interval. Only a lone long utterance needs more than counts and labels."""
     if len(result.counts) > 1:
         return estimate_groups(result.counts, result.labels)[0]
     lengths = errors_and_lengths(result.counts)[1]
@@ -28,7 +28,7 @@ def estimate(result: Parts) -> Estimate:
 def estimate_groups(
     counts: Counts, labels: Labels, groups: Integers | None = None, group_count: int = 1
 ) -> list[Estimate]:
-    """The intervals of many slices at once. `groups` gives each utterance's slice, counted from 0."""
+    """Return the intervals of many slices. `groups` gives each utterance's slice, counted from 0."""
     units = Clusters(Sources(labels), groups, group_count)
     errors, lengths = map(units.totals, errors_and_lengths(counts))
     intervals = rate_intervals(Sample(errors, lengths, units.groups, group_count))
@@ -39,7 +39,7 @@ def estimate_groups(
 
 
 def rate_intervals(sample: Sample) -> list[list[float] | None]:
-    """Student's interval, bent upwards: rates are skewed, and a sample often lacks its worst units."""
+    """Return Student's interval bent upwards: rates are skewed, and samples often lack the worst units."""
     rates, shifts = sample.rates(), sample.shifts()
     spread = jackknife(sample, shifts)
     margins = spread.margin()
@@ -52,14 +52,14 @@ def rate_intervals(sample: Sample) -> list[list[float] | None]:
 
 
 def _skew_allowance(sample: Sample, shifts: Floats) -> Floats:
-    """In standard errors, how far the first Edgeworth term moves Student's upper bound; never downwards."""
+    """Return how many standard errors the first Edgeworth term raises Student's upper bound by."""
     squares = shifts * shifts
     skew = divide(sample.total(squares * shifts), sample.total(squares) ** 1.5)
     return np.fmax(skew, 0) * (2 * NORMAL_QUANTILE**2 + 1) / 6
 
 
 def _wilson(rates: Floats, lengths: Floats) -> tuple[Floats, Floats]:
-    """The interval if every token were independent. Units that agree by luck earn no narrower one."""
+    """Return Wilson's interval over the tokens. Units that agree by luck earn no narrower one."""
     shares, weights = np.minimum(rates, 1), divide(np.full_like(rates, NORMAL_QUANTILE**2), lengths)
     centres = (shares + weights / 2) / (1 + weights) + (rates - shares)
     margins = np.sqrt(weights * shares * (1 - shares) + weights**2 / 4) / (1 + weights)

@@ -26,19 +26,19 @@ class Sample(NamedTuple):
         return divide(self.total(self.errors), self.total(self.lengths))
 
     def shifts(self) -> Floats:
-        """How far its group's rate falls without each unit."""
+        """Return how far its group's rate falls without each unit."""
         rest = self.total(self.lengths)[self.groups] - self.lengths
         return divide(self.errors - self.rates()[self.groups] * self.lengths, rest)
 
 
-class Spread(NamedTuple):
-    """One value a group. The standard error is NaN where fewer than two units have reference tokens."""
+class StandardErrors(NamedTuple):
+    """Each group's standard error, which is NaN where fewer than two units have reference tokens."""
 
     standard_error: Floats
     degrees_of_freedom: Floats
 
     def margin(self) -> Floats:
-        """Half the width of Student's interval."""
+        """Return half the width of Student's interval."""
         if np.isnan(self.standard_error).all():
             return self.standard_error
         from scipy.special import stdtrit
@@ -47,21 +47,21 @@ class Spread(NamedTuple):
         return quantile * self.standard_error
 
 
-def jackknife(sample: Sample, shifts: Floats) -> Spread:
+def jackknife(sample: Sample, shifts: Floats) -> StandardErrors:
     units = sample.total(np.sign(sample.lengths))
     variance = divide(sample.total(shifts**2) * (units - 1), units * (units > 1))
     # A few large units outweigh many small ones, so count them as Kish's effective sample size does.
     effective = divide(sample.total(sample.lengths) ** 2, sample.total(sample.lengths**2))
-    return Spread(np.sqrt(variance), np.fmax(effective - 1, 1))
+    return StandardErrors(np.sqrt(variance), np.fmax(effective - 1, 1))
 
 
 def divide(parts: Floats, wholes: Floats) -> Floats:
-    """NaN where the whole is 0."""
+    """Divide, with NaN where the whole is 0."""
     return parts / np.where(wholes == 0, np.nan, wholes)
 
 
 def plain(values: Floats) -> list[float | None]:
-    """For JSON, which has no NaN."""
+    """Return the values as a list with None for NaN, which JSON lacks."""
     return [None if value != value else value for value in values.tolist()]
 
 

@@ -17,7 +17,7 @@ _FEWEST, _MOST = 5, 30
 
 
 def stretch_count(lengths: Integers, unit: Unit) -> int:
-    """How many stretches a job with these reference lengths is cut into, or 0 if it is not cut."""
+    """Return how many stretches a job with these reference lengths is cut into, or 0 for none."""
     count = min(int(lengths[0]) // _SHORTEST[unit], _MOST)
     return count if len(lengths) == 1 and count >= _FEWEST else 0
 
@@ -25,7 +25,7 @@ def stretch_count(lengths: Integers, unit: Unit) -> int:
 def sample_stretches(
     systems: Sequence[PlacedErrors], length: int, count: int
 ) -> tuple[list[Sample], Sampling]:
-    """Each system's errors in the same stretches of about equal length."""
+    """Count each system's errors in the same stretches of about equal length."""
     cuts = _cuts(systems, length, count)
     lengths = np.diff(cuts, prepend=0, append=length).astype(np.float64)
     errors = (
@@ -36,7 +36,7 @@ def sample_stretches(
 
 
 def _cuts(systems: Sequence[PlacedErrors], length: int, count: int) -> Integers:
-    """Each falls between two tokens that every system got right, so that no run of errors is split.
+    """Place each cut between two tokens that every system got right, so that it splits no errors.
 
     Where there is no such place nearby, it falls at the even mark. Otherwise a system that lost half the
     call would leave too few stretches to be found worse.

@@ -11,7 +11,7 @@ from werdict.errors import InputError
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options, parse_options
 from werdict.model.provenance import Provenance
-from werdict.scoring.validation import admit
+from werdict.scoring.validation import validate
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
@@ -185,7 +185,7 @@ def _store(
         # What was doubtful in the references is doubtful in every score against them.
         warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
         provenance = replace(provenance, warnings=list(warnings))
-    admit(corpus, options, context.settings.limits)
+    validate(corpus, options, context.settings.limits)
     encoded = encode_job(corpus, options, provenance)
     with context.backend.submitting() as session:
         if version:

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 from flask import Response, g, request, url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from werdict.model.metric_specs import OUTPUTS
 from werdict.model.options import Options
 from werdict_service.operations.access import has_role
 from werdict_service.web import alignment, charts, wording
@@ -68,6 +69,7 @@ def _templates() -> Environment:
         may=lambda role: has_role(g.caller, role),
         scale=charts.Scale.around,
         place_of=alignment.place_of,
+        outputs=OUTPUTS,
         option_fields=Options.model_fields,
     )
     return templates

@@ -7,12 +7,17 @@ from typing import Any, get_args
 from pydantic.fields import FieldInfo
 
 from werdict.model import formatting
+from werdict.model.metric_specs import metric_title
 
 UNDEFINED = "n/a"
 
 
 def percent(rate: float | None) -> str:
     return UNDEFINED if rate is None else formatting.percent(rate).replace("-", "−")
+
+
+def figure(value: float | None, metric: str) -> str:
+    return UNDEFINED if value is None else formatting.figure(value, metric).replace("-", "−")
 
 
 def points(difference: float | None) -> str:
@@ -43,6 +48,8 @@ def choices(field: FieldInfo) -> tuple[str, ...]:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "percent": percent,
+    "figure": figure,
+    "metric_title": metric_title,
     "points": points,
     "round_percent": round_percent,
     "p_value": p_value,

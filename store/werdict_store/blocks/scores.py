@@ -1,4 +1,4 @@
-"""A scored part as blocks: counts, alignments, totals and analysis."""
+"""A scored part as blocks: counts, alignments, totals, analysis and, with extra metrics, their ratios."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werdict.model.alignments import Alignments, Counts, Tokens
+from werdict.model.counts import Ratio
 from werdict.model.part import Part
 from werdict.model.ragged import offsets_of
 from werdict.model.tally import Tally
@@ -13,12 +14,15 @@ from werdict_store.blocks.container import pack, unpack
 
 
 def encode_scores(part: Part) -> dict[str, bytes]:
-    return {
+    blocks = {
         "counts": pack({"counts": _narrow(part.counts)}),
         "alignments": encode_alignments(part.alignments),
         "totals": pack({"tally": part.totals}),
         "analysis": pack({"tally": part.analysis}),
     }
+    if ratios := part.ratios:
+        blocks["ratios"] = pack({name: _narrow(np.stack(ratio)) for name, ratio in ratios.items()})
+    return blocks
 
 
 def encode_alignments(alignments: Alignments) -> bytes:
@@ -59,6 +63,10 @@ def decode_counts(block: bytes) -> Counts:
     return counts
 
 
+def decode_ratios(block: bytes) -> dict[str, Ratio]:
+    return {name: Ratio(*pair.astype(np.result_type(pair, np.int64))) for name, pair in unpack(block).items()}
+
+
 def decode_tally(block: bytes) -> Tally:
     tally: Tally = unpack(block)["tally"]
     return tally
@@ -66,6 +74,6 @@ def decode_tally(block: bytes) -> Tally:
 
 def _narrow(values: NDArray[Any]) -> NDArray[Any]:
     """The same integers in the smallest type that holds them, which leaves less to compress."""
-    if values.min(initial=0) < 0:
+    if values.dtype.kind == "f" or values.min(initial=0) < 0:
         return values
     return values.astype(np.min_scalar_type(values.max(initial=0)))

@@ -9,21 +9,20 @@ from numpy.typing import NDArray
 
 from werdict.alignment.token_limits import too_many_tokens
 from werdict.metrics.base import LivePart
-from werdict.metrics.cpwer.grouping import UNNAMED, Recording, group_by_speaker, spoken
-from werdict.metrics.cpwer.report import COUNTS, most_errors
+from werdict.metrics.cpwer.grouping import Recording, speaker_text
+from werdict.metrics.cpwer.report import COUNTS
 from werdict.model.alignments import HIT, Counts, Tokens
 from werdict.model.corpus import Segment
 from werdict.model.ragged import Indexes, RowNamer, among, offsets_of, take_tokens
-from werdict.model.tally import Tally
 
 # Words aligned at a time. A speaker's are repeated for each speaker of the other side.
 _BATCH = 1_000_000
 
 
 def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Tokens, list[int], RowNamer]:
-    """Each speaker's words after an empty row, which is nobody's, and where each recording's rows start."""
+    """Tokenize each speaker's words, after an empty row for nobody, and find each recording's first row."""
     groups: list[dict[str, list[Segment]]] = [getattr(recording, side) for recording in recordings]
-    texts = ["", *(spoken(turns) for group in groups for turns in group.values())]
+    texts = ["", *(speaker_text(turns) for group in groups for turns in group.values())]
     names = ["", *(f"{one.name}, speaker {name}" for one in recordings for name in getattr(one, side))]
     tokens = part.aligner.read(texts, side, getattr(part.corpus, side), names.__getitem__)
     starts = list(accumulate(map(len, groups), initial=1))
@@ -34,7 +33,7 @@ def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Token
 
 
 def _count_pairs(part: LivePart, recordings: list[Recording]) -> Iterator[Counts]:
-    """For each recording, the counts of each pair of speakers. The last row and column are nobody's."""
+    """Yield each recording's counts for every pair of speakers. The last row and column are nobody's."""
     ref, ref_starts, name_ref = _read(part, "reference", recordings)
     hyp, hyp_starts, name_hyp = _read(part, "hypothesis", recordings)
     grids = [
@@ -101,23 +100,7 @@ def _match(recording: Recording, pairs: Counts, verify: bool) -> dict[str, Any]:
     }
 
 
-def _swaps_names(recording: dict[str, Any]) -> bool:
-    ref, hyp = ([match[side] for match in recording["matching"]] for side in ("reference", "hypothesis"))
-    return ref != hyp and set(ref) == set(hyp)
-
-
-def speaker_tally(part: LivePart) -> Tally:
-    """Every alignment behind it is verified if the part's are, and so is each matching."""
-    chosen = part.alignments.chosen
-    recordings = group_by_speaker(part.corpus, None if chosen is None else chosen.tolist())
+def match_speakers(part: LivePart, recordings: list[Recording]) -> list[dict[str, Any]]:
+    """Return each recording's best matching. It and its alignments are verified if the part is."""
     grids = _count_pairs(part, recordings)
-    matched = [_match(one, grid, part.verified) for one, grid in zip(recordings, grids, strict=True)]
-    return {
-        **{name: sum(one["counts"][place] for one in matched) for place, name in enumerate(COUNTS)},
-        "recording_count": len(matched),
-        "recordings": most_errors(matched),
-        "without_speakers": sum(
-            [*one.hypothesis] == [UNNAMED] and len(one.reference) > 1 for one in recordings
-        ),
-        "with_swapped_names": sum(map(_swaps_names, matched)),
-    }
+    return [_match(one, grid, part.verified) for one, grid in zip(recordings, grids, strict=True)]

@@ -20,12 +20,12 @@ class Recording:
     hypothesis: dict[str, list[Segment]] = field(default_factory=dict)
 
 
-def spoken(turns: list[Segment]) -> str:
+def speaker_text(turns: list[Segment]) -> str:
     return joined(in_time_order(turns))
 
 
 def recording_names(corpus: Corpus) -> list[str]:
-    """One for each row. A row that holds its own turns is a recording, unless it names one."""
+    """Return each row's recording. A row that holds its own turns is a recording, unless it names one."""
     reference = corpus.reference
     names = reference.recordings or corpus.hypothesis.recordings or [None] * len(corpus)
     rows = zip(names, reference.ids_or_positions(), reference.segments or [None] * len(corpus), strict=True)
@@ -47,7 +47,7 @@ def _add(speakers: dict[str, list[Segment]], turns: list[Segment]) -> None:
 
 
 def group_by_speaker(corpus: Corpus, chosen: list[int] | None = None) -> list[Recording]:
-    """`chosen` is the reference that counts in each row. Raises LimitError for too many speakers."""
+    """Gather each speaker's turns, or raise LimitError. `chosen` is the reference that counts in each row."""
     reference, hypothesis = corpus.reference, corpus.hypothesis
     recordings: dict[str, Recording] = {}
     for row, name in enumerate(recording_names(corpus)):

@@ -12,7 +12,7 @@ MAX_LISTED = 1_000
 
 
 def most_errors(recordings: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Those that a result lists, in their own order."""
+    """Return the recordings that a result lists, those with the most errors, in their own order."""
     worst = sorted(range(len(recordings)), key=lambda place: -sum(recordings[place]["counts"][1:]))
     return [recordings[place] for place in sorted(worst[:MAX_LISTED])]
 
@@ -23,13 +23,8 @@ def _figures(counts: Sequence[int]) -> dict[str, Any]:
     return {"cpwer": ratio(errors, length), "errors": errors, "reference_length": length, **named}
 
 
-def _pooled(tally: Tally) -> dict[str, Any]:
+def pooled(tally: Tally) -> dict[str, Any]:
     return _figures([tally[name] for name in COUNTS])
-
-
-def cpwer(tally: Tally) -> float | None:
-    rate: float | None = _pooled(tally)["cpwer"]
-    return rate
 
 
 def speaker_report(tally: Tally) -> dict[str, Any]:
@@ -48,20 +43,9 @@ def speaker_report(tally: Tally) -> dict[str, Any]:
         }
         for recording in most_errors(tally["recordings"])
     ]
-    return _pooled(tally) | {"recordings": recordings}
+    return pooled(tally) | {"recordings": recordings}
 
 
-def speaker_warnings(tally: Tally) -> Iterator[str]:
-    total = tally["recording_count"]
-    if count := tally["without_speakers"]:
-        yield (
-            f"In {count:,} of {total:,} recordings the hypothesis names no speakers, "
-            "so cpwer scores it as one speaker."
-        )
-    if count := tally["with_swapped_names"]:
-        yield (
-            f"In {count:,} of {total:,} recordings the best matching exchanges speakers' names. "
-            "Only cpwer follows that matching: the other rates score the utterances as they were paired."
-        )
+def listing_warnings(total: int) -> Iterator[str]:
     if total > MAX_LISTED:
         yield f"cpwer counts all {total:,} recordings, but lists only the {MAX_LISTED:,} with most errors."

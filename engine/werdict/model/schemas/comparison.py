@@ -9,7 +9,7 @@ from werdict.model.schemas.result import Estimate
 Verdict = Literal["better", "worse", "inconclusive"]
 
 
-class Side(Estimate):
+class JobFigures(Estimate):
     """One job's own figures."""
 
     error_rate: float | None
@@ -137,8 +137,8 @@ class ComparisonResult(Change):
     summary: str
     relative_change: float | None
     signature: str
-    baseline: Side
-    candidate: Side
+    baseline: JobFigures
+    candidate: JobFigures
     warnings: list[str]
     tests: SignificanceTests
     utterances: UtteranceChanges

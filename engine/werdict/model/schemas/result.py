@@ -1,12 +1,13 @@
 """The shapes of a result and its utterances as JSON. docs/metrics.md explains each field."""
 
-from typing import Literal, NotRequired
+from typing import TYPE_CHECKING, Literal, NotRequired
 
 # pydantic makes a schema only from this TypedDict on Python 3.11.
 from typing_extensions import TypedDict
 
 from werdict.model.alignments import Operation
 from werdict.model.corpus import Scalar
+from werdict.model.metric_specs import EXTRA_OUTPUTS
 from werdict.model.options import Domain
 from werdict.model.provenance import Reading
 
@@ -27,9 +28,7 @@ class Estimate(TypedDict):
     sampling: Sampling
 
 
-class MetricsDict(TypedDict):
-    """Counts, and rates as fractions. An undefined rate is null."""
-
+class _CoreMetrics(TypedDict):
     reference_length: int
     hypothesis_length: int
     hits: int
@@ -44,20 +43,16 @@ class MetricsDict(TypedDict):
     wil: float | None
     ser: float | None
     wer: NotRequired[float | None]
-    cer: NotRequired[float | None]
-    bleu: NotRequired[float | None]
-    chrf: NotRequired[float | None]
-    meteor: NotRequired[float | None]
-    cpwer: NotRequired[float | None]
-    b_wer: NotRequired[float | None]
-    u_wer: NotRequired[float | None]
-    weighted_wer: NotRequired[float | None]
-    keyword_recall: NotRequired[float | None]
-    keyword_precision: NotRequired[float | None]
-    keyword_f1: NotRequired[float | None]
-    oov_rate: NotRequired[float | None]
-    oov_error_share: NotRequired[float | None]
-    concept_error_rate: NotRequired[float | None]
+
+
+if TYPE_CHECKING:
+    MetricsDict = _CoreMetrics
+else:
+    # The extra outputs come from the table of metrics, which a type checker cannot follow.
+    MetricsDict = TypedDict(
+        "MetricsDict", _CoreMetrics.__annotations__ | dict.fromkeys(EXTRA_OUTPUTS, NotRequired[float | None])
+    )
+    MetricsDict.__doc__ = "Counts, and rates as fractions. An undefined rate is null."
 
 
 class Coverage(TypedDict):

@@ -1,4 +1,4 @@
-"""The engine's limits as settings. `werdict score` reads these without waiting for the service's imports."""
+"""The engine's limits as settings, which the service's own settings extend."""
 
 from dataclasses import fields
 from functools import cached_property

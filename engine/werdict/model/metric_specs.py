@@ -1,0 +1,113 @@
+"""The table of metrics: what asks for each, what it costs, and how its figures are shown."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol, Self, overload
+
+
+class MetricSpec(NamedTuple):
+    """One computation, which may give several figures."""
+
+    # Its key in a part's tallies. Tallies are stored: never rename one.
+    key: str
+    # Its subclass of Metric, under werdict.metrics. It is imported only when a job needs it.
+    implementation: str
+    # Its name in `extra_metrics`, or None if the option named by `key` asks for it.
+    name: str | None = None
+    # Its time, as a multiple of that of plain scoring.
+    cost: int = 0
+    needs_characters: bool = False
+    # Whether its counts belong to whole recordings, which then are never split across parts.
+    by_recording: bool = False
+    # The field of the error analysis that lists its entries.
+    analysis_field: str | None = None
+
+
+class _Figures(Protocol):
+    def figure(self, name: str) -> float | None: ...
+
+
+@dataclass
+class Output:
+    """One figure of a result. In ExtraOutputs it is also an attribute of Metrics."""
+
+    title: str
+    description: str
+    metric: MetricSpec | None = None
+    better: Literal["lower", "higher"] = "lower"
+    # A format specification, or None for a fraction that is shown in percent.
+    format: str | None = None
+    # Whether it is a quotient of two sums over the utterances, as slices and intervals need.
+    is_ratio: bool = True
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    @overload
+    def __get__(self, figures: None, owner: type) -> Self: ...
+
+    @overload
+    def __get__(self, figures: _Figures, owner: type) -> float | None: ...
+
+    def __get__(self, figures: _Figures | None, owner: type) -> Self | float | None:
+        return self if figures is None else figures.figure(self._name)
+
+
+_CER = MetricSpec("cer", "cer.CharacterErrorRate", "cer", cost=2, needs_characters=True)
+_BLEU = MetricSpec("bleu", "bleu_chrf.Bleu", "bleu", cost=2)
+_CHRF = MetricSpec("chrf", "bleu_chrf.Chrf", "chrf", cost=5)
+_METEOR = MetricSpec("meteor", "meteor.Meteor", "meteor", cost=8)
+_CPWER = MetricSpec("speakers", "cpwer.metric.Cpwer", "cpwer", cost=2, by_recording=True)
+_KEYWORDS = MetricSpec("keywords", "keywords.KeywordMetrics", analysis_field="keywords")
+_OOV = MetricSpec("vocabulary", "oov.OutOfVocabulary", analysis_field="out_of_vocabulary")
+_CONCEPTS = MetricSpec("concepts", "concepts.ConceptErrorRate", analysis_field="concepts")
+
+
+class ExtraOutputs:
+    """The figures that a job has only if it asks for them, in the order in which they are shown."""
+
+    cer = Output("CER", "The error rate when characters are counted.", _CER)
+    bleu = Output("BLEU", "Phrases in common, from 0 to 100.", _BLEU, "higher", ".2f", is_ratio=False)
+    chrf = Output(
+        "chrF", "Letter sequences in common, from 0 to 100.", _CHRF, "higher", ".2f", is_ratio=False
+    )
+    meteor = Output("METEOR", "Words and stems in common, from 0 to 1.", _METEOR, "higher", ".4f")
+    cpwer = Output("cpWER", "The error rate when a word must also have the right speaker.", _CPWER)
+    b_wer = Output("B-WER", "Biased: the error rate on the keywords alone.", _KEYWORDS)
+    u_wer = Output("U-WER", "Unbiased: the error rate on all other words.", _KEYWORDS)
+    weighted_wer = Output("Weighted WER", "Each error counts by its keyword's weight.", _KEYWORDS)
+    keyword_recall = Output(
+        "Keyword recall", "Of the keywords said, the share that was found.", _KEYWORDS, "higher"
+    )
+    keyword_precision = Output(
+        "Keyword precision", "Of the keywords written, the share that was said.", _KEYWORDS, "higher"
+    )
+    keyword_f1 = Output("Keyword F1", "The harmonic mean of recall and precision.", _KEYWORDS, "higher")
+    oov_rate = Output("OOV rate", "Reference words that are not in the vocabulary.", _OOV)
+    oov_error_share = Output("OOV share of errors", "Errors that fall on such words.", _OOV)
+    concept_error_rate = Output(
+        "Concept error rate", "The error rate on concepts, however they are phrased.", _CONCEPTS
+    )
+
+
+EXTRA_OUTPUTS = {name: output for name, output in vars(ExtraOutputs).items() if isinstance(output, Output)}
+# These follow from an alignment's counts, so every job has them.
+CORE_OUTPUTS = {
+    "error_rate": Output(
+        "Error rate", "Substitutions, deletions and insertions over the reference's length."
+    ),
+    "accuracy": Output("Accuracy", "One minus the error rate. It can fall below zero.", better="higher"),
+    "mer": Output("MER", "Match error rate: the share of the alignment that is wrong."),
+    "wip": Output("WIP", "Word information preserved: one minus WIL.", better="higher", is_ratio=False),
+    "wil": Output("WIL", "Word information lost: misses on both sides count.", is_ratio=False),
+    "ser": Output("SER", "Sentence error rate: utterances with any error."),
+}
+OUTPUTS: Mapping[str, Output] = CORE_OUTPUTS | EXTRA_OUTPUTS
+METRICS = tuple(dict.fromkeys(output.metric for output in OUTPUTS.values() if output.metric))
+# The values of the option `extra_metrics`.
+NAMED_METRICS = {metric.name: metric for metric in METRICS if metric.name}
+
+
+def metric_title(name: str) -> str:
+    """Return the title of a value of `extra_metrics`."""
+    return OUTPUTS[name].title if name in OUTPUTS else name.capitalize()
