@@ -247,6 +247,16 @@ def test_an_option_beside_the_texts_is_pointed_to_its_place(team):
 
 
 def test_the_fields_that_an_utterance_is_said_to_have_are_those_it_may_have(team):
-    body = {"utterances": [{"reference": "a", "hypothesis": "a", "start": 1}]}
+    body = {"utterances": [{"reference": "a", "hypothesis": "a", "colour": 1}]}
     remedy = team.call("POST", "/v1/jobs", body, 422)["remedy"]
     assert ", ".join(Utterance.__annotations__) in remedy
+
+
+def test_a_rescore_checks_its_changes_together_with_the_options_that_stay(team):
+    job = team.score("a-b", "ab", options={"normalizer": "sclite", "unit": "character"})
+    path = f"/v1/jobs/{job['id']}/rescore?wait=60"
+    rescored = team.call("POST", path, {"options": {"delete_hyphens": True}})
+    assert [each["result"]["metrics"]["errors"] for each in (job, rescored)] == [1, 0]
+    assert team.refused("POST", path, {"options": {"units": "word"}})["code"] == "unknown_option"
+    clash = team.refused("POST", path, {"options": {"delete_hyphens": True, "unit": "word"}})
+    assert (clash["code"], clash["field"]) == ("invalid_option", "options.delete_hyphens")

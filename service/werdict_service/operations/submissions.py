@@ -109,8 +109,8 @@ def rescore_job(
             )
         with context.unpacked.holding(size):
             setup, corpus = load_setup(context.database, job_id), load_corpus(context.database, job_id)
-            changed = {name: getattr(changes.options, name) for name in changes.options.model_fields_set}
-            options, provenance = parse_options(dict(setup.options) | changed), setup.provenance
+            options = parse_options(dict(setup.options_to_score()) | changes.options)
+            provenance = setup.provenance
             if version:
                 corpus, provenance = formats.pair_stored(
                     corpus,

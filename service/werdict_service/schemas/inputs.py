@@ -39,6 +39,8 @@ Tag = Annotated[
 Tags = Annotated[list[Tag], Field(max_length=50), AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small)]
 GivenOptions = Annotated[Options, BeforeValidator(parse_options)]
+# Only the merged options can be checked: a change may depend on an option that it leaves alone.
+OptionChanges = Annotated[dict[str, Any], Field(description="The options to change. The others stay.")]
 DatasetReference = Annotated[
     str, Field(min_length=1, max_length=220, description="A stored dataset, as [TEAM/]NAME[@VERSION].")
 ]

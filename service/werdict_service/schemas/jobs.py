@@ -6,10 +6,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from werdict.model.options import DEFAULT_OPTIONS
 from werdict.model.schemas.result import ResultDict
 from werdict_service.schemas.arguments import Arguments, Paging
-from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
+from werdict_service.schemas.inputs import DatasetReference, JobLabels, Label, OptionChanges, Tags
 from werdict_store.catalog.history import Order
 from werdict_store.models import Status, Visibility
 
@@ -64,7 +63,7 @@ class JobChanges(JobLabels):
 class Rescore(JobLabels):
     """What is not given stays as in the old job, except that the new one is private unless it says so."""
 
-    options: GivenOptions = Field(DEFAULT_OPTIONS, description="The options to change.")
+    options: OptionChanges = Field({})
     dataset: DatasetReference | None = None
     ignore_extra_hypotheses: bool = Field(False, description="Leave out hypotheses that the dataset lacks.")
 
