@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 INSTALL = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test quick lint benchmark constraints
+.PHONY: run test quick lint benchmark client-types constraints
 
 run: $(VENV)/.installed
 	$(VENV)/bin/werdict serve $(ARGS)
@@ -23,6 +23,9 @@ lint: $(VENV)/.group-test $(VENV)/.group-lint
 
 benchmark: $(VENV)/.group-benchmark
 	$(VENV)/bin/python -m benchmarks.engine $(ARGS)
+
+client-types: $(VENV)/.group-test
+	$(VENV)/bin/python scripts/generate_client_types.py
 
 # Pins what the environment holds now.
 constraints: $(VENV)/.group-test $(VENV)/.group-lint $(VENV)/.group-benchmark

@@ -18,8 +18,8 @@ from werdict_cli.views.details import Details, Wanted, detail_options, show_deta
 from werdict_cli.views.files import write_export
 from werdict_cli.views.standings import show_ranking
 from werdict_cli.views.summary import show_summary, warn
+from werdict_client.arguments import ExportFormat
 from werdict_client.files import File, opened
-from werdict_client.shapes import ExportFormat
 
 if TYPE_CHECKING:
     from werdict.results.result import Result

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import Self, cast
 
+from werdict_client.arguments import Role
 from werdict_client.bodies import json_body
 from werdict_client.datasets import DatasetCalls
 from werdict_client.errors import InvalidInputError
 from werdict_client.jobs import JobCalls
 from werdict_client.logins import find_key, find_url
-from werdict_client.shapes import Event, Identity, Key, NewKey, Role, Team
+from werdict_client.shapes import Event, Identity, Key, NewKey, Team
 from werdict_client.transport import Transport, path_of
 
 

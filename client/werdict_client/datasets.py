@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Unpack, cast
 
+from werdict_client.arguments import ReadSettings, Visibility
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.files import File
-from werdict_client.shapes import Dataset, Leaderboard, ReadSettings, Score, Visibility
+from werdict_client.shapes import Dataset, Leaderboard, Reference, Score
 from werdict_client.transport import Transport, path_of
 
 
@@ -32,7 +33,7 @@ class DatasetCalls:
     def dataset(self, dataset: str) -> Dataset:
         return cast(Dataset, self._transport.call("GET", self._dataset_path(dataset)))
 
-    def references(self, dataset: str, *, limit: int | None = None) -> Iterator[dict[str, Any]]:
+    def references(self, dataset: str, *, limit: int | None = None) -> Iterator[Reference]:
         # By its id, so that every page is of one version.
         return self._transport.items(self._dataset_path(self.dataset(dataset)["id"], "utterances"), {}, limit)
 

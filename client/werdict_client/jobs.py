@@ -5,20 +5,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Unpack, cast
 
+from werdict_client.arguments import ExportFormat, Labels, ReadSettings
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.errors import JobFailedError, WaitTimeoutError
 from werdict_client.files import File
-from werdict_client.shapes import (
-    Comparison,
-    ErrorAnalysis,
-    ExportFormat,
-    Gate,
-    Job,
-    Labels,
-    ReadSettings,
-    Slices,
-    Utterance,
-)
+from werdict_client.shapes import Comparison, ErrorAnalysis, Gate, Job, SlicePage, Utterance
 from werdict_client.transport import Transport, once, path_of
 
 OnProgress = Callable[[Job], object]
@@ -113,11 +104,11 @@ class JobCalls:
         path = path_of("jobs", job_id, "errors")
         return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
 
-    def slices(self, job_id: str, by: str | None = None, *, limit: int | None = None) -> Slices:
+    def slices(self, job_id: str, by: str | None = None, *, limit: int | None = None) -> SlicePage:
         """Metrics for each speaker, recording, length or value of a metadata key."""
         pages = list(self._transport.pages(path_of("jobs", job_id, "slices"), {"by": by}, limit or None))
         items = [item for page in pages for item in page["items"]]
-        return {"by": pages[0]["by"], "items": items, "total": pages[0]["total"], "gap": pages[0]["gap"]}
+        return cast(SlicePage, pages[-1] | {"items": items})
 
     def export(self, job_id: str, format: ExportFormat = "csv") -> Iterator[bytes]:
         """The file, in chunks as they arrive."""

@@ -1,45 +1,191 @@
-"""The types of what calls take and give. Replies are the API's JSON, with times as RFC 3339 text."""
+"""The types of the API's replies, with times as RFC 3339 text.
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeAlias, TypedDict
+Generated from the OpenAPI document by `make client-types`. Do not edit.
+"""
 
-if TYPE_CHECKING:
-    # For type checkers alone: running the client loads nothing of the engine.
-    from werdict.formats.settings import Format
-    from werdict.model.provenance import Reading
-    from werdict.model.schemas import analysis as analysis
-    from werdict.model.schemas.comparison import ComparisonResult, GateCheck
-    from werdict.model.schemas.result import Coverage, MetricsDict, ResultDict, Sampling, UtteranceDict
+from __future__ import annotations
 
-Utterance: TypeAlias = "UtteranceDict"
-ErrorAnalysis: TypeAlias = "analysis.ErrorAnalysis"
-Slices: TypeAlias = "analysis.Slices"
-Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
-Visibility = Literal["team", "organization"]
-Role = Literal["reader", "writer", "admin"]
-ExportFormat = Literal["csv", "jsonl", "json", "txt", "words"]
+from typing import Any, Literal, NotRequired, TypedDict
 
 
-class Labels(TypedDict, total=False):
+class Actor(TypedDict):
+    team: str
+    key_id: str | None
+    key_name: str | None
+
+
+class ChangedUtterance(TypedDict):
+    id: str
+    baseline_row: int
+    candidate_row: int
+    reference_length: int
+    baseline_errors: int
+    candidate_errors: int
+
+
+class ChangedWord(TypedDict):
+    word: str
+    occurrences: int
+    baseline_errors: int
+    candidate_errors: int
+
+
+class ConceptErrors(TypedDict):
+    concept: str
+    reference_count: int
+    substitutions: int
+    deletions: int
+    insertions: int
+
+
+class Coverage(TypedDict):
+    utterances: int
+    missing: int
+    ignored_hypotheses: NotRequired[int]
+
+
+class Event(TypedDict):
+    action: str
+    subject: str
+    actor: Actor | None
+    details: dict[str, Any]
+    created_at: str
+
+
+class Failure(TypedDict):
+    code: str
+    detail: str
+    remedy: str
+
+
+class FlagExample(TypedDict):
+    id: str
+    start: int
+    length: int
+    text: str
+
+
+class FlagSummary(TypedDict):
+    flag: Literal["insertion_run", "loop", "empty_reference", "deletion_run"]
+    description: str
+    count: int
+    utterances: int
+    tokens: int
+    examples: list[FlagExample]
+
+
+class Gap(TypedDict):
+    best: str
+    worst: str
+    difference: float
+    small: bool
+
+
+class GateCheck(TypedDict):
+    rule: str
+    passed: bool
+    reason: str
+
+
+class Gate(TypedDict):
+    passed: bool
+    summary: str
+    checks: list[GateCheck]
+    pending: bool
+    job: str
+    baseline: str | None
+    comparison: str | None
+
+
+class Health(TypedDict):
+    status: Literal["ok"]
+
+
+class Identity(TypedDict):
+    key_id: str
+    team: str
+    role: Literal["reader", "writer", "admin"]
+    operator: bool
+
+
+class Key(TypedDict):
+    id: str
+    team: str
     name: str | None
-    system: str | None
-    tags: Sequence[str]
-    metadata: Mapping[str, Any]
-    visibility: Visibility
+    role: Literal["reader", "writer", "admin"]
+    operator: bool
+    prefix: str
+    created_at: str
+    revoked_at: str | None
 
 
-class ReadSettings(TypedDict, total=False):
-    format: "Format"
-    reference_format: "Format"
-    hypothesis_format: "Format"
-    encoding: str
-    ignore_extra_hypotheses: bool
-    pair_by_position: bool
-    id_column: str
-    reference_column: str
-    hypothesis_column: str
-    speaker_column: str
-    sheet: str
+class KeywordScore(TypedDict):
+    keyword: str
+    reference_count: int
+    hypothesis_count: int
+    hits: int
+    recall: float | None
+    precision: float | None
+    f1: float | None
+
+
+class MatchedPairsTest(TypedDict):
+    segments: int
+    mean: float | None
+    standard_deviation: float | None
+    z: float | None
+    p_value: float | None
+
+
+class McNemarTest(TypedDict):
+    both_right: int
+    only_baseline_right: int
+    only_candidate_right: int
+    both_wrong: int
+    p_value: float
+
+
+class Metrics(TypedDict):
+    reference_length: int
+    hypothesis_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    errors: int
+    error_rate: float | None
+    accuracy: float | None
+    mer: float | None
+    wip: float | None
+    wil: float | None
+    ser: float | None
+    wer: NotRequired[float | None]
+    cer: NotRequired[float | None]
+    bleu: NotRequired[float | None]
+    chrf: NotRequired[float | None]
+    meteor: NotRequired[float | None]
+    cpwer: NotRequired[float | None]
+    b_wer: NotRequired[float | None]
+    u_wer: NotRequired[float | None]
+    weighted_wer: NotRequired[float | None]
+    keyword_recall: NotRequired[float | None]
+    keyword_precision: NotRequired[float | None]
+    keyword_f1: NotRequired[float | None]
+    oov_rate: NotRequired[float | None]
+    oov_error_share: NotRequired[float | None]
+    concept_error_rate: NotRequired[float | None]
+
+
+class NewKey(TypedDict):
+    id: str
+    team: str
+    name: str | None
+    role: Literal["reader", "writer", "admin"]
+    operator: bool
+    prefix: str
+    created_at: str
+    revoked_at: str | None
+    key: str
 
 
 class Problem(TypedDict):
@@ -55,71 +201,30 @@ class Problem(TypedDict):
     request_id: NotRequired[str]
 
 
-class Failure(TypedDict):
-    code: str
-    detail: str
-    remedy: str
+class Rating(TypedDict):
+    label: Literal["excellent", "good", "acceptable", "moderate", "poor"]
+    basis: Literal["rule of thumb"]
+    domain: (
+        Literal["dictation", "medical", "call-center", "voice-search", "captioning", "legal", "meeting"]
+        | None
+    )
+    usual_range: list[float] | None
+    pass_mark: float | None
+    under_pass_mark: bool | None
+    language_range: list[float] | None
 
 
-class _Work(TypedDict):
-    id: str
-    status: Status
-    created_at: str
-    finished_at: str | None
-    error: Failure | None
-
-
-class Job(_Work):
-    progress: float
-    team: str
-    name: str | None
-    system: str | None
-    tags: list[str]
-    metadata: dict[str, Any]
-    visibility: Visibility
-    dataset: str | None
-    dataset_version: int | None
+class Reading(TypedDict):
+    role: str
+    files: list[str]
+    format: str
+    encoding: str | None
     utterances: int
-    options: dict[str, Any]
-    omitted_options: list[str]
-    submitted_by: str | None
-    rescored_from: str | None
-    started_at: str | None
-    result: "ResultDict | None"
 
 
-class Comparison(_Work):
-    baseline: str
-    candidate: str
-    result: "ComparisonResult | None"
-
-
-class Gate(TypedDict):
-    passed: bool
-    summary: str
-    checks: "list[GateCheck]"
-    pending: bool
-    job: str
-    baseline: str | None
-    comparison: str | None
-
-
-class DatasetVersion(TypedDict):
-    version: int
-    description: str | None
-    utterances: int
-    fingerprint: str
-    inputs: "list[Reading]"
-    warnings: list[str]
-    created_at: str
-
-
-class Dataset(DatasetVersion):
-    id: str
-    team: str
-    name: str
-    visibility: Visibility
-    versions: list[DatasetVersion]
+class Sampling(TypedDict):
+    unit: Literal["speaker", "recording", "utterance", "stretch"]
+    units: int
 
 
 class Score(TypedDict):
@@ -131,22 +236,342 @@ class Score(TypedDict):
     created_at: str
     error_rate: float | None
     interval: list[float] | None
-    sampling: "Sampling"
-    coverage: "Coverage"
-    metrics: "MetricsDict"
+    sampling: Sampling
+    coverage: Coverage
+    metrics: Metrics
     warnings: list[str]
 
 
-class RankedScore(Score):
+class SignTest(TypedDict):
+    better: int
+    worse: int
+    ties: int
+    p_value: float
+
+
+class SignatureUse(TypedDict):
+    signature: str
+    jobs: int
+
+
+class Slice(TypedDict):
+    value: str | None
+    utterances: int
+    metrics: Metrics
+    interval: list[float] | None
+    sampling: Sampling
+    small: bool
+
+
+class SlicePage(TypedDict):
+    by: str
+    items: list[Slice]
+    total: int
+    gap: Gap | None
+    next_cursor: str | None
+    keys: list[str]
+
+
+class SpeakerMatch(TypedDict):
+    cpwer: float | None
+    errors: int
+    reference_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    reference: str | None
+    hypothesis: str | None
+
+
+class Step(TypedDict):
+    op: Literal["hit", "substitution", "deletion", "insertion"]
+    reference: str | None
+    hypothesis: str | None
+    raw_reference: NotRequired[str]
+    raw_hypothesis: NotRequired[str]
+
+
+class StripCell(TypedDict):
+    start: int
+    length: int
+    substitutions: int
+    deletions: int
+    insertions: int
+
+
+class Substitution(TypedDict):
+    reference: str
+    hypothesis: str
+    count: int
+
+
+class Team(TypedDict):
+    name: str
+    created_at: str
+
+
+class Trend(TypedDict):
+    dataset: str
+    version: int
+    signature: str | None
+    signatures: list[SignatureUse]
+    next_cursor: str | None
+    items: list[Score]
+
+
+class UnknownWord(TypedDict):
+    word: str
+    count: int
+    errors: int
+
+
+class Reference(TypedDict):
+    id: NotRequired[str | int]
+    reference: NotRequired[str]
+    references: NotRequired[list[str]]
+    hypothesis: NotRequired[str]
+    speaker: NotRequired[str | int | None]
+    recording: NotRequired[str | int | None]
+    keywords: NotRequired[list[str] | dict[str, float] | None]
+    metadata: NotRequired[dict[str, str | int | float | bool | None] | None]
+
+
+class UtteranceChanges(TypedDict):
+    better: int
+    worse: int
+    unchanged: int
+    most_improved: list[ChangedUtterance]
+    most_worsened: list[ChangedUtterance]
+
+
+class UtteranceDetail(TypedDict):
+    id: str
+    reference: str
+    hypothesis: str
+    metrics: Metrics
+    alignment: list[Step]
+    alignment_start: int
+    alignment_length: int
+    speaker: NotRequired[str]
+    recording: NotRequired[str]
+    metadata: NotRequired[dict[str, str | int | float | bool | None]]
+    missing: NotRequired[bool]
+    references: NotRequired[list[str]]
+    chosen_reference: NotRequired[int]
+    error_strip: list[StripCell]
+
+
+class Utterance(TypedDict):
+    id: str
+    reference: str
+    hypothesis: str
+    metrics: Metrics
+    alignment: list[Step]
+    alignment_start: int
+    alignment_length: int
+    speaker: NotRequired[str]
+    recording: NotRequired[str]
+    metadata: NotRequired[dict[str, str | int | float | bool | None]]
+    missing: NotRequired[bool]
+    references: NotRequired[list[str]]
+    chosen_reference: NotRequired[int]
+
+
+class UtterancePage(TypedDict):
+    items: list[Utterance]
+    next_cursor: str | None
+    total: int
+
+
+class DatasetVersion(TypedDict):
+    version: int
+    description: str | None
+    utterances: int
+    fingerprint: str
+    inputs: list[Reading]
+    warnings: list[str]
+    created_at: str
+
+
+class WilcoxonTest(TypedDict):
+    statistic: float | None
+    z: float | None
+    p_value: float
+
+
+class WordAccuracy(TypedDict):
+    word: str
+    count: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    accuracy: float | None
+
+
+class WordChanges(TypedDict):
+    better: int
+    worse: int
+    most_improved: list[ChangedWord]
+    most_worsened: list[ChangedWord]
+
+
+class WordCount(TypedDict):
+    word: str
+    count: int
+
+
+class ChangedSlice(TypedDict):
+    interval: list[float] | None
+    sampling: Sampling
+    difference: float | None
+    p_value: float | None
+    value: str | None
+    utterances: int
+    reference_length: int
+    baseline_error_rate: float | None
+    candidate_error_rate: float | None
+
+
+class Dataset(TypedDict):
+    version: int
+    description: str | None
+    utterances: int
+    fingerprint: str
+    inputs: list[Reading]
+    warnings: list[str]
+    created_at: str
+    id: str
+    team: str
+    name: str
+    visibility: Literal["team", "organization"]
+    versions: list[DatasetVersion]
+
+
+class JobFigures(TypedDict):
+    interval: list[float] | None
+    sampling: Sampling
+    error_rate: float | None
+    errors: int
+    reference_length: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    missing: int
+    cost_per_hour: float | None
+
+
+class MissedWord(TypedDict):
+    word: str
+    count: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    accuracy: float | None
+    heard_as: list[WordCount]
+
+
+class RankedScore(TypedDict):
+    job: str
+    team: str
+    system: str | None
+    name: str | None
+    metadata: dict[str, Any]
+    created_at: str
+    error_rate: float | None
+    interval: list[float] | None
+    sampling: Sampling
+    coverage: Coverage
+    metrics: Metrics
+    warnings: list[str]
     rank: int | None
     difference: float | None
     p_value: float | None
     tied_with_best: bool
 
 
-class SignatureUse(TypedDict):
+class RecordingSpeakers(TypedDict):
+    cpwer: float | None
+    errors: int
+    reference_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    recording: str | None
+    matching: list[SpeakerMatch]
+
+
+class ReferencePage(TypedDict):
+    items: list[Reference]
+    next_cursor: str | None
+    total: int
+
+
+class SignificanceTests(TypedDict):
+    mapsswe: MatchedPairsTest
+    mcnemar: McNemarTest
+    sign: SignTest
+    wilcoxon: WilcoxonTest
+
+
+class SliceChanges(TypedDict):
+    by: str
+    total: int
+    items: list[ChangedSlice]
+
+
+class SpeakerReport(TypedDict):
+    cpwer: float | None
+    errors: int
+    reference_length: int
+    hits: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    recordings: list[RecordingSpeakers]
+
+
+class ComparisonResult(TypedDict):
+    interval: list[float] | None
+    sampling: Sampling
+    difference: float | None
+    p_value: float | None
+    verdict: Literal["better", "worse", "inconclusive"]
+    summary: str
+    relative_change: float | None
     signature: str
-    jobs: int
+    baseline: JobFigures
+    candidate: JobFigures
+    warnings: list[str]
+    tests: SignificanceTests
+    utterances: UtteranceChanges
+    words: WordChanges
+    slices: list[SliceChanges]
+
+
+class Comparison(TypedDict):
+    id: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    baseline: str
+    candidate: str
+    created_at: str
+    finished_at: str | None
+    error: Failure | None
+    result: ComparisonResult | None
+
+
+class KindErrors(TypedDict):
+    kind: Literal["name", "number", "filler", "negation", "other"]
+    reference_length: int
+    substitutions: int
+    deletions: int
+    insertions: int
+    errors: int
+    error_rate: float | None
+    words: list[MissedWord]
 
 
 class Leaderboard(TypedDict):
@@ -158,36 +583,56 @@ class Leaderboard(TypedDict):
     items: list[RankedScore]
 
 
-class Identity(TypedDict):
-    key_id: str
-    team: str
-    role: Role
-    operator: bool
+class Result(TypedDict):
+    verified: bool
+    signature: str
+    fingerprint: str
+    warnings: list[str]
+    coverage: Coverage
+    metrics: Metrics
+    interval: list[float] | None
+    sampling: Sampling
+    rating: Rating | None
+    inputs: list[Reading]
+    metric_signatures: NotRequired[dict[str, str]]
+    excess_errors: NotRequired[int]
+    speakers: NotRequired[SpeakerReport]
 
 
-class Team(TypedDict):
-    name: str
-    created_at: str
+class ErrorAnalysis(TypedDict):
+    unit: Literal["word", "character"]
+    substitutions: list[Substitution]
+    deletions: list[WordCount]
+    insertions: list[WordCount]
+    words: list[WordAccuracy]
+    never_right: list[WordCount]
+    kinds: list[KindErrors]
+    kinds_note: str
+    flags: list[FlagSummary]
+    keywords: list[KeywordScore] | None
+    out_of_vocabulary: list[UnknownWord] | None
+    concepts: list[ConceptErrors] | None
 
 
-class Key(TypedDict):
+class Job(TypedDict):
     id: str
+    status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
+    progress: float
     team: str
     name: str | None
-    role: Role
-    operator: bool
-    prefix: str
+    system: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    visibility: Literal["team", "organization"]
+    dataset: str | None
+    dataset_version: int | None
+    utterances: int
+    options: dict[str, Any]
+    omitted_options: list[str]
+    submitted_by: str | None
+    rescored_from: str | None
     created_at: str
-    revoked_at: str | None
-
-
-class NewKey(Key):
-    key: str
-
-
-class Event(TypedDict):
-    action: str
-    subject: str
-    actor: dict[str, str | None] | None
-    details: dict[str, Any]
-    created_at: str
+    started_at: str | None
+    finished_at: str | None
+    error: Failure | None
+    result: Result | None

@@ -11,7 +11,7 @@ import werdict
 from tests.prerequisites import ROOT
 from werdict.exports import ExportFormat
 from werdict.formats import ReadSettings
-from werdict_client import APIError, InvalidInputError, shapes
+from werdict_client import APIError, InvalidInputError, arguments
 
 REFERENCE = ROOT / "examples" / "reference.txt"
 
@@ -104,13 +104,6 @@ def test_datasets_and_comparisons(client):
     assert refusal.value.status == 409
 
 
-def test_the_clients_types_are_the_servers(embedded):
-    schemas = embedded.client().get("/openapi.json").json()["components"]["schemas"]
-    views = "Job", "Comparison", "Gate", "Dataset", "Team", "Key", "Event"
-    names = {name: name for name in ("Failure", "Leaderboard", "RankedScore", "Score", "Identity", "NewKey")}
-    for ours, theirs in (
-        names | {name: f"{name}View" for name in views} | {"Problem": "ProblemDocument"}
-    ).items():
-        assert set(getattr(shapes, ours).__annotations__) == set(schemas[theirs]["properties"]), ours
-    assert set(shapes.ReadSettings.__annotations__) == set(ReadSettings.model_fields)
-    assert get_args(shapes.ExportFormat) == get_args(ExportFormat)
+def test_the_clients_arguments_are_the_servers():
+    assert set(arguments.ReadSettings.__annotations__) == set(ReadSettings.model_fields)
+    assert get_args(arguments.ExportFormat) == get_args(ExportFormat)

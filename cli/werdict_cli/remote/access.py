@@ -9,8 +9,8 @@ from werdict_cli.command import command, json_option, limit_option
 from werdict_cli.remote.connection import connect, locate, url_option
 from werdict_cli.terminal import err, out, print_json, print_table
 from werdict_cli.views.figures import local_time
+from werdict_client.arguments import Role
 from werdict_client.logins import clean_url, logins_file, read_logins, save_login
-from werdict_client.shapes import Role
 
 _team_option = click.option("--team", help="Another team than your own, for an operator.")
 
@@ -137,7 +137,7 @@ def audit(limit: int | None, as_json: bool, **filters: Any) -> None:
         return
     rows = []
     for event in events:
-        actor = event["actor"] or {}
-        who = actor.get("key_name") or actor.get("key_id") or actor.get("team") or "the server"
+        actor = event["actor"]
+        who = (actor["key_name"] or actor["key_id"] or actor["team"]) if actor else "the server"
         rows.append([local_time(event["created_at"]), event["action"], event["subject"], who])
     print_table(["Time", "Action", "Subject", "By"], rows)

@@ -11,7 +11,8 @@ from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import show_job
 from werdict_cli.terminal import Piece, Span, err, out, print_json, print_table
 from werdict_cli.views.figures import local_time, percent, rate_name
-from werdict_client.shapes import Job, Status
+from werdict_client.arguments import Status
+from werdict_client.shapes import Job
 
 period_options = stacked(
     click.option("--since", metavar="TIME", help="From this date or time on. UTC unless it says."),

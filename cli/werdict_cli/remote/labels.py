@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from werdict_cli.command import stacked
-from werdict_client.shapes import Visibility
+from werdict_client.arguments import Visibility
 
 visibility_option = click.option(
     "--visibility", type=click.Choice(get_args(Visibility)), help="Who may read it."

@@ -16,9 +16,13 @@ from werdict_cli.views.details import Details, Wanted, detail_options, show_deta
 from werdict_cli.views.figures import local_time
 from werdict_cli.views.files import write_export
 from werdict_cli.views.summary import show_summary, warn
-from werdict_client.shapes import ExportFormat, Job
+from werdict_client.arguments import ExportFormat
+from werdict_client.shapes import Job
 
 if TYPE_CHECKING:
+    # The views take the engine's names for the JSON that the client returns.
+    from werdict.model.schemas.analysis import Slices
+    from werdict.model.schemas.result import ResultDict, UtteranceDict
     from werdict_client import Client
 
 # The longest list that the API gives.
@@ -47,18 +51,22 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
     details: Details = {}
     if wanted.align:
         query: dict[str, Any] = wanted.query(job["utterances"])
-        details["utterances"] = list(client.utterances(job["id"], limit=wanted.limit, **query))
+        details["utterances"] = cast(
+            "list[UtteranceDict]", list(client.utterances(job["id"], limit=wanted.limit, **query))
+        )
     if wanted.errors:
         details["error_analysis"] = client.errors(
             job["id"], limit=min(wanted.limit or _MOST_ERRORS, _MOST_ERRORS)
         )
     if wanted.by:
-        details["slices"] = [client.slices(job["id"], key, limit=wanted.limit) for key in wanted.by]
+        details["slices"] = [
+            cast("Slices", client.slices(job["id"], key, limit=wanted.limit)) for key in wanted.by
+        ]
     if as_json:
         print_json({**job, "result": job["result"] and {**job["result"], **details}})
         return
     if job["result"]:
-        show_summary(job["result"], _unit(job))
+        show_summary(cast("ResultDict", job["result"]), _unit(job))
         out()
     show_job(job)
     if job["result"]:
@@ -110,7 +118,7 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
         return
     shown = 0
     for utterance in found:
-        show_alignment(utterance, unit, Highlight.of(given("query")))
+        show_alignment(cast("UtteranceDict", utterance), unit, Highlight.of(given("query")))
         shown += 1
     if not shown:
         err("No utterance matches.")
