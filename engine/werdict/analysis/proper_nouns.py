@@ -7,13 +7,13 @@ import numpy as np
 import regex
 
 from werdict.model.alignments import Alignments, Ids
+from werdict.model.languages import language_of
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, Mask, concatenated_ranges, distinct, rows_of
 from werdict.text.boundaries import boundary_classes
 from werdict.text.phrase_lists import ABSENT, Phrases
 
 # They give every noun a capital.
-CAPITALIZING_LANGUAGES = ("de", "lb", "gsw")
 
 # Read from the end. A title or an initial ends no sentence; a change of speaker and a tag do.
 _ENDS_SENTENCE = regex.compile(
@@ -76,7 +76,7 @@ def name_positions(texts: list[str], alignments: Alignments, options: Options) -
     token has to be traced to its raw spelling, which some normalizers make impossible.
     """
     none = np.zeros(0, np.intp)
-    if options.primary_language in CAPITALIZING_LANGUAGES or _lack_mixed_case(texts):
+    if language_of(options.language).capitalizes_nouns or _lack_mixed_case(texts):
         return none
     spellings, used, rows = _capitalized(texts)
     if not len(used):

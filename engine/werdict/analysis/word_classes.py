@@ -9,7 +9,7 @@ import numpy as np
 from werdict.analysis.proper_nouns import name_positions
 from werdict.model.alignments import Alignments
 from werdict.model.edits import Edits
-from werdict.model.languages import fillers_of
+from werdict.model.languages import fillers_of, language_of, languages_with
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, Mask, distinct
 from werdict.model.schemas.analysis import WordKind
@@ -19,17 +19,6 @@ from werdict.text.numerals import NUMBER_WORDS, has_digit
 KINDS: tuple[WordKind, ...] = get_args(WordKind)
 NAME, _NUMBER, _FILLER, _NEGATION, _OTHER = range(len(KINDS))
 
-NEGATIONS = {
-    "de": "nicht nichts nein nie niemals niemand nirgends kein keine keinem keinen keiner keines ohne weder",
-    "en": "no not never none nobody nothing nowhere neither nor cannot without",
-    "es": "no nunca jamás nada nadie ni ningún ninguna ninguno sin tampoco",
-    "fr": "non ne pas jamais rien aucun aucune ni sans",
-    "it": "no non mai niente nulla nessun nessuna nessuno né senza",
-    "nl": "nee niet niets niks geen nooit niemand nergens noch zonder",
-    "pt": "não nunca jamais nada ninguém nem nenhum nenhuma sem",
-    "ru": "нет не ни никогда ничего никто нигде нельзя без",
-    "zh": "不 没 沒 没有 沒有 不是 无 無 未",
-}
 _PUNCTUATION = '.,;:?!…"“”()'
 
 
@@ -38,7 +27,7 @@ def _listed(language: str) -> dict[str, int]:
     return {
         **dict.fromkeys(NUMBER_WORDS if language == "en" else (), _NUMBER),
         **dict.fromkeys(fillers_of(language), _FILLER),
-        **dict.fromkeys(NEGATIONS.get(language, "").split(), _NEGATION),
+        **dict.fromkeys(language_of(language).negations.split(), _NEGATION),
     }
 
 
@@ -89,5 +78,6 @@ def kinds_note(options: Options) -> str:
         "These kinds are heuristics. Names go by capitals inside a sentence of the raw reference, so none "
         "are found in text of one case, in scripts without case, or in German. Numbers are words with a "
         "digit, and English number words. Fillers and negations come from short lists for "
-        f"{', '.join(NEGATIONS)}, chosen by the language option; without it, English is assumed."
+        f"{', '.join(languages_with('negations'))}, chosen by the language option; "
+        "without it, English is assumed."
     )

@@ -11,11 +11,11 @@ from werdict.metrics.base import LivePart, Measurement, Metric
 from werdict.model.alignments import Tokens
 from werdict.model.corpus import Corpus
 from werdict.model.counts import Ratio, ratio
+from werdict.model.languages import language_of
 from werdict.model.limits import Limits
 from werdict.model.options import Options
 from werdict.model.tally import Tally
 
-_NORWEGIAN = {"nb": "no", "nn": "no"}
 # Scores are added as integers, because a sum of floats would depend on how the job was cut.
 _SCALE = 10**12
 
@@ -27,7 +27,7 @@ class _Matching:
         import Stemmer
 
         try:
-            self.stem = Stemmer.Stemmer(_NORWEGIAN.get(language, language)).stemWord
+            self.stem = Stemmer.Stemmer(language_of(language).stemmer or language).stemWord
             self.label = f"exact+stem|stemmer:snowball-{language}-{version('PyStemmer')}"
         except KeyError:
             # Snowball has no stemmer for this language.

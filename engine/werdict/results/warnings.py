@@ -22,7 +22,7 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
         )
     if totals["has_tags"]:
         yield "Tags such as <unk> or [noise] are scored like words. Set drop_tags to leave them out."
-    if (places := totals["number_style_places"]) and options.normalizer not in ("english", "whisper-english"):
+    if (places := totals["number_style_places"]) and not options.traits.reads_numbers:
         yield (
             f"In {places:,} {'place' if places == 1 else 'places'}, one side has digits where the other has "
             "number words, which counts as errors. For English, set normalizer to english to compare numbers "
@@ -31,7 +31,7 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
     for metric, section in measured_metrics(totals):
         yield from metric.warnings(section)
     if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
-        if options.normalizer in ("standard", "english"):
+        if options.traits.splits_scripts:
             yield (
                 "Each character of a script without spaces (Han, kana, Thai, Lao, Khmer, Burmese) is scored "
                 "as a word. Set segmenter to dictionary for real words, or to spaces for segmented text."

@@ -15,11 +15,11 @@ PART_COST = 4_000_000
 _UTTERANCE_COST = 50
 # Pairs of characters that cost as much to align as one character costs to read.
 _TABLE_CELLS = {"word": 100_000, "character": 5_000}
-_SLOW_RULES = {"english": 6, "whisper-english": 30, "dictionary": 15}
+_DICTIONARY_COST = 15
 
 
 def _slowdown(corpus: Corpus, options: Options) -> int:
-    rules = _SLOW_RULES.get(options.normalizer, 0) + _SLOW_RULES.get(options.segmenter, 0)
+    rules = options.traits.cost + _DICTIONARY_COST * (options.segmenter == "dictionary")
     marked_up = corpus.reference.markup or corpus.hypothesis.markup or options.glm is not None
     extras = sum(spec.cost for spec in requested_metrics(corpus, options))
     return 1 + (options.unit == "character") + rules + 10 * marked_up + extras

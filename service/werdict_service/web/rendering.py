@@ -9,7 +9,9 @@ from urllib.parse import urlencode
 from flask import Response, g, request, url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from werdict.model.languages import LANGUAGES
 from werdict.model.metric_specs import OUTPUTS
+from werdict.model.normalizers import NORMALIZERS
 from werdict.model.options import Options
 from werdict_service.operations.access import has_role
 from werdict_service.web import alignment, charts, wording
@@ -70,6 +72,8 @@ def _templates() -> Environment:
         scale=charts.Scale.around,
         place_of=alignment.place_of,
         outputs=OUTPUTS,
+        languages=LANGUAGES,
+        normalizer_titles={name: spec.title for name, spec in NORMALIZERS.items()},
         option_fields=Options.model_fields,
     )
     return templates
