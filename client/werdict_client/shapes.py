@@ -174,6 +174,8 @@ class Metrics(TypedDict):
     oov_rate: NotRequired[float | None]
     oov_error_share: NotRequired[float | None]
     concept_error_rate: NotRequired[float | None]
+    hallucination_rate: NotRequired[float | None]
+    insertions_per_utterance: NotRequired[float | None]
 
 
 class NewKey(TypedDict):
@@ -265,6 +267,7 @@ class Slice(TypedDict):
 
 class SlicePage(TypedDict):
     by: str
+    metric: str
     items: list[Slice]
     total: int
     gap: Gap | None
@@ -282,6 +285,12 @@ class SpeakerMatch(TypedDict):
     insertions: int
     reference: str | None
     hypothesis: str | None
+
+
+class Speed(TypedDict):
+    audio_seconds: float | None
+    processing_seconds: float | None
+    rtfx: float | None
 
 
 class Step(TypedDict):
@@ -430,6 +439,8 @@ class ChangedSlice(TypedDict):
     value: str | None
     utterances: int
     reference_length: int
+    baseline_value: float | None
+    candidate_value: float | None
     baseline_error_rate: float | None
     candidate_error_rate: float | None
 
@@ -452,6 +463,7 @@ class Dataset(TypedDict):
 class JobFigures(TypedDict):
     interval: list[float] | None
     sampling: Sampling
+    value: float | None
     error_rate: float | None
     errors: int
     reference_length: int
@@ -459,6 +471,7 @@ class JobFigures(TypedDict):
     deletions: int
     insertions: int
     missing: int
+    rtfx: float | None
     cost_per_hour: float | None
 
 
@@ -487,6 +500,7 @@ class RankedScore(TypedDict):
     metrics: Metrics
     warnings: list[str]
     rank: int | None
+    value: float | None
     difference: float | None
     p_value: float | None
     tied_with_best: bool
@@ -539,6 +553,7 @@ class ComparisonResult(TypedDict):
     sampling: Sampling
     difference: float | None
     p_value: float | None
+    metric: str
     verdict: Literal["better", "worse", "inconclusive"]
     summary: str
     relative_change: float | None
@@ -596,6 +611,7 @@ class Result(TypedDict):
     inputs: list[Reading]
     metric_signatures: NotRequired[dict[str, str]]
     excess_errors: NotRequired[int]
+    speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
 
 

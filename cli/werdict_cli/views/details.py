@@ -1,13 +1,14 @@
 """What `score`, `submit` and `show` add on request: alignments, the error analysis and slices."""
 
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 
 import click
 
+from werdict.model.formatting import change_in
 from werdict_cli.command import limit_option, stacked
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.alignment import COLOURS, show_alignment
-from werdict_cli.views.figures import percent, points, rate_name, span
+from werdict_cli.views.figures import figure, metric_name, percent, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, Slices
@@ -155,18 +156,25 @@ def _show_missed(kind: "KindErrors") -> None:
 
 
 def _show_slices(slices: "Slices") -> None:
-    items, gap = slices["items"], slices["gap"]
+    items, gap, metric = slices["items"], slices["gap"], slices["metric"]
     part = f" ({len(items):,} of {slices['total']:,})" if len(items) < slices["total"] else ""
     _section(
         f"By {slices['by']}{part}",
-        ["Value", ">Utterances", ">Length", f">{rate_name(items[0]['metrics'])}", "95% interval", ""],
+        [
+            "Value",
+            ">Utterances",
+            ">Length",
+            f">{metric_name(metric, items[0]['metrics'])}",
+            "95% interval",
+            "",
+        ],
         [
             [
                 "(none)" if one["value"] is None else one["value"],
                 f"{one['utterances']:,}",
                 f"{one['metrics']['reference_length']:,}",
-                percent(one["metrics"]["error_rate"]),
-                span(one["interval"]),
+                figure(cast(dict[str, float], one["metrics"])[metric], metric),
+                span(one["interval"], one["sampling"], metric),
                 Span("small" if one["small"] else "", dim=True),
             ]
             for one in items
@@ -174,4 +182,4 @@ def _show_slices(slices: "Slices") -> None:
     )
     if gap:
         ends = f"From the best, {gap['best']}, to the worst, {gap['worst']}"
-        out(f"{ends}: {points(gap['difference'])} points.", wrap=True)
+        out(f"{ends}: {change_in(gap['difference'], metric).lstrip('+')}.", wrap=True)

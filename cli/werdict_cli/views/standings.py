@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from werdict.model.formatting import counted_units
+from werdict.model.metric_specs import EXTRA_OUTPUTS, require_output
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
-from werdict_cli.views.figures import percent, points, probability, rate_name, span
+from werdict_cli.views.figures import amount, difference, figure, metric_name, probability, rate_name, span
 from werdict_client.shapes import Gate
 
 if TYPE_CHECKING:
@@ -15,59 +16,75 @@ _VERDICTS = {"better": "green", "worse": "red", "inconclusive": "yellow"}
 _MOST_CHANGES = 5
 
 
-def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str) -> None:
-    """Each row has a `system`, a standing, and a result's metrics, interval and sampling; perhaps a `job`."""
+def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str, metric: str = "error_rate") -> None:
+    """Each row has a `system`, a standing, and a result's metrics, interval and sampling."""
+    title = metric_name(metric, rows[0]["metrics"])
+    titles = {"error_rate": rate_name(rows[0]["metrics"])} | {
+        name: output.title for name, output in EXTRA_OUTPUTS.items()
+    }
+    others = [name for name in titles if any(name in row["metrics"] for row in rows)]
+    others = [
+        name for name in others if titles[name] != title and (name != "cer" or titles["error_rate"] != "CER")
+    ]
     print_table(
         [
-            ">#",
-            "System",
-            f">{rate_name(rows[0]['metrics'])}",
-            "95% interval",
-            ">Points",
-            ">p",
-            "Verdict",
-            "Job",
+            *(">#", "System", "Checkpoint", f">{title}", "95% interval", *lead_titles(metric)),
+            *(f">{titles[name]}" for name in others),
+            *(">RTFx", ">Cost an hour", "Job"),
         ],
         [
             [
                 str(row["rank"] or ""),
                 row["system"],
-                Span(percent(row["metrics"]["error_rate"]), bold=True),
-                span(row["interval"]),
-                points(row["difference"] or None),
-                probability(row["p_value"]),
-                _standing(row, place),
+                row.get("checkpoint") or "",
+                Span(figure(row["value"], metric), bold=True),
+                span(row["interval"], row["sampling"], metric),
+                *lead_cells(row, place, metric),
+                *(figure(row["metrics"][name], name) if name in row["metrics"] else "" for name in others),
+                amount(row.get("rtfx")),
+                amount(row.get("cost_per_hour")),
                 row.get("job", ""),
             ]
             for place, row in enumerate(rows)
         ],
     )
-    units = counted_units(rows[0]["sampling"])
     out()
-    out(Span(f"Each is tested against the best, on {units}, with Holm's correction.", dim=True), wrap=True)
+    note = (
+        f"Each is tested against the best, on {counted_units(rows[0]['sampling'])}, with Holm's correction."
+    )
+    out(Span(note if require_output(metric).is_ratio else f"{title} has no test.", dim=True), wrap=True)
     out(Span(f"Signature: {signature}", dim=True))
 
 
-def _standing(row: Mapping[str, Any], place: int) -> Piece:
-    if row["rank"] is None:
-        return ""
-    if not place:
-        return Span("best", "green")
-    return Span("may tie", "yellow") if row["tied_with_best"] else Span("worse", "red")
+def lead_titles(metric: str) -> list[str]:
+    return [">Behind" if require_output(metric).format else ">Points", ">p", "Verdict"]
+
+
+def lead_cells(row: Mapping[str, Any], place: int, metric: str) -> list[Piece]:
+    """Return how a system stands to the best."""
+    verdict = Span("may tie", "yellow") if row["tied_with_best"] else Span("worse", "red")
+    if row["rank"] is None or not place:
+        verdict = Span("best", "green") if row["rank"] else Span("not ranked", dim=True)
+    elif row["p_value"] is None:
+        verdict = Span("untested", "yellow")
+    return [difference(row["difference"] or None, metric), probability(row["p_value"]), verdict]
 
 
 def show_comparison(result: "ComparisonResult") -> None:
+    metric = result["metric"]
+    title = "Rate" if metric == "error_rate" else require_output(metric).title
     out(Span(result["summary"], _VERDICTS[result["verdict"]]), wrap=True)
     out()
     print_table(
-        ["", ">Rate", "95% interval", ">Sub", ">Del", ">Ins", ">Cost an hour"],
+        ["", f">{title}", "95% interval", ">Sub", ">Del", ">Ins", ">RTFx", ">Cost an hour"],
         [
             [
                 name,
-                percent(side["error_rate"]),
-                span(side["interval"]),
+                figure(side["value"], metric),
+                span(side["interval"], side["sampling"], metric),
                 *(f"{count:,}" for count in (side["substitutions"], side["deletions"], side["insertions"])),
-                "" if side["cost_per_hour"] is None else f"{side['cost_per_hour']:g}",
+                amount(side["rtfx"]),
+                amount(side["cost_per_hour"]),
             ]
             for name, side in (("Baseline", result["baseline"]), ("Candidate", result["candidate"]))
         ],
@@ -91,13 +108,13 @@ def show_comparison(result: "ComparisonResult") -> None:
         part = f" (the two ends of {slices['total']:,})" if len(ends) < slices["total"] else ""
         heading(f"By {slices['by']}{part}")
         print_table(
-            ["Value", ">Baseline", ">Candidate", ">Points"],
+            ["Value", ">Baseline", ">Candidate", ">Change" if require_output(metric).format else ">Points"],
             [
                 [
                     "(none)" if one["value"] is None else str(one["value"]),
-                    percent(one["baseline_error_rate"]),
-                    percent(one["candidate_error_rate"]),
-                    points(one["difference"]),
+                    figure(one["baseline_value"], metric),
+                    figure(one["candidate_value"], metric),
+                    difference(one["difference"], metric),
                 ]
                 for one in ends
             ],

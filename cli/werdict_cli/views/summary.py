@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
-from werdict.model.formatting import counted, counted_units
+from werdict.model.formatting import counted, counted_units, too_few
 from werdict.model.metric_specs import EXTRA_OUTPUTS, OUTPUTS
 from werdict_cli.command import with_flags
 from werdict_cli.terminal import Span, err, heading, out, print_fields, print_table
-from werdict_cli.views.figures import figure, percent, rate_name, span
+from werdict_cli.views.figures import amount, figure, percent, rate_name, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import Rating, ResultDict, SpeakerReport
@@ -34,17 +34,15 @@ def show_summary(result: "ResultDict", unit: str) -> None:
         f" {counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}",
         Span(", verified" if result["verified"] else ", not verified", dim=True),
     )
-    interval, excess = result["interval"], result.get("excess_errors")
+    excess, speed = result.get("excess_errors"), result.get("speed")
     print_fields(
         [
             ("Errors", ", ".join(kinds)),
-            (
-                "95% interval",
-                f"{span(interval)}, from {counted_units(result['sampling'])}" if interval else None,
-            ),
+            ("95% interval", _interval(result)),
             ("Utterances", ", ".join(utterances)),
             ("Other rates", _listed(metrics, _USUAL) if metrics["error_rate"] is not None else None),
             ("Extra", _listed(metrics, extras)),
+            ("RTFx", amount(speed["rtfx"]) if speed else None),
             ("sclite costs", f"{counted(excess, 'error')} more than the fewest possible" if excess else None),
             ("Rating", _rating(result["rating"]) if result["rating"] else None),
             (
@@ -58,6 +56,13 @@ def show_summary(result: "ResultDict", unit: str) -> None:
     )
     if "speakers" in result:
         _show_speakers(result["speakers"])
+
+
+def _interval(result: "ResultDict") -> str | None:
+    interval, units = result["interval"], counted_units(result["sampling"])
+    if too_few(interval, result["sampling"]):
+        return f"{units} are too few to give one"
+    return f"{span(interval)}, from {units}" if interval else None
 
 
 def _how(format: str, encoding: str | None) -> str:

@@ -116,6 +116,14 @@ def flag_tally(alignments: Alignments, edits: Edits, ids: list[str], unit: Unit)
     return tally
 
 
+def hallucinated(tally: Tally, size: int) -> Mask:
+    """Mark the utterances of a part that have a likely hallucination, given its tally of flags."""
+    marks = np.zeros(size, bool)
+    for flag in ("insertion_run", "loop", "empty_reference"):
+        marks[tally[flag]["rows"]] = True
+    return marks
+
+
 def flag_summaries(tallies: Sequence[Tally], limit: int | None) -> list[FlagSummary]:
     total = add_tallies(tallies)
     return [

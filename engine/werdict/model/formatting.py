@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from werdict.model.metric_specs import OUTPUTS
+from werdict.model.metric_specs import require_output
 
 # Commands that only talk to a server must not wait for NumPy.
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # These would move the cursor, start a line or turn the text round.
 CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# With fewer units of sampling, an interval or a test says little.
+FEW_UNITS = 5
 _OPENINGS: dict[Verdict, str] = {
     "better": "The candidate is better",
     "worse": "The candidate is worse",
@@ -41,8 +43,25 @@ def percent(rate: float) -> str:
 
 def figure(value: float, metric: str) -> str:
     """Write a metric's value as the table of metrics says."""
-    specification = OUTPUTS[metric].format
+    specification = require_output(metric).format
     return format(value, specification) if specification else percent(value)
+
+
+def metric_noun(metric: str) -> str:
+    """Return a metric's title as it stands inside a sentence."""
+    title = require_output(metric).title
+    return title[0].lower() + title[1:] if title.split()[0][1:].islower() else title
+
+
+def difference(value: float, metric: str) -> str:
+    """Write a change in a metric with its sign: in points, unless the metric has a format of its own."""
+    specification = require_output(metric).format
+    return format(value, f"{'+' if value else ''}{specification}") if specification else points(value)
+
+
+def change_in(value: float, metric: str) -> str:
+    """Write a change in a metric with its unit."""
+    return difference(value, metric) + ("" if require_output(metric).format else " points")
 
 
 def points(difference: float) -> str:
@@ -52,6 +71,11 @@ def points(difference: float) -> str:
 def _hundredths(fraction: float) -> str:
     # A value that is not zero must not read as zero: a verdict can turn on it.
     return f"{100 * fraction:.2f}" if abs(fraction) >= 5e-5 or not fraction else f"{100 * fraction:.1g}"
+
+
+def amount(value: float) -> str:
+    """Write a speed or a price."""
+    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
 def p_value(value: float) -> str:
@@ -67,23 +91,55 @@ def counted_units(sampling: Sampling) -> str:
     return counted(sampling["units"], unit, "stretches" if unit == "stretch" else None)
 
 
-def summarize(verdict: Verdict, change: Change, before: float | None, after: float | None) -> str:
+def too_few(interval: Sequence[float] | None, sampling: Sampling | None, metric: str = "error_rate") -> bool:
+    """Whether an interval is too wide to be worth showing: 100 points, or 20 from a handful of units."""
+    widest = 0.2 if sampling and sampling["units"] < FEW_UNITS else 1
+    return bool(interval and interval[1] - interval[0] > widest * require_output(metric).scale)
+
+
+def too_few_units(sampling: Sampling | None) -> str:
+    """Return what stands in the place of such an interval."""
+    return f"too few {counted_units(sampling).partition(' ')[2] if sampling else 'units'}"
+
+
+def sampling_warnings(change: Change) -> Iterator[str]:
+    if change["interval"] and change["sampling"]["units"] < FEW_UNITS:
+        yield f"With only {counted_units(change['sampling'])}, even a large change can be inconclusive."
+    if change["sampling"]["unit"] == "stretch":
+        yield "The stretches all come from one utterance, so the verdict holds for that recording only."
+
+
+def summarize(
+    verdict: Verdict, change: Change, before: float | None, after: float | None, metric: str = "error_rate"
+) -> str:
+    cause = "references are empty, so the " if metric == "error_rate" and before is None else ""
+    return f"{_OPENINGS[verdict]}: the {cause}{movement(change, before, after, metric)}."
+
+
+def movement(change: Change, before: float | None, after: float | None, metric: str) -> str:
+    """Say how a metric moved and how surely, as in "error rate rose from ... (95% interval ...)"."""
+    noun, output = metric_noun(metric), require_output(metric)
     if before is None or after is None:
-        return f"{_OPENINGS[verdict]}: the references are empty, so the error rate is undefined."
-    if before == after:
-        movement = f"stayed at {percent(before)}"
-    else:
-        movement = f"{'fell' if after < before else 'rose'} from {percent(before)} to {percent(after)}"
-    if before and before != after:
+        return f"{noun} is undefined"
+    old, new = figure(before, metric), figure(after, metric)
+    moved = (
+        f"stayed at {old}"
+        if before == after
+        else f"{'fell' if after < before else 'rose'} from {old} to {new}"
+    )
+    if before > 0 and before != after:
         share = abs(after - before) / before
         size = f"{share:.0%}" if 0.095 <= share < 0.995 or share >= 1 else percent(share)
-        movement += f", a relative {'reduction' if after < before else 'increase'} of {size}"
-    if change["interval"] is None:
-        evidence = f", but a single {change['sampling']['unit']} with reference text gives no interval"
-    else:
-        low, high = map(points, change["interval"])
-        evidence = f" (95% interval {low} to {high} points, from {counted_units(change['sampling'])})"
-    return f"{_OPENINGS[verdict]}: the error rate {movement}{evidence}."
+        moved += f", a relative {'reduction' if after < before else 'increase'} of {size}"
+    interval, sampling = change["interval"], change["sampling"]
+    if not output.is_ratio:
+        return f"{noun} {moved}, but this metric has no interval"
+    if interval is None:
+        return f"{noun} {moved}, but a single {sampling['unit']} with reference text gives no interval"
+    if too_few(interval, sampling, metric) and interval[0] <= 0 <= interval[1]:
+        return f"{noun} {moved}, but {counted_units(sampling)} are too few for a useful interval"
+    bounds = f"{difference(interval[0], metric)} to {change_in(interval[1], metric)}"
+    return f"{noun} {moved} (95% interval {bounds}, from {counted_units(sampling)})"
 
 
 def merged_warnings(systems: Iterable[tuple[str, Sequence[str]]]) -> list[str]:

@@ -1,8 +1,10 @@
 """The table of metrics: what asks for each, what it costs, and how its figures are shown."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, Self, overload
+
+from werdict.errors import InputError
 
 
 class MetricSpec(NamedTuple):
@@ -21,6 +23,8 @@ class MetricSpec(NamedTuple):
     by_recording: bool = False
     # The field of the error analysis that lists its entries.
     analysis_field: str | None = None
+    # The options and columns, beyond the signature, that two jobs must share to be compared on it.
+    defined_by: tuple[str, ...] = ()
 
 
 class _Figures(Protocol):
@@ -39,6 +43,15 @@ class Output:
     format: str | None = None
     # Whether it is a quotient of two sums over the utterances, as slices and intervals need.
     is_ratio: bool = True
+    # Whether it lies between 0 and 1 whatever the hypothesis, so that its interval does too.
+    is_share: bool = False
+    # The largest limit that a gate takes for it.
+    scale: float = 1
+
+    @property
+    def sign(self) -> int:
+        """1 if a rise is a loss, and -1 if it is a gain."""
+        return 1 if self.better == "lower" else -1
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
@@ -58,33 +71,57 @@ _BLEU = MetricSpec("bleu", "bleu_chrf.Bleu", "bleu", cost=2)
 _CHRF = MetricSpec("chrf", "bleu_chrf.Chrf", "chrf", cost=5)
 _METEOR = MetricSpec("meteor", "meteor.Meteor", "meteor", cost=8)
 _CPWER = MetricSpec("speakers", "cpwer.metric.Cpwer", "cpwer", cost=2, by_recording=True)
-_KEYWORDS = MetricSpec("keywords", "keywords.KeywordMetrics", analysis_field="keywords")
+_KEYWORDS = MetricSpec(
+    "keywords", "keywords.KeywordMetrics", analysis_field="keywords", defined_by=("keywords",)
+)
 _OOV = MetricSpec("vocabulary", "oov.OutOfVocabulary", analysis_field="out_of_vocabulary")
-_CONCEPTS = MetricSpec("concepts", "concepts.ConceptErrorRate", analysis_field="concepts")
+_CONCEPTS = MetricSpec(
+    "concepts", "concepts.ConceptErrorRate", analysis_field="concepts", defined_by=("concepts",)
+)
 
 
 class ExtraOutputs:
     """The figures that a job has only if it asks for them, in the order in which they are shown."""
 
     cer = Output("CER", "The error rate when characters are counted.", _CER)
-    bleu = Output("BLEU", "Phrases in common, from 0 to 100.", _BLEU, "higher", ".2f", is_ratio=False)
-    chrf = Output(
-        "chrF", "Letter sequences in common, from 0 to 100.", _CHRF, "higher", ".2f", is_ratio=False
+    bleu = Output(
+        "BLEU", "Phrases in common, from 0 to 100.", _BLEU, "higher", ".2f", is_ratio=False, scale=100
     )
-    meteor = Output("METEOR", "Words and stems in common, from 0 to 1.", _METEOR, "higher", ".4f")
+    chrf = Output(
+        "chrF",
+        "Letter sequences in common, from 0 to 100.",
+        _CHRF,
+        "higher",
+        ".2f",
+        is_ratio=False,
+        scale=100,
+    )
+    meteor = Output(
+        "METEOR", "Words and stems in common, from 0 to 1.", _METEOR, "higher", ".4f", is_share=True
+    )
     cpwer = Output("cpWER", "The error rate when a word must also have the right speaker.", _CPWER)
     b_wer = Output("B-WER", "Biased: the error rate on the keywords alone.", _KEYWORDS)
     u_wer = Output("U-WER", "Unbiased: the error rate on all other words.", _KEYWORDS)
     weighted_wer = Output("Weighted WER", "Each error counts by its keyword's weight.", _KEYWORDS)
     keyword_recall = Output(
-        "Keyword recall", "Of the keywords said, the share that was found.", _KEYWORDS, "higher"
+        "Keyword recall",
+        "Of the keywords said, the share that was found.",
+        _KEYWORDS,
+        "higher",
+        is_share=True,
     )
     keyword_precision = Output(
-        "Keyword precision", "Of the keywords written, the share that was said.", _KEYWORDS, "higher"
+        "Keyword precision",
+        "Of the keywords written, the share that was said.",
+        _KEYWORDS,
+        "higher",
+        is_share=True,
     )
-    keyword_f1 = Output("Keyword F1", "The harmonic mean of recall and precision.", _KEYWORDS, "higher")
-    oov_rate = Output("OOV rate", "Reference words that are not in the vocabulary.", _OOV)
-    oov_error_share = Output("OOV share of errors", "Errors that fall on such words.", _OOV)
+    keyword_f1 = Output(
+        "Keyword F1", "The harmonic mean of recall and precision.", _KEYWORDS, "higher", is_share=True
+    )
+    oov_rate = Output("OOV rate", "Reference words that are not in the vocabulary.", _OOV, is_share=True)
+    oov_error_share = Output("OOV share of errors", "Errors that fall on such words.", _OOV, is_share=True)
     concept_error_rate = Output(
         "Concept error rate", "The error rate on concepts, however they are phrased.", _CONCEPTS
     )
@@ -97,12 +134,22 @@ CORE_OUTPUTS = {
         "Error rate", "Substitutions, deletions and insertions over the reference's length."
     ),
     "accuracy": Output("Accuracy", "One minus the error rate. It can fall below zero.", better="higher"),
-    "mer": Output("MER", "Match error rate: the share of the alignment that is wrong."),
+    "mer": Output("MER", "Match error rate: the share of the alignment that is wrong.", is_share=True),
     "wip": Output("WIP", "Word information preserved: one minus WIL.", better="higher", is_ratio=False),
     "wil": Output("WIL", "Word information lost: misses on both sides count.", is_ratio=False),
-    "ser": Output("SER", "Sentence error rate: utterances with any error."),
+    "ser": Output("SER", "Sentence error rate: utterances with any error.", is_share=True),
+}
+# Every job has these too, but they are worked out only when something names them as its `metric`.
+ON_REQUEST_OUTPUTS = {
+    "hallucination_rate": Output(
+        "Hallucination rate", "Utterances with a likely hallucination.", is_share=True
+    ),
+    "insertions_per_utterance": Output(
+        "Insertion count per utterance", "It is defined on silence too.", format=".3f", scale=float("inf")
+    ),
 }
 OUTPUTS: Mapping[str, Output] = CORE_OUTPUTS | EXTRA_OUTPUTS
+_NAMED = {**OUTPUTS, **ON_REQUEST_OUTPUTS, "wer": Output("WER", "The error rate when words are counted.")}
 METRICS = tuple(dict.fromkeys(output.metric for output in OUTPUTS.values() if output.metric))
 # The values of the option `extra_metrics`.
 NAMED_METRICS = {metric.name: metric for metric in METRICS if metric.name}
@@ -111,3 +158,28 @@ NAMED_METRICS = {metric.name: metric for metric in METRICS if metric.name}
 def metric_title(name: str) -> str:
     """Return the title of a value of `extra_metrics`."""
     return OUTPUTS[name].title if name in OUTPUTS else name.capitalize()
+
+
+def output_of(name: str) -> Output | None:
+    """Return the row of a value of `metric`."""
+    return _NAMED.get(name)
+
+
+def require_output(name: str) -> Output:
+    """Return the row of a value of `metric`, or raise an InputError that lists the names."""
+    if output := output_of(name):
+        return output
+    detail = f"There is no metric {name!r:.80}."
+    raise InputError("invalid_metric", detail, f"Choose one of: {', '.join(_NAMED)}.", field="metric")
+
+
+def metric_choices(metrics: Mapping[str, object]) -> list[str]:
+    """Return the values of `metric` that suit a job with these `metrics`."""
+    own = [name for name in OUTPUTS if name in metrics and (name != "cer" or "wer" in metrics)]
+    return [*own, *ON_REQUEST_OUTPUTS]
+
+
+def with_metric(extra_metrics: Iterable[str], metric: str) -> list[str]:
+    """Return the option `extra_metrics` with what is needed to compute a metric."""
+    spec = require_output(metric).metric
+    return list(dict.fromkeys([*extra_metrics, *([spec.name] if spec and spec.name else [])]))

@@ -2,21 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 from werdict.analysis.filtering import select
 from werdict.analysis.grouping import slice_keys
+from werdict.analysis.measures import estimate_metric, measure_if_counted
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
+from werdict.analysis.speed import measured_speed
+from werdict.errors import InputError
 from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_signatures
-from werdict.model.counts import Metrics
+from werdict.model.corpus import Labels
+from werdict.model.counts import SMALL_SAMPLE, Metrics
+from werdict.model.formatting import counted_units, too_few
+from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
 from werdict.model.part import Part, Parts
 from werdict.model.provenance import Provenance
 from werdict.model.ragged import Indexes
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
-from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling
+from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed
 from werdict.results.notebook import MOST_UTTERANCES, result_html
 from werdict.results.ratings import rate
 from werdict.results.signature import signature
@@ -64,7 +70,10 @@ class Result(Parts):
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.provenance.warnings, *warnings_for(self.metrics, self.totals, self.options)]
+        found = [*self.provenance.warnings, *warnings_for(self.metrics, self.totals, self.options)]
+        if self.metrics.reference_length >= SMALL_SAMPLE and too_few(self.interval, self.sampling):
+            found.append(f"{counted_units(self.sampling)} are too few for a useful interval.")
+        return found
 
     @cached_property
     def _estimate(self) -> Estimate:
@@ -79,6 +88,30 @@ class Result(Parts):
     def sampling(self) -> Sampling:
         return self._estimate["sampling"]
 
+    @property
+    def sampling_labels(self) -> Labels:
+        """The labels that decide the unit of sampling."""
+        return Labels(self.labels.ids, self.labels.speakers, self.labels.recordings, {})
+
+    @cached_property
+    def speed(self) -> Speed | None:
+        return measured_speed(self.labels)
+
+    def value(self, metric: str) -> float | None:
+        """Return any metric by its name, or raise InputError if the job was scored without it."""
+        require_output(metric)
+        if metric in (figures := cast(dict[str, Any], self.metrics.to_dict())):
+            return cast(float | None, figures[metric])
+        if counted := measure_if_counted(self, metric):
+            return counted.value
+        remedy = "Score it with that metric, or with the list that the metric needs."
+        raise InputError("invalid_metric", f"The job has no {metric}.", remedy, field="metric")
+
+    def estimate(self, metric: str = "error_rate") -> Estimate:
+        """Return a metric's 95% `interval` and its `sampling`."""
+        self.value(metric)
+        return self._estimate if metric == "error_rate" else estimate_metric(self, metric)
+
     def error_analysis(self, limit: int | None = 20) -> ErrorAnalysis:
         """Return what went wrong, with at most `limit` entries in each list."""
         return error_analysis([part.analysis for part in self.parts], self.options, limit)
@@ -87,9 +120,11 @@ class Result(Parts):
     def slice_keys(self) -> list[str]:
         return slice_keys(self.labels)
 
-    def slices(self, by: str, start: int = 0, limit: int | None = None) -> Slices:
-        """Return the metrics for each value of one of the `slice_keys`."""
-        return slices(self, by, start, limit)
+    def slices(
+        self, by: str, start: int = 0, limit: int | None = None, *, metric: str = "error_rate"
+    ) -> Slices:
+        """Return the metrics for each value of one of the `slice_keys`, with intervals for `metric`."""
+        return slices(self, by, start, limit, metric)
 
     def select(self, query: UtteranceQuery) -> Indexes:
         """Return the places in `utterances` of those that the query asks for, in its order."""
@@ -114,6 +149,8 @@ class Result(Parts):
         }
         if signatures := metric_signatures(self.totals):
             shown["metric_signatures"] = signatures
+        if self.speed:
+            shown["speed"] = self.speed
         if "excess_errors" in self.totals:
             shown["excess_errors"] = self.totals["excess_errors"]
         for metric, totals in measured_metrics(self.totals):

@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from werdict.analysis.grouping import Grouping, group, slice_keys
+from werdict.analysis.measures import rates_by_slice
 from werdict.model.ragged import Integers
 from werdict.model.schemas.comparison import (
     ChangedSlice,
@@ -78,37 +79,49 @@ def word_changes(matched: Matched) -> WordChanges:
 
 
 def slice_changes(matched: Matched) -> list[SliceChanges]:
-    """By every key that parts the utterances, up to a limit."""
+    """By every key that parts the utterances and that the metric can be sliced by, up to a limit."""
+    if not matched.measures:
+        return []
     lengths = matched.lengths[0]
     groupings = ((key, group(matched.labels, lengths, key)) for key in slice_keys(matched.labels))
-    parting = ((key, grouping) for key, grouping in groupings if len(grouping.values) > 1)
+    parting = (
+        (key, grouping)
+        for key, grouping in groupings
+        if len(grouping.values) > 1 and not matched.measures[0].splits_recordings(grouping)
+    )
     return [_changes_by(key, grouping, matched) for key, grouping in islice(parting, SLICE_KEYS)]
 
 
 def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
-    codes, values, ordered = grouping
-    # By errors and not by rate, or the list would hold only the smallest slices.
-    moved = abs(np.bincount(codes, matched.errors[1] - matched.errors[0]))
+    (codes, values, ordered), (old, new), sign = grouping, matched.measures, matched.output.sign
+    # By counts and not by rate, or the list would hold only the smallest slices.
+    moved = abs(np.bincount(codes, new.numerators) - np.bincount(codes, old.numerators))
     listed = np.sort(np.argsort(-moved, kind="stable")[: 2 * LISTED])
     # The others are lumped together and dropped.
     places = np.full(len(values), len(listed))
     places[listed] = np.arange(len(listed))
     units = Clusters(matched.sources, places[codes], len(listed) + 1)
     before, after = matched.sample(units)
-    utterances, lengths = np.bincount(codes), before.total(before.lengths)
-    baseline_rates, candidate_rates = plain(before.rates()), plain(after.rates())
-    found = changes(before, after, units.samplings())
+    found = changes(before, after, units.samplings(), sign)
+    utterances, lengths = np.bincount(codes), np.bincount(codes, matched.lengths[0])
+    old_values, new_values = (plain(side.values(codes)[listed]) for side in (old, new))
+    old_rates, new_rates = (
+        plain(rates_by_slice(codes, errors, words)[listed])
+        for errors, words in zip(matched.errors, matched.lengths, strict=True)
+    )
     items: list[ChangedSlice] = [
         {
             "value": values[code],
             "utterances": int(utterances[code]),
-            "reference_length": int(lengths[place]),
-            "baseline_error_rate": baseline_rates[place],
-            "candidate_error_rate": candidate_rates[place],
+            "reference_length": int(lengths[code]),
+            "baseline_value": old_values[place],
+            "candidate_value": new_values[place],
+            "baseline_error_rate": old_rates[place],
+            "candidate_error_rate": new_rates[place],
             **found[place],
         }
         for place, code in enumerate(listed.tolist())
     ]
     if not ordered:
-        items.sort(key=lambda item: item["difference"] or 0)
+        items.sort(key=lambda item: sign * (item["difference"] or 0))
     return {"by": key, "total": len(values), "items": items}

@@ -1,12 +1,13 @@
 """Is the candidate better than the baseline?"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from pydantic import Field, TypeAdapter, ValidationError
+import numpy as np
 
+from werdict.analysis.speed import read_amount, rtfx_of
 from werdict.model.counts import ratio
-from werdict.model.formatting import counted_units, merged_warnings, summarize
+from werdict.model.formatting import merged_warnings, sampling_warnings, summarize
 from werdict.model.schemas.comparison import Change, ComparisonResult, JobFigures
 from werdict.statistics import significance
 from werdict.statistics.breakdown import slice_changes, utterance_changes, word_changes
@@ -17,35 +18,52 @@ from werdict.statistics.paired import Matched
 if TYPE_CHECKING:
     from werdict.results.result import Result
 
-_FEW_UNITS = 5
-_COST: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, allow_inf_nan=False)])
-
 
 def compare(
-    baseline: "Result", candidate: "Result", *, baseline_cost: object = None, candidate_cost: object = None
+    baseline: "Result",
+    candidate: "Result",
+    *,
+    metric: str = "error_rate",
+    baseline_cost: object = None,
+    candidate_cost: object = None,
 ) -> ComparisonResult:
     """Compare two results on the same references, or raise an InputError that says why they cannot be.
 
     A cost is a job's `cost_per_hour`, as a number or as the text of one.
     """
     require_comparable(ComparisonKey.of(baseline), ComparisonKey.of(candidate))
-    matched = Matched(baseline, candidate)
-    (before, after), sampling = matched.sample_whole()
-    (change,) = changes(before, after, [sampling])
-    sides = {"baseline": _side(baseline, baseline_cost), "candidate": _side(candidate, candidate_cost)}
-    baseline_rate, candidate_rate = baseline.metrics.error_rate, candidate.metrics.error_rate
-    difference, by_unit = change["difference"], significance.rate_changes(before, after)
+    sides = {
+        "baseline": _side(baseline, metric, baseline_cost),
+        "candidate": _side(candidate, metric, candidate_cost),
+    }
+    old, new = sides["baseline"]["value"], sides["candidate"]["value"]
+    matched = Matched(baseline, candidate, metric)
+    sign = matched.output.sign
+    change: Change
+    if matched.measures:
+        (before, after), sampling = matched.sample_whole()
+        (change,), by_unit = (
+            changes(before, after, [sampling], sign),
+            significance.rate_changes(before, after),
+        )
+    else:
+        moved, by_unit = None if old is None or new is None else new - old, np.zeros(0)
+        sampling = sides["baseline"]["sampling"]
+        change = {"difference": moved, "interval": None, "p_value": None, "sampling": sampling}
+    difference = change["difference"]
     return {
-        "verdict": verdict(change),
-        "summary": summarize(verdict(change), change, baseline_rate, candidate_rate),
+        "metric": metric,
+        "verdict": verdict(change, sign),
+        "summary": summarize(verdict(change, sign), change, old, new, metric),
         **change,
-        "relative_change": None if difference is None else ratio(difference, baseline_rate or 0),
+        "relative_change": None if difference is None else ratio(difference, abs(old or 0)),
         "signature": baseline.signature,
         "baseline": sides["baseline"],
         "candidate": sides["candidate"],
         "warnings": [
             *merged_warnings([("Baseline", baseline.warnings), ("Candidate", candidate.warnings)]),
-            *_warnings(change, sides, {"baseline": baseline_cost, "candidate": candidate_cost}),
+            *_cost_warnings(sides, {"baseline": baseline_cost, "candidate": candidate_cost}),
+            *sampling_warnings(change),
         ],
         "tests": {
             "mapsswe": significance.matched_pairs(matched.edits, matched.lengths[0]),
@@ -59,34 +77,24 @@ def compare(
     }
 
 
-def _side(result: "Result", cost: object) -> JobFigures:
+def _side(result: "Result", metric: str, cost: object) -> JobFigures:
     metrics = result.metrics
     return {
+        "value": result.value(metric),
+        **result.estimate(metric),
         "error_rate": metrics.error_rate,
-        "interval": result.interval,
-        "sampling": result.sampling,
         "errors": metrics.errors,
         "reference_length": metrics.reference_length,
         "substitutions": metrics.substitutions,
         "deletions": metrics.deletions,
         "insertions": metrics.insertions,
         "missing": result.totals["missing"],
-        "cost_per_hour": _read_cost(cost),
+        "rtfx": rtfx_of(result.speed, {}),
+        "cost_per_hour": read_amount(cost),
     }
 
 
-def _read_cost(cost: object) -> float | None:
-    try:
-        return None if isinstance(cost, bool) else _COST.validate_python(cost)
-    except ValidationError:
-        return None
-
-
-def _warnings(change: Change, sides: dict[str, JobFigures], costs: dict[str, object]) -> Iterator[str]:
+def _cost_warnings(sides: dict[str, JobFigures], costs: dict[str, object]) -> Iterator[str]:
     for name, side in sides.items():
         if costs[name] is not None and side["cost_per_hour"] is None:
             yield f"The {name}'s cost_per_hour is left out: it must be a plain number, such as 0.36."
-    if change["interval"] and change["sampling"]["units"] < _FEW_UNITS:
-        yield f"With only {counted_units(change['sampling'])}, even a large change can be inconclusive."
-    if change["sampling"]["unit"] == "stretch":
-        yield "The stretches all come from one utterance, so the verdict holds for that recording only."

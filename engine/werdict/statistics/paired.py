@@ -1,13 +1,20 @@
 """Two jobs on the same references, brought into one order of rows."""
 
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from werdict.analysis.grouping import Grouping, group
+from werdict.analysis.measures import Measure, counts_errors, measure, measure_if_counted
+from werdict.errors import InputError
+from werdict.metrics.registry import metric_signatures
 from werdict.model.alignments import DELETION, INSERTION, Ids, Tokens
-from werdict.model.corpus import Labels
+from werdict.model.corpus import Labels, Transcripts
 from werdict.model.counts import errors_and_lengths
+from werdict.model.metric_specs import require_output
+from werdict.model.part import Part
 from werdict.model.ragged import Integers, encode, offsets_of, take_tokens
 from werdict.model.schemas.result import Sampling
 from werdict.uncertainty.clusters import Clusters, Sources
@@ -60,14 +67,53 @@ def _safer(names: list[str | None] | None, others: list[str | None] | None) -> l
     return min(names, others, key=units)
 
 
+def definition(result: "Result", metric: str) -> dict[str, object]:
+    """Return what a metric depends on beyond the signature, such as the keywords, in no particular order."""
+    spec = require_output(metric).metric
+    if spec is None:
+        return {}
+    found: dict[str, object] = {"versions": metric_signatures(result.totals).get(spec.key)}
+    for name in spec.defined_by:
+        sides = (side for part in result.parts for side in _sides(part) if name in vars(Transcripts([])))
+        own = {
+            (utterance, _unordered(value))
+            for ids, side in sides
+            for utterance, value in zip(ids, getattr(side, name) or (), strict=False)
+            if value
+        }
+        found[name] = _unordered(getattr(result.options, name, None)), own
+    if spec.by_recording and (counted := measure_if_counted(result, metric)):
+        found["recordings"] = dict(zip(result.labels.ids, counted.recordings or (), strict=True))
+    return found
+
+
+def _sides(part: Part) -> Iterator[tuple[list[str], Transcripts]]:
+    yield part.labels.ids, part.corpus.reference
+    yield part.labels.ids, part.corpus.hypothesis
+
+
+def _unordered(value: object) -> object:
+    if isinstance(value, Mapping):
+        return frozenset((key, _unordered(inner)) for key, inner in value.items())
+    return frozenset(map(_unordered, value)) if isinstance(value, list | tuple) else value
+
+
+def require_alike(first: Mapping[str, object], second: Mapping[str, object], metric: str) -> None:
+    """Raise an InputError unless two jobs' definitions of a metric are the same."""
+    if differing := " and ".join(name for name in first if first[name] != second.get(name, first[name])):
+        detail = f"The jobs differ in the {differing} that their {metric} depends on."
+        raise InputError("different_signatures", detail, "Rescore them with the same.", field="metric")
+
+
 class Matched:
     """Two jobs paired by id. Each pair holds the baseline's and the candidate's, in the baseline's order."""
 
-    def __init__(self, baseline: "Result", candidate: "Result") -> None:
+    def __init__(self, baseline: "Result", candidate: "Result", metric: str = "error_rate") -> None:
         self._baseline, self._candidate = baseline, candidate
+        self.metric, self.output = metric, require_output(metric)
+        require_alike(definition(baseline, metric), definition(candidate, metric), metric)
         self.candidate_rows = matching_rows(baseline.labels.ids, candidate.labels.ids)
         self.labels = shared_labels(baseline.labels, candidate.labels, self.candidate_rows)
-        self.sources = Sources(self.labels)
         self.errors, self.lengths = zip(
             errors_and_lengths(baseline.counts),
             errors_and_lengths(candidate.counts.take(self.candidate_rows, axis=0)),
@@ -75,12 +121,33 @@ class Matched:
         )
         self._reader = Reader()
 
+    @cached_property
+    def measures(self) -> list[Measure]:
+        """Both jobs' counts of the metric, or none if it is not a ratio."""
+        if not self.output.is_ratio:
+            return []
+        baseline, candidate = (measure(result, self.metric) for result in (self._baseline, self._candidate))
+        return [baseline, candidate.take(self.candidate_rows)]
+
+    @cached_property
+    def sources(self) -> Sources:
+        return self.measures[0].sources(self.labels)
+
+    def group(self, by: str) -> Grouping:
+        """Slice by a key on which the two jobs agree, or raise InputError."""
+        key = by.removeprefix("metadata.")
+        if key in self._baseline.labels.metadata and key not in self.labels.metadata:
+            detail = f"The two jobs give their utterances different values of {key[:80]!r}."
+            raise InputError("invalid_gate", detail, "Slice by a key that describes the speech.", field="by")
+        return group(self.labels, self.lengths[0], by)
+
     def sample(self, units: Clusters) -> list[Sample]:
-        return [sample_units(units, *side) for side in zip(self.errors, self.lengths, strict=True)]
+        return [counted.sample(units) for counted in self.measures]
 
     def sample_whole(self) -> tuple[list[Sample], Sampling]:
         length, candidate_length = (int(lengths.sum()) for lengths in self.lengths)
-        if count := stretch_count(np.minimum(*self.lengths), self._baseline.options.unit):
+        unit = self._baseline.options.unit
+        if counts_errors(self.metric, unit) and (count := stretch_count(np.minimum(*self.lengths), unit)):
             (baseline, candidate), sampling = sample_stretches(self.edits, length, count)
             lengths = candidate.lengths * (candidate_length / length)
             return [baseline, candidate._replace(lengths=lengths)], sampling
@@ -135,7 +202,3 @@ class Matched:
         # An error on a token that the baseline's reference lacks lies between two of its tokens.
         inserted[moved] |= np.append(~in_target[ops != DELETION], True)[tokens]
         return edits._replace(positions=positions, inserted=inserted)
-
-
-def sample_units(units: Clusters, errors: Integers, lengths: Integers) -> Sample:
-    return Sample(units.totals(errors), units.totals(lengths), units.groups, units.group_count)

@@ -1,79 +1,117 @@
-"""Many results on the same references, ranked, with those that cannot be told apart from the best."""
+"""Systems ranked on one dataset or by their mean over several, with those that may tie with the best."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from math import fsum, hypot
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from werdict.analysis.measures import Measure, counts_errors, measure_if_counted
 from werdict.model.corpus import Labels
-from werdict.model.counts import errors_and_lengths
-from werdict.model.ragged import Integers
+from werdict.model.metric_specs import require_output
 from werdict.model.schemas.comparison import Standing
-from werdict.model.schemas.result import Sampling
 from werdict.statistics.comparability import ComparisonKey, require_comparable
-from werdict.statistics.differences import changes
-from werdict.statistics.paired import Matched, matching_rows, sample_units, shared_labels
-from werdict.uncertainty.clusters import Clusters, Sources
+from werdict.statistics.differences import Differences, differences, holm, mean_differences
+from werdict.statistics.paired import Matched, definition, matching_rows, require_alike, shared_labels
+from werdict.uncertainty.clusters import Clusters
 from werdict.uncertainty.jackknife import SIGNIFICANCE, Sample
 
 if TYPE_CHECKING:
     from werdict.results.result import Result
 
 
-class _Entry(NamedTuple):
-    rate: float | None
-    errors: Integers
-    lengths: Integers
-    # Kept only for a lone utterance, which is cut into stretches by its alignment.
-    result: "Result | None"
+class _Dataset:
+    """Some systems' results on the same references, reduced to their values and their counts by unit."""
+
+    def __init__(self, results: Iterable["Result"], metric: str) -> None:
+        self.metric = metric
+        self.values: list[float | None] = []
+        # Kept only for a lone utterance, which is cut into stretches by its alignment.
+        self._lone: list[Result] = []
+        measures: list[Measure | None] = []
+        # Labels are large, so only one copy of them is kept. All counts go in its order of rows.
+        labels: Labels | None = None
+        terms = None
+        for result in results:
+            own_terms = ComparisonKey(result.signature, result.fingerprint, vars(result.options))
+            defined = definition(result, metric)
+            terms = terms or (own_terms, defined)
+            require_comparable(terms[0], own_terms)
+            require_alike(terms[1], defined, metric)
+            counted, own = measure_if_counted(result, metric), result.sampling_labels
+            if labels is None or own == labels:
+                labels = own
+            else:
+                rows = matching_rows(labels.ids, own.ids)
+                labels, counted = shared_labels(labels, own, rows), counted and counted.take(rows)
+            measures.append(counted)
+            self.values.append(counted.value if counted else result.value(metric))
+            if result.size == 1 and counts_errors(metric, result.options.unit):
+                self._lone.append(result)
+        self._samples: list[Sample | None] = [None] * len(measures)
+        if labels and (first := next(filter(None, measures), None)):
+            units = Clusters(first.sources(labels))
+            self._samples = [counted and counted.sample(units) for counted in measures]
+
+    def difference(self, best: int, other: int) -> Differences | None:
+        if self._lone:
+            return differences(*Matched(self._lone[best], self._lone[other], self.metric).sample_whole()[0])
+        before, after = self._samples[best], self._samples[other]
+        return differences(before, after) if before and after else None
 
 
-def rank(results: Iterable["Result"]) -> list[Standing]:
-    """Return each result's standing, in the order given. Equal rates share a rank; undefined have none."""
-    entries, labels = _read(results)
-    rates = {index: entry.rate for index, entry in enumerate(entries) if entry.rate is not None}
+def rank(results: Iterable["Result"], metric: str = "error_rate") -> list[Standing]:
+    """Return each result's standing, in the order given. Equal values share a rank; undefined have none."""
+    return rank_by_mean([results], metric)
+
+
+def rank_by_mean(datasets: Iterable[Iterable["Result"]], metric: str = "error_rate") -> list[Standing]:
+    """Rank systems by the plain mean of their values. Each dataset lists the same systems in one order."""
+    sign = require_output(metric).sign
+    tables = [_Dataset(results, metric) for results in datasets]
+    values = [mean(own) for own in zip(*(table.values for table in tables), strict=True)]
+    known = {index: value for index, value in enumerate(values) if value is not None}
     standings: list[Standing] = [
-        {"rank": None, "difference": None, "p_value": None, "tied_with_best": False} for _ in entries
+        {"rank": None, "value": None, "difference": None, "p_value": None, "tied_with_best": False}
+        for _ in values
     ]
-    if not rates or labels is None:
+    if not known:
         return standings
-    best, units, p_values = min(rates, key=rates.__getitem__), Clusters(Sources(labels)), {}
-    for index in rates.keys() - {best}:
-        (before, after), sampling = _sample(entries[best], entries[index], units)
-        if (p_value := changes(before, after, [sampling])[0]["p_value"]) is not None:
-            p_values[index] = p_value
-    corrected = _holm(p_values)
-    for index, rate in rates.items():
+    best, p_values = min(known, key=lambda index: sign * known[index]), {}
+    for index in known.keys() - {best}:
+        found = [difference for table in tables if (difference := table.difference(best, index))]
+        if len(found) == len(tables) and not np.isnan(p_value := mean_differences(found).p_values()[0]):
+            p_values[index] = float(p_value)
+    corrected = holm(p_values)
+    for index, value in known.items():
         standings[index] = {
-            "rank": 1 + sum(other < rate for other in rates.values()),
-            "difference": rate - rates[best],
+            "rank": 1 + sum(sign * other < sign * value for other in known.values()),
+            "value": value,
+            "difference": value - known[best],
             "p_value": corrected.get(index),
             "tied_with_best": corrected.get(index, 1) >= SIGNIFICANCE,
         }
     return standings
 
 
-def _read(results: Iterable["Result"]) -> tuple[list[_Entry], Labels | None]:
-    """Counts in the first result's order of rows. Labels are large, so only one copy of them is kept."""
-    entries, labels, terms = [], None, None
-    for result in results:
-        terms = terms or ComparisonKey.of(result)
-        require_comparable(terms, ComparisonKey.of(result))
-        own = Labels(result.labels.ids, result.labels.speakers, result.labels.recordings, {})
-        rows = matching_rows((labels or own).ids, own.ids)
-        labels = shared_labels(labels or own, own, rows)
-        errors, lengths = errors_and_lengths(result.counts.take(rows, axis=0))
-        entries.append(_Entry(result.metrics.error_rate, errors, lengths, result if len(rows) == 1 else None))
-    return entries, labels
+def mean(values: Sequence[float | None]) -> float | None:
+    """Return the plain mean, or None if a value is lacking."""
+    return None if not values or None in values else fsum(filter(None, values)) / len(values)
 
 
-def _sample(best: _Entry, other: _Entry, units: Clusters) -> tuple[list[Sample], Sampling]:
-    if best.result and other.result:
-        return Matched(best.result, other.result).sample_whole()
-    return [sample_units(units, entry.errors, entry.lengths) for entry in (best, other)], units.samplings()[0]
+def mean_interval(
+    values: Sequence[float | None], intervals: Sequence[Sequence[float] | None]
+) -> list[float] | None:
+    """Return the interval of the plain mean of independent values, or None if one of them has none.
 
-
-def _holm(p_values: dict[int, float]) -> dict[int, float]:
-    """Holm's correction, so that adding systems does not make it likelier to set the true best apart."""
-    corrected, highest = {}, 0.0
-    for place, index in enumerate(sorted(p_values, key=p_values.__getitem__)):
-        highest = corrected[index] = max(highest, min(1.0, p_values[index] * (len(p_values) - place)))
-    return corrected
+    On each side the margins add as standard errors do, which keeps the lopsided shape of the intervals.
+    """
+    margins = [
+        (value - interval[0], interval[1] - value)
+        for value, interval in zip(values, intervals, strict=True)
+        if value is not None and interval
+    ]
+    if (centre := mean(values)) is None or len(margins) < len(values):
+        return None
+    below, above = (hypot(*side) / len(values) for side in zip(*margins, strict=True))
+    return [centre - below, centre + above]

@@ -1,5 +1,7 @@
 """The unit of sampling. One speaker's errors go together, so their utterances are not separate evidence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,10 +10,10 @@ from werdict.model.ragged import Floats, Integers
 from werdict.model.schemas.result import Sampling, SamplingUnit
 
 _KINDS: tuple[SamplingUnit, ...] = ("speaker", "recording", "utterance")
-_UTTERANCE = _KINDS.index("utterance")
+_RECORDING, _UTTERANCE = _KINDS.index("recording"), _KINDS.index("utterance")
 
 
-def _number(names: list[str | None]) -> Integers:
+def _number(names: Sequence[str | None]) -> Integers:
     """Number the names: equal ones get equal numbers, and an unknown one gets -1."""
     numbers = {name: number if name else -1 for number, name in enumerate(dict.fromkeys(names))}
     return np.fromiter(map(numbers.__getitem__, names), np.int64, len(names))
@@ -35,11 +37,17 @@ def are_roles(speakers: Integers, recordings: Integers) -> bool:
 
 
 class Sources:
-    """Who or what each utterance came from, as numbers, with the label that makes the better unit first."""
+    """Who or what each utterance came from, as numbers, with the label that makes the better unit first.
 
-    def __init__(self, labels: Labels) -> None:
+    `recordings` are given for a metric that is counted by recording. They are then the only unit.
+    """
+
+    def __init__(self, labels: Labels, recordings: list[str] | None = None) -> None:
         self.size = len(labels.ids)
-        columns = enumerate((labels.speakers, labels.recordings))
+        self.fewest_units = 1 if recordings else 2
+        columns = (
+            [(_RECORDING, recordings)] if recordings else [*enumerate((labels.speakers, labels.recordings))]
+        )
         self.columns = [(kind, _number(names)) for kind, names in columns if names]
         if len(self.columns) == 2 and are_roles(self.columns[0][1], self.columns[1][1]):
             self.columns.reverse()
@@ -55,7 +63,7 @@ class Clusters:
 
     def __init__(self, sources: Sources, groups: Integers | None = None, group_count: int = 1) -> None:
         groups = np.zeros(sources.size, np.int64) if groups is None else groups
-        self.group_count = group_count
+        self.group_count, self._fewest = group_count, sources.fewest_units
         self._kinds = np.full(group_count, _UTTERANCE)
         self._of_row = np.full(len(groups), -1)
         # The group that each unit lies in.
@@ -71,7 +79,7 @@ class Clusters:
         rows = np.flatnonzero((names >= 0) & undecided[groups])
         pairs, pair_of_row = np.unique(groups[rows] * len(names) + names[rows], return_inverse=True)
         pair_groups = pairs // len(names)
-        several = np.bincount(pair_groups, minlength=self.group_count) > 1
+        several = np.bincount(pair_groups, minlength=self.group_count) >= self._fewest
         kept = several[pair_groups]
         self._of_row[rows] = np.where(kept, len(self.groups) + np.cumsum(kept) - 1, -1)[pair_of_row]
         self.groups = np.concatenate([self.groups, pair_groups[kept]])

@@ -129,7 +129,7 @@ class Slice(TypedDict):
 
 
 class Gap(TypedDict):
-    """The slices with the lowest and the highest error rate, and the difference of those rates."""
+    """The slices with the best and the worst value of the metric, and how far apart those are."""
 
     best: str
     worst: str
@@ -141,6 +141,7 @@ class Slices(TypedDict):
     """`items` may be a page of the `total` slices; `gap` is always taken over all."""
 
     by: str
+    metric: str
     items: list[Slice]
     total: int
     gap: Gap | None

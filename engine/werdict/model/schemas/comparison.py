@@ -10,8 +10,9 @@ Verdict = Literal["better", "worse", "inconclusive"]
 
 
 class JobFigures(Estimate):
-    """One job's own figures."""
+    """One job's own figures. The value and the interval are those of the comparison's metric."""
 
+    value: float | None
     error_rate: float | None
     errors: int
     reference_length: int
@@ -19,11 +20,12 @@ class JobFigures(Estimate):
     deletions: int
     insertions: int
     missing: int
+    rtfx: float | None
     cost_per_hour: float | None
 
 
 class Change(Estimate):
-    """The candidate's error rate minus the baseline's, with its paired interval."""
+    """The candidate's value minus the baseline's, with its paired interval."""
 
     difference: float | None
     p_value: float | None
@@ -118,6 +120,8 @@ class ChangedSlice(Change):
     value: str | None
     utterances: int
     reference_length: int
+    baseline_value: float | None
+    candidate_value: float | None
     baseline_error_rate: float | None
     candidate_error_rate: float | None
 
@@ -133,6 +137,7 @@ class SliceChanges(TypedDict):
 class ComparisonResult(Change):
     """The verdict is on the candidate. The relative change is the difference over the baseline's rate."""
 
+    metric: str
     verdict: Verdict
     summary: str
     relative_change: float | None
@@ -147,9 +152,10 @@ class ComparisonResult(Change):
 
 
 class Standing(TypedDict):
-    """The difference is from the best. The p-value is corrected for the number of systems."""
+    """The difference is from the best's value. The p-value is corrected for the number of systems."""
 
     rank: int | None
+    value: float | None
     difference: float | None
     p_value: float | None
     tied_with_best: bool

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from werdict.model.alignments import Operation
 from werdict.model.corpus import Scalar
-from werdict.model.metric_specs import EXTRA_OUTPUTS
+from werdict.model.metric_specs import EXTRA_OUTPUTS, ON_REQUEST_OUTPUTS
 from werdict.model.options import Domain
 from werdict.model.provenance import Reading
 
@@ -50,7 +50,9 @@ if TYPE_CHECKING:
 else:
     # The extra outputs come from the table of metrics, which a type checker cannot follow.
     MetricsDict = TypedDict(
-        "MetricsDict", _CoreMetrics.__annotations__ | dict.fromkeys(EXTRA_OUTPUTS, NotRequired[float | None])
+        "MetricsDict",
+        _CoreMetrics.__annotations__
+        | dict.fromkeys(EXTRA_OUTPUTS | ON_REQUEST_OUTPUTS, NotRequired[float | None]),
     )
     MetricsDict.__doc__ = "Counts, and rates as fractions. An undefined rate is null."
 
@@ -106,6 +108,14 @@ class SpeakerReport(SpeakerCounts):
     recordings: list[RecordingSpeakers]
 
 
+class Speed(TypedDict):
+    """From the columns `duration` and `time`. RTFx is the seconds of audio recognized in one second."""
+
+    audio_seconds: float | None
+    processing_seconds: float | None
+    rtfx: float | None
+
+
 class ResultDict(TypedDict):
     """A job's `result`."""
 
@@ -121,6 +131,7 @@ class ResultDict(TypedDict):
     inputs: list[Reading]
     metric_signatures: NotRequired[dict[str, str]]
     excess_errors: NotRequired[int]
+    speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
 
 
