@@ -5,7 +5,14 @@ from itertools import islice
 
 
 class InputError(ValueError):
-    """Input that cannot be scored, with the place of the fault and what to do about it."""
+    """Input that cannot be scored, with the place of the fault and what to do about it.
+
+    >>> try:
+    ...     werdict.wer(["yes", "no"], ["yes", None])
+    ... except werdict.InputError as error:
+    ...     print(error.code, error.field)
+    invalid_type hypotheses[1]
+    """
 
     def __init__(
         self,
@@ -47,7 +54,13 @@ class MissingExtraError(InputError):
 
 
 class VerificationError(RuntimeError):
-    """The aligner and its independent check disagree, so no number may be reported."""
+    """The aligner and its independent check disagree, so no number may be reported.
+
+    It is a fault in werdict and not in the input, so a handler of bad input does not hide it.
+
+    >>> issubclass(werdict.VerificationError, werdict.InputError)
+    False
+    """
 
 
 def first_few(names: Iterable[str], total: int, shown: int = 5) -> str:

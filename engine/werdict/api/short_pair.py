@@ -15,6 +15,7 @@ from werdict.model.options import DEFAULT_OPTIONS
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.model.tally import Tally
 from werdict.results.result import Result
+from werdict.results.saved import pickled_part
 from werdict.scoring.pipeline import ScoredPart, score_part
 from werdict.text.normalizer import normalizer_for
 
@@ -31,6 +32,9 @@ class _ShortPair:
 
     def __init__(self, texts: tuple[str, str], words: list[str], split: int, ops: Ops, verify: bool) -> None:
         self._texts, self._words, self._split, self._ops, self._verify = texts, words, split, ops, verify
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return pickled_part(self)
 
     @cached_property
     def corpus(self) -> Corpus:

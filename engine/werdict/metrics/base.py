@@ -30,6 +30,9 @@ class LivePart(Part, Protocol):
     def in_unit(self, unit: Unit) -> Self:
         """Return the same rows, scored by word or by character."""
 
+    def under(self, **changes: object) -> Self:
+        """Return the same rows, scored with some options changed."""
+
 
 @dataclass(frozen=True)
 class Measurement:

@@ -76,6 +76,10 @@ class Metrics(ExtraOutputs):
     """Pooled counts. Rates are fractions, and None where they are undefined.
 
     The names in `extras`, and `wer` or `cer` by the unit, are attributes too.
+
+    >>> metrics = werdict.score("we met Ana there", "we met Hannah").metrics
+    >>> metrics.substitutions, metrics.deletions, metrics.wer
+    (1, 1, 0.5)
     """
 
     hits: int

@@ -36,9 +36,25 @@ _SWITCHES = dict.fromkeys(switch for spec in NORMALIZERS.values() for switch in 
 
 
 class Options(BaseModel):
-    """How to score."""
+    """How to score. A bad option raises InputError.
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    >>> by_letter = werdict.Options(unit="character")
+    >>> werdict.score("word", "ward", options=by_letter).metrics.cer
+    0.25
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", json_schema_extra={"description": "How to score."})
+
+    if not TYPE_CHECKING:
+
+        def __init__(self, /, **values):
+            try:
+                super().__init__(**values)
+            except ValidationError as invalid:
+                raise _refusal(invalid) from None
+
+        # Or pydantic would call it inside a request's body too, and lose the place of the fault.
+        __init__.__pydantic_base_init__ = True
 
     unit: Unit = Field("word", description="What is counted: words or characters.")
     language: LanguageTag | None = Field(None, description="A BCP 47 tag, such as en or pt-BR.")
@@ -164,13 +180,17 @@ def parse_options(values: Mapping[str, Any]) -> Options:
     try:
         return Options.model_validate(values)
     except ValidationError as invalid:
-        fault = invalid.errors()[0]
-        name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
-        field = f"options.{name}" if name and name.isprintable() else "options"
-        if fault["type"] == "extra_forbidden":
-            remedy = f"The options are: {', '.join(Options.model_fields)}."
-            raise InputError("unknown_option", f"There is no option {name!r}.", remedy, field=field) from None
-        if fault["type"] == "string_unicode":
-            fault["msg"] = "The text holds a lone surrogate"
-        remedy = "Correct the value, or leave it out for the default."
-        raise InputError("invalid_option", f"{fault['msg']}.", remedy, field=field) from None
+        raise _refusal(invalid) from None
+
+
+def _refusal(invalid: ValidationError) -> InputError:
+    fault = invalid.errors()[0]
+    name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
+    field = f"options.{name}" if name and name.isprintable() else "options"
+    if fault["type"] == "extra_forbidden":
+        remedy = f"The options are: {', '.join(Options.model_fields)}."
+        return InputError("unknown_option", f"There is no option {name!r}.", remedy, field=field)
+    if fault["type"] == "string_unicode":
+        fault["msg"] = "The text holds a lone surrogate"
+    remedy = "Correct the value, or leave it out for the default."
+    return InputError("invalid_option", f"{fault['msg']}.", remedy, field=field)

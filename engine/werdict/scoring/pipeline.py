@@ -18,6 +18,7 @@ from werdict.model.options import Options, Unit
 from werdict.model.provenance import Provenance
 from werdict.model.tally import Tally
 from werdict.results.result import Result
+from werdict.results.saved import pickled_part
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
 from werdict.scoring.validation import validate
@@ -34,6 +35,7 @@ class ScoredPart:
         self, whole: Corpus, rows: range, options: Options, tokenizer: Tokenizer, verify: bool, limits: Limits
     ) -> None:
         self._whole, self._rows = whole, rows
+        self._rescored: dict[object, ScoredPart] = {}
         self.options, self.tokenizer, self.verified = options, tokenizer, verify
         references, hypotheses, name_row = whole.reference, whole.hypothesis, self._id_of
         self.aligner = aligner = Aligner(
@@ -50,22 +52,25 @@ class ScoredPart:
         self.alignments: Alignments = scored.alignments
         self._minimum = scored.minimum
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return pickled_part(self)
+
     def _id_of(self, row: int) -> str:
         return self._whole.reference.ids_or_positions([self._rows[row]])[0]
 
     def in_unit(self, unit: Unit) -> "ScoredPart":
         """Return the same rows, scored by word or by character."""
-        if unit == self.options.unit:
-            return self
-        return self._in_other_unit
+        return self if unit == self.options.unit else self.under(unit=unit)
 
-    @cached_property
-    def _in_other_unit(self) -> "ScoredPart":
-        unit = "word" if self.options.unit == "character" else "character"
-        options = self.options.model_copy(update={"unit": unit, "extra_metrics": ()})
-        return ScoredPart(
-            self._whole, self._rows, options, self.tokenizer, self.verified, self.aligner.limits
-        )
+    def under(self, **changes: object) -> "ScoredPart":
+        """Return the same rows, scored with some options changed."""
+        if (key := tuple(changes.items())) not in self._rescored:
+            options = self.options.model_copy(update={**changes, "extra_metrics": ()})
+            tokenizer = self.tokenizer if changes.keys() == {"unit"} else Tokenizer(options)
+            self._rescored[key] = ScoredPart(
+                self._whole, self._rows, options, tokenizer, self.verified, self.aligner.limits
+            )
+        return self._rescored[key]
 
     @property
     def excess(self) -> int | None:
@@ -97,8 +102,8 @@ class ScoredPart:
         # Of the whole job: a part whose own utterances list no keyword still has words that count to U-WER.
         specs = requested_metrics(self._whole, self.options)
         found = {spec.key: load_metric(spec).measure(self) for spec in specs}
-        # The metrics shared that alignment, and nothing else needs its memory.
-        vars(self).pop("_in_other_unit", None)
+        # The metrics shared those alignments, and nothing else needs their memory.
+        self._rescored.clear()
         return found
 
     @cached_property

@@ -1,0 +1,59 @@
+"""Options and settings as typed keywords. A test holds them equal to `Options` and `ReadSettings`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from werdict.errors import InputError
+from werdict.model.normalizers import NormalizerName
+from werdict.model.options import DEFAULT_OPTIONS, Domain, ExtraMetric, Options, Unit, parse_options
+
+GivenOptions = Options | Mapping[str, Any] | None
+
+
+class OptionKeywords(TypedDict, total=False):
+    unit: Unit
+    language: str | None
+    normalizer: NormalizerName
+    keep_case: bool
+    keep_punctuation: bool
+    drop_tags: bool
+    drop_fillers: bool
+    segmenter: Literal["characters", "dictionary", "spaces"]
+    replacements: Mapping[str, str]
+    alignment: Literal["minimal", "sclite"]
+    optional_words: bool
+    fragments: bool
+    delete_hyphens: bool
+    keep_ascii_words: bool
+    glm: str | None
+    extra_metrics: Sequence[ExtraMetric]
+    keywords: Sequence[str] | Mapping[str, float]
+    vocabulary: Sequence[str]
+    concepts: Mapping[str, Sequence[str]]
+    domain: Domain | None
+
+
+class FileKeywords(OptionKeywords, total=False):
+    format: str | None
+    reference_format: str | None
+    hypothesis_format: str | None
+    encoding: str | None
+    ignore_extra_hypotheses: bool
+    pair_by_position: bool
+    id_column: str | None
+    reference_column: str | None
+    hypothesis_column: str | None
+    speaker_column: str | None
+    sheet: str | None
+
+
+def as_options(options: object, named: Mapping[str, Any]) -> Options:
+    """Join the argument `options` with the options that were given by name, which come first."""
+    if options is None:
+        return parse_options(named) if named else DEFAULT_OPTIONS
+    if isinstance(options, Options):
+        return parse_options({**options.model_dump(exclude_unset=True), **named}) if named else options
+    if isinstance(options, Mapping):
+        return parse_options({**options, **named})
+    detail = f"The options are a {type(options).__name__}."
+    raise InputError("invalid_type", detail, "Pass an Options or a mapping.", field="options")
