@@ -38,5 +38,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.group-%: $(VENV)/.installed
-	$(INSTALL) --group $* --editable ".[chinese,japanese,thai,meteor]"
+	$(INSTALL) --group $* --editable ".[chinese,japanese,thai,meteor,parquet]"
 	touch $@

@@ -19,6 +19,9 @@ text_option = click.option(
 speakers_option = click.option(
     "--speakers", type=FILE, help="Each utterance's speaker, as in Kaldi's utt2spk."
 )
+labels_option = click.option(
+    "--labels", type=FILE, help="A table of metadata to slice by, with a row for each id or recording."
+)
 
 # One word with these in it is hardly something that was said.
 _NAME = re.compile(r"(?i)^(refs?|hyps?|reference|hypothes[ie]s)s?$|^(?=[!-~]+$)(?=.*[a-z]).*[\d_*/\\]")

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from werdict.errors import InputError
 from werdict.model.formatting import merged_warnings
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import files_or_texts, roles, speakers_option, text_option
+from werdict_cli.inputs import files_or_texts, labels_option, roles, speakers_option, text_option
 from werdict_cli.startup import explaining_compilation, load_numba, short_process
 from werdict_cli.terminal import heading, print_json
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
@@ -22,7 +21,10 @@ from werdict_client.arguments import ExportFormat
 from werdict_client.files import File, opened
 
 if TYPE_CHECKING:
+    from werdict.formats import Upload
     from werdict.results.result import Result
+
+_ONE_EXPORT = "--export takes one hypothesis, and no other kind of output."
 
 
 @command(
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     "ref.txt hyp.txt --normalizer english --errors --align",
     "references/ vendor-a/ vendor-b/ vendor-c/",
     "pairs.csv --by accent --json",
+    "references/ vendor-a/ --labels calls.csv --by sector",
     late={"Scoring": scoring_flags, "Reading": reading_flags},
 )
 @click.argument("arguments", nargs=-1, required=True, metavar="REF HYP...", type=click.Path(readable=False))
@@ -37,38 +40,43 @@ if TYPE_CHECKING:
 @detail_options
 @click.option("--export", type=click.Choice(get_args(ExportFormat)), help="Print this file, not a summary.")
 @speakers_option
+@labels_option
 @text_option
 def score(
     arguments: tuple[str, ...],
     as_json: bool,
     export: ExportFormat | None,
     speakers: Path | None,
+    labels: Path | None,
     text: bool,
     **details: Any,
 ) -> None:
     """Score files, folders or two texts, with no server.
 
     Several hypotheses give a ranking. One argument alone is a table with both sides, and - is standard input.
+    Several such tables are several systems.
     """
     wanted = Wanted(**details)
     if export and (as_json or wanted.anything or len(arguments) > 2):
-        raise click.UsageError("--export takes one hypothesis, and no other kind of output.")
+        raise click.UsageError(_ONE_EXPORT)
     if len(arguments) > 2:
         _refuse_expanded_folders(arguments)
-        reference, *hypotheses = files_or_texts(arguments, text)
-        systems = [{"reference": reference, "hypothesis": hypothesis} for hypothesis in hypotheses]
-    else:
-        systems = [roles(arguments, text)]
+    sides = files_or_texts(arguments, text) if len(arguments) > 1 else [*roles(arguments, text).values()]
+    described = {role: file for role, file in {"speakers": speakers, "labels": labels}.items() if file}
+    is_text = isinstance(sides[0], str)
+    if is_text and described:
+        raise click.UsageError(f"--{next(iter(described))} goes with files, not with texts.")
     with short_process():
-        results = _score_each(systems, speakers)
+        names, results = _score_each(arguments, sides, described)
+        if export and len(results) > 1:
+            raise click.UsageError(_ONE_EXPORT)
         if export:
             from werdict.exports import export as exported
 
             write_export(exported(results[0], export).chunks, None)
         elif len(results) > 1:
-            _report_ranking(arguments[1:], results, wanted, as_json)
+            _report_ranking(names, results, wanted, as_json)
         else:
-            is_text = isinstance(systems[0].get("reference"), str)
             _report(results[0], wanted._replace(align=True) if is_text and not as_json else wanted, as_json)
 
 
@@ -81,43 +89,41 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
         raise click.UsageError("These look like the files of several folders. Give the folders themselves.")
 
 
-def _score_each(systems: Sequence[Mapping[str, File | str]], speakers: Path | None) -> list["Result"]:
+def _upload(file: File, role: str) -> "Upload":
+    from werdict.formats import Upload
+
+    with opened(file, role) as (name, stream):
+        return Upload(name, stream.read())
+
+
+def _score_each(
+    arguments: Sequence[str], sides: Sequence[Any], described: Mapping[str, File]
+) -> tuple[list[str], list["Result"]]:
+    """Return each system's name and result. The sides are all texts or all files."""
     from werdict import formats
     from werdict.model.environment import environment_limits
     from werdict.model.options import parse_options
 
     options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
     rules: dict[str, Any] = {"settings": settings, "options": options, "limits": environment_limits()}
-    # A pipe can be read only once, and a reference serves every hypothesis.
-    shared: dict[str, Any] = {}
-    inputs = []
-    for sides in systems:
-        files = {role: side for role, side in sides.items() if not isinstance(side, str)}
-        if not files:
-            if speakers:
-                raise click.UsageError("--speakers goes with files, not with texts.")
-            inputs.append(formats.read_pair(sides["reference"], sides["hypothesis"], **rules))
-            continue
-        shared.pop("hypothesis", None)
-        for role, file in (files | ({"speakers": speakers} if speakers else {})).items():
-            if role not in shared:
-                with opened(file, role) as (name, stream):
-                    shared[role] = [formats.Upload(name, stream.read())]
-        try:
-            inputs.append(formats.read_corpus(**shared, **rules))
-        except InputError as fault:
-            if len(systems) > 1 and fault.field == "hypothesis" and not fault.file:
-                fault.file = str(sides["hypothesis"])
-            raise
-    shared.clear()
+    if isinstance(sides[0], str):
+        systems = [(name, formats.read_pair(sides[0], name, **rules)) for name in sides[1:]]
+    else:
+        order = ["pairs"] if len(sides) == 1 else ["reference", *["hypothesis"] * (len(sides) - 1)]
+        systems = formats.read_systems(
+            [*zip(arguments, map(_upload, sides, order), strict=True)],
+            **{role: [_upload(file, role)] for role, file in described.items()},
+            **rules,
+        )
 
     # Only now, so that a fault in the input is reported without waiting for numba.
     load_numba()
     from werdict.scoring import score_corpus
 
     with explaining_compilation():
-        return [
-            score_corpus(corpus, options, provenance, limits=rules["limits"]) for corpus, provenance in inputs
+        return [name for name, _ in systems], [
+            score_corpus(corpus, options, provenance, limits=rules["limits"])
+            for _, (corpus, provenance) in systems
         ]
 
 

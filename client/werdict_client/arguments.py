@@ -22,10 +22,16 @@ class ReadSettings(TypedDict, total=False):
     reference_format: str
     hypothesis_format: str
     encoding: str
+    reference_encoding: str
+    hypothesis_encoding: str
     ignore_extra_hypotheses: bool
+    ignore_own_references: bool
     pair_by_position: bool
     id_column: str
     reference_column: str
     hypothesis_column: str
     speaker_column: str
     sheet: str
+    tier: str
+    channel: int | str
+    score_speaker_labels: bool

@@ -15,6 +15,7 @@ class DatasetFields(ReadSettings, total=False):
     visibility: Visibility
     utterances: Iterable[Mapping[str, Any]]
     speakers: File
+    labels: File
 
 
 class DatasetCalls:

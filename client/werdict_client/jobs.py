@@ -35,6 +35,7 @@ class JobFields(Labels, ReadSettings, total=False):
     utterances: Iterable[Mapping[str, Any]]
     pairs: File
     speakers: File
+    labels: File
     glm: File
     idempotency_key: str
 

@@ -30,11 +30,18 @@ def read(
     *,
     pairs=(),
     speakers=(),
+    labels=(),
     options=DEFAULT_OPTIONS,
     limits=DEFAULT_LIMITS,
     **settings,
 ):
-    roles = {"reference": reference, "hypothesis": hypothesis, "pairs": pairs, "speakers": speakers}
+    roles = {
+        "reference": reference,
+        "hypothesis": hypothesis,
+        "pairs": pairs,
+        "speakers": speakers,
+        "labels": labels,
+    }
     given = {
         role: uploads(files) if isinstance(files, str | bytes | dict) else files
         for role, files in roles.items()

@@ -136,8 +136,9 @@ def test_bad_lines_are_named(name, text):
 def test_nlp_keeps_each_speakers_tokens(words):
     lines = [f"{token}|{speaker}|{time}.5||,|LC|[]" for time, (token, speaker) in enumerate(words)]
     call = side({"call.nlp": "\n".join(["token|speaker|ts|endTs|punctuation|case|tags", *lines])})
-    assert [(token, turn.speaker) for turn in call.segments[0] for token in turn.text.split()] == words
-    assert call.texts == [" ".join(token for token, _ in words)]
+    marked = [(f"{token},", speaker) for token, speaker in words]
+    assert [(token, turn.speaker) for turn in call.segments[0] for token in turn.text.split()] == marked
+    assert call.texts == [" ".join(token for token, _ in marked)]
 
 
 def test_words_go_to_the_segments_that_sclite_gives_them(tmp_path):

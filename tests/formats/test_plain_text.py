@@ -44,7 +44,8 @@ def test_trn_comes_back(utterances, ending):
 
 @pytest.mark.parametrize("text", ["café", "“hi” – £5", "señor, ¿qué?", "Größe über"])
 def test_windows_1252(text):
-    corpus, provenance = read(text.encode("cp1252"), text)
+    assert "Windows-1252" in refusal(text.encode("cp1252"), text).remedy
+    corpus, provenance = read(text.encode("cp1252"), text, reference_encoding="windows-1252")
     assert corpus.reference.texts == corpus.hypothesis.texts == [text]
     assert [reading["encoding"] for reading in provenance.readings] == ["windows-1252", "utf-8"]
 
@@ -58,7 +59,7 @@ def test_utf8_that_looks_disorderly_is_still_utf8():
     [("привет мир как дела", "cp1251"), ("こんにちは世界", "shift_jis"), ("hello", "utf-16-le")],
 )
 def test_other_encodings_must_be_named(text, encoding):
-    assert "`encoding`" in refusal(text.encode(encoding), "a").remedy
+    assert "`reference_encoding`" in refusal(text.encode(encoding), "a").remedy
     assert side(text.encode(encoding), encoding=encoding).texts == [text]
 
 
@@ -211,9 +212,6 @@ def test_the_other_sides_ids_settle_it():
         "00:00:01 hello\n00:00:04 there",
         "0:00\nhello\n0:03\nthere",
         "Speaker 1  0:00\nhello\n\nSpeaker 2  0:03\nhi",
-        "Speaker 1: hello\nSpeaker 2: hi",
-        "[SPEAKER_00]: hello",
-        "Agent: hello\nCustomer: hi\nAgent: yes",
     ],
 )
 def test_markup_that_has_no_reader_is_not_scored_as_words(text):

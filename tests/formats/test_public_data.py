@@ -90,7 +90,16 @@ def test_nlp_calls(data):
     for call, systems in expected(data / "long")["nlp"]["results"].items():
         folder = data / "long" / "nlp" / call
         for system, facts in systems.items():
-            corpus, _ = read(from_disk(folder / "ref.nlp"), from_disk(*folder.glob(f"{system}.*")))
+            files = from_disk(folder / "ref.nlp"), from_disk(*folder.glob(f"{system}.*"))
+            published = (data / "long" / "ref" / f"{call}.txt").read_text()
+            assert side(files[0]).texts[0].split() == published.split()
+            # The expected values are for the token column alone.
+            corpus, _ = read(
+                *(
+                    {name: text.replace(b"|punctuation|", b"|unused|") for name, text in one.items()}
+                    for one in files
+                )
+            )
             assert totals(corpus) == facts["levenshtein"]["raw"]
             if "cpwer" in facts:
                 speakers = [

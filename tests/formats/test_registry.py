@@ -18,7 +18,7 @@ def test_each_row_can_be_stated_and_is_documented():
     for name, row in FORMATS.items():
         assert ReadSettings(format=name).format == name
         assert f"`{name}`" in page
-        assert row.within in (None, *FORMATS)
+        assert set(row.within) <= FORMATS.keys()
     endings = [ending for row in FORMATS.values() for ending in row.endings]
     assert len(set(endings)) == len(endings)
 

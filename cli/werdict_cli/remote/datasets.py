@@ -7,7 +7,7 @@ import click
 
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags
-from werdict_cli.inputs import FILE, speakers_option
+from werdict_cli.inputs import FILE, labels_option, speakers_option
 from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import visibility_option
@@ -57,7 +57,7 @@ def list_datasets(as_json: bool) -> None:
 
 
 def _concerns_references(setting: str) -> bool:
-    return "hypothes" not in setting and "pair" not in setting
+    return "hypothes" not in setting and "pair" not in setting and "ignore" not in setting
 
 
 @command(
@@ -68,6 +68,7 @@ def _concerns_references(setting: str) -> bool:
 @click.argument("name")
 @click.argument("reference", nargs=-1, required=True, type=FILE, metavar="REF...")
 @speakers_option
+@labels_option
 @click.option("--description", help="A note on this version.")
 @visibility_option
 @json_option

@@ -13,6 +13,7 @@ from werdict.formats.read import (
 from werdict.formats.registry import FORMATS
 from werdict.formats.safe_json import parse_json
 from werdict.formats.settings import DEFAULT_SETTINGS, Format, ReadSettings, parse_settings
+from werdict.formats.systems import read_systems, systems_in
 
 __all__ = [
     "DEFAULT_SETTINGS",
@@ -28,5 +29,7 @@ __all__ = [
     "read_records",
     "read_reference",
     "read_reference_records",
+    "read_systems",
     "read_text",
+    "systems_in",
 ]

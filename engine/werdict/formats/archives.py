@@ -31,7 +31,7 @@ def is_zip(data: bytes) -> bool:
     return data.startswith(_ZIP)
 
 
-def _too_large(limits: Limits, file: str | None) -> LimitError:
+def too_large(limits: Limits, file: str | None) -> LimitError:
     return LimitError(
         "request_too_large",
         f"Unpacked, the input passes the limit of {limits.max_request_bytes:,} bytes.",
@@ -59,7 +59,7 @@ class Unpacker:
         self._room = limits.max_request_bytes
 
     def files(self, uploads: Sequence[Upload]) -> list[Upload]:
-        return [file for upload in uploads for file in self._unpack(upload, nested=False)]
+        return [file for upload in uploads for file in self.unpack(upload)]
 
     def _gunzip(self, data: bytes, file: str | None) -> bytes:
         unpacked = io.BytesIO()
@@ -77,13 +77,13 @@ class Unpacker:
 
     def _check(self, size: int, file: str | None) -> None:
         if size > self._room:
-            raise _too_large(self._limits, file)
+            raise too_large(self._limits, file)
 
     def _spend(self, size: int, file: str) -> None:
         self._check(size, file)
         self._room -= size
 
-    def _unpack(self, upload: Upload, nested: bool) -> Iterator[Upload]:
+    def unpack(self, upload: Upload, nested: bool = False) -> Iterator[Upload]:
         # Names become ids, so they must be storable, and equal whichever system wrote them.
         name = re.sub(r"[\0-\x1f\ud800-\udfff]", "\ufffd", upload.name).replace("\\", "/")
         name, data = unicodedata.normalize("NFC", name), upload.data
@@ -115,7 +115,7 @@ class Unpacker:
             if not entries:
                 raise InputError("empty_input", "The archive holds no transcripts.", "Add them.", file=name)
             for entry in sorted(entries, key=lambda entry: entry.filename):
-                yield from self._unpack(Upload(entry.filename, _read_entry(archive, entry)), nested=True)
+                yield from self.unpack(Upload(entry.filename, _read_entry(archive, entry)), nested=True)
 
 
 def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:

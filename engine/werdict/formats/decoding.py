@@ -1,64 +1,87 @@
-"""Bytes to text."""
+"""Bytes to text. The encoding is never guessed: every detector silently misreads some legacy code pages."""
 
+import codecs
 import re
+from functools import lru_cache
+
+import webencodings
 
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
 
-# In order of trust. The library's own ranking takes some valid UTF-8 for Windows-1252.
-_ENCODINGS = {"utf_8": "utf-8", "utf_16": "utf-16", "cp1252": "windows-1252"}
-# Western text scores far below this, and other alphabets that are taken for Windows-1252 above it.
-_MOST_DISORDER = 1.0
 # Two carriage returns before a line feed are one ending, converted twice.
 _LINE_END = re.compile(r"\r(?:\r?\n)?")
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_REMEDY = "Save it as UTF-8, or name its encoding in `encoding`, such as cp1251, shift_jis or utf-16-le."
+TERMINAL_CODE = r"\[[\d;:?]*[A-Za-z]"
+_TERMINAL_CODE = re.compile(rf"\x1b{TERMINAL_CODE}")
+_HARD_SPACE = re.compile(r"&(?:amp;)?(?:nbsp|#160|#x[aA]0);")
 
 
-def decode(upload: Upload, encoding: str | None) -> tuple[str, str]:
-    """Return the text, with every line ending a line feed, and the name of its encoding."""
-    text, encoding = _as_stated(upload, encoding) if encoding else _as_detected(upload)
+def decode(upload: Upload, encoding: str | None = None, setting: str | None = None) -> tuple[str, str]:
+    """Return the text, with every line ending a line feed, and the name of its encoding.
+
+    A byte order mark decides, or else `encoding`, or else it is UTF-8. A refusal tells of `setting`.
+    """
+    try:
+        text, used = webencodings.decode(upload.data, _codec(encoding or "utf-8"), errors="strict")
+    except UnicodeError as fault:
+        raise _undecodable(upload, fault, encoding, setting) from None
     if "\r" in text:
         text = _LINE_END.sub("\n", text)
     if "\ufeff" in text:
         # Files that were joined end to end each bring their own byte order mark.
         text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
-    if "\x1b" in text:
-        text = _TERMINAL_COLOUR.sub("", text)
-    if (place := text.find("\0")) >= 0:
+    if "\0" in text:
         raise InputError(
             "invalid_text",
             "The file holds a NUL character, so it is not text, or is UTF-16 without a byte order mark.",
-            _REMEDY,
+            f"If it is UTF-16, set `{setting}` to utf-16-le. Otherwise give a file of text."
+            if setting
+            else "Give a file of text in UTF-8.",
             file=upload.name,
-            line=text.count("\n", 0, place) + 1,
+            line=text.count("\n", 0, text.index("\0")) + 1,
         )
-    return text.removesuffix("\x1a"), encoding
+    return without_display_codes(text).removesuffix("\x1a"), used.name
 
 
-def read_text(upload: Upload, encoding: str | None = None) -> str:
+def without_display_codes(text: str) -> str:
+    """Remove a terminal's colour codes and HTML's hard spaces, which nobody says."""
+    if "\x1b" in text:
+        text = _TERMINAL_CODE.sub("", text)
+    return _HARD_SPACE.sub(" ", text) if "&" in text else text
+
+
+def read_text(upload: Upload) -> str:
     """Return the text of a file that is not a transcript, such as a rule file."""
-    return decode(upload, encoding)[0]
+    return decode(upload)[0]
 
 
-def _as_stated(upload: Upload, encoding: str) -> tuple[str, str]:
+def refuse_utf8(upload: Upload, used: str, remedy: str) -> None:
+    """Refuse a file in UTF-8 that an encoding stated for other files has turned into other letters."""
+    if codecs.lookup(used).name.startswith("utf") or upload.data.isascii():
+        return
     try:
-        return upload.data.decode(encoding), encoding
-    except UnicodeError as fault:
-        line = upload.data.count(b"\n", 0, getattr(fault, "start", 0)) + 1
-        detail = f"The file is not in the encoding {encoding}."
-        raise InputError("bad_encoding", detail, _REMEDY, file=upload.name, line=line) from None
+        upload.data.decode()
+    except UnicodeError:
+        return
+    detail = f"The file is valid UTF-8, but the encoding {used} is stated for it too."
+    raise InputError("bad_encoding", detail, remedy, file=upload.name)
 
 
-def _as_detected(upload: Upload) -> tuple[str, str]:
-    from charset_normalizer import from_bytes
+@lru_cache(maxsize=16)
+def _codec(name: str) -> webencodings.Encoding:
+    # The library knows only the web's names, which lack cp932 and its like.
+    return webencodings.Encoding(name, codecs.lookup(name))
 
-    matches = from_bytes(upload.data, cp_isolation=[*_ENCODINGS], threshold=1e9, preemptive_behaviour=False)
-    for encoding, name in _ENCODINGS.items():
-        for match in matches:
-            if encoding in match.could_be_from_charset and (
-                encoding != "cp1252" or match.chaos < _MOST_DISORDER
-            ):
-                return str(match), name
-    detail = "The file is not text in UTF-8, UTF-16 or Windows-1252."
-    raise InputError("bad_encoding", detail, _REMEDY, file=upload.name)
+
+def _undecodable(
+    upload: Upload, fault: UnicodeError, encoding: str | None, setting: str | None
+) -> InputError:
+    line = getattr(fault, "object", b"").count(b"\n", 0, getattr(fault, "start", 0)) + 1
+    remedy = "Save it as UTF-8."
+    if setting:
+        remedy = (
+            f"Name its encoding in `{setting}`, or save it as UTF-8. Excel usually saves Western text as "
+            "Windows-1252; others are cp1250, cp1251, cp1256, gbk, big5, shift_jis and utf-16-le."
+        )
+    detail = f"The file is not text in {encoding or 'UTF-8'}."
+    return InputError("bad_encoding", detail, remedy, file=upload.name, line=line)

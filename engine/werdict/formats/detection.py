@@ -1,12 +1,13 @@
 """Telling which format one file is in."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from os.path import splitext
 
+from werdict.errors import InputError
 from werdict.formats.archives import Upload
-from werdict.formats.decoding import decode
-from werdict.formats.readers import documents, json_files, unsupported
+from werdict.formats.decoding import decode, refuse_utf8
+from werdict.formats.readers import json_files, timed_tables, unsupported
 from werdict.formats.registry import FORMATS, Content, FileFormat
 from werdict.formats.settings import Format, ReadSettings
 from werdict.formats.source import FileRole, Source
@@ -14,15 +15,15 @@ from werdict.formats.tables.cells import Table
 from werdict.model.corpus import Transcripts
 from werdict.model.limits import Limits
 
-_BY_ENDING = {ending: row.name for row in FORMATS.values() for ending in row.endings}
+PLAIN = ("document", "lines", "kaldi")
+_BY_ENDING = {ending[1:]: row.name for row in FORMATS.values() for ending in row.endings}
 _BINARY = [row for row in FORMATS.values() if row.binary]
-_WITHIN = {
-    name: [row for row in FORMATS.values() if row.within == name and not row.binary]
-    for name in (None, *FORMATS)
-}
+_TEXTUAL = [row for row in FORMATS.values() if row.sniff and not row.binary and not row.within]
+_WITHIN = {name: [row for row in FORMATS.values() if name in row.within] for name in FORMATS}
+_ENCODING_SETTINGS = {"reference": "reference_encoding", "hypothesis": "hypothesis_encoding"}
 
 
-@dataclass
+@dataclass(slots=True)
 class File:
     source: Source
     # None for plain text, until the other side shows whether it is `document`, `lines` or `kaldi`.
@@ -34,41 +35,88 @@ class File:
         if self.is_blank and not row.reads_blank:
             return Transcripts([], [])
         content = row.read(self.source)
-        if isinstance(content, Table) and self.source.role != "pairs" and documents.is_timed_table(content):
-            return documents.read_timed_table(self.source, content)
+        if isinstance(content, Table) and self.source.role in ("reference", "hypothesis"):
+            return timed_tables.segments_of(content, self.source) or content
         return content
 
 
-def open_file(upload: Upload, role: FileRole, settings: ReadSettings, limits: Limits) -> File:
+def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
+    """Decode a file into its source."""
+    unsupported.refuse_binary(source)
+    encoding, setting = settings.encoding_of(source.role), _ENCODING_SETTINGS.get(source.role, "encoding")
+    source.text, source.encoding = decode(upload, encoding, setting)
+    if not encoding:
+        return
+    if not source.is_alone:
+        refuse_utf8(
+            upload,
+            source.encoding,
+            f"Save all these files as UTF-8, or set `{setting}` to utf-8 if they are.",
+        )
+    elif not getattr(settings, setting):
+        refuse_utf8(upload, source.encoding, f"Set `{setting}` to utf-8.")
+    elif source.role in ("speakers", "labels"):
+        refuse_utf8(
+            upload,
+            source.encoding,
+            "Set `reference_encoding` or `hypothesis_encoding` in place of `encoding`.",
+        )
+
+
+def open_file(
+    upload: Upload, role: FileRole, settings: ReadSettings, limits: Limits, is_alone: bool = True
+) -> File:
     """Decode a file, and take its format from the settings, or else its ending, or else its content."""
-    source = Source(upload.name, role, settings, limits, data=upload.data)
-    found = settings.format_of(role) or _BY_ENDING.get(splitext(upload.name)[1].lower())
-    if binary := _sniffed(source, _BINARY) or (found and FORMATS[found].binary and found):
+    source = Source(upload.name, role, settings, limits, data=upload.data, is_alone=is_alone)
+    stated, named = (
+        settings.format_of(role),
+        _BY_ENDING.get(upload.name.rpartition(".")[2].lower() if "." in upload.name else ""),
+    )
+    found = stated or named
+    if binary := _sniffed(source, _BINARY):
         return File(source, binary)
-    source.text, source.encoding = decode(upload, settings.encoding)
-    is_blank = not source.text or source.text.isspace()
+    if found and FORMATS[found].binary:
+        unsupported.refuse_binary(source)
+        return File(source, found)
+    open_text(source, upload, settings)
+    if not source.text or source.text.isspace():
+        return File(source, found, is_blank=True)
+    if stated in PLAIN:
+        unsupported.refuse_markup(source)
+        found = _despite_statement(source, named) or stated
     found = found or _by_content(source)
-    if found and not is_blank:
+    if found:
         found = _corrected(source, found)
         found = _sniffed(source, _WITHIN[found]) or found
-    return File(source, found, is_blank)
+    return File(source, found)
 
 
 def _sniffed(source: Source, rows: Iterable[FileFormat]) -> Format | None:
-    return next((row.name for row in rows if row.sniff and row.sniff(source)), None)
+    for row in rows:
+        if row.sniff and row.sniff(source):
+            return row.name
+    return None
 
 
 def _by_content(source: Source) -> Format | None:
     unsupported.refuse_markup(source)
-    found = _sniffed(source, _WITHIN[None])
-    if found is None:
-        unsupported.refuse_annotated(source)
+    found = _sniffed(source, _TEXTUAL)
+    if found in (None, "document"):
+        unsupported.refuse_times(source)
     return found
+
+
+def _despite_statement(source: Source, named: Format | None) -> Format | None:
+    """Return the format of a file that is clearly not plain text, whatever is stated for both sides."""
+    with suppress(InputError):
+        if named and _sniffed(source, [FORMATS[named]]):
+            return named
+    return next((row.name for row in _TEXTUAL if row.proof and row.proof(source)), None)
 
 
 def _corrected(source: Source, found: Format) -> Format:
     """Tell apart the formats whose names tools mix up: NeMo's manifests are JSON Lines named .json."""
     if found in ("json", "jsonl"):
-        is_list = source.start().startswith("[")
+        is_list = source.start().startswith(("[", "{\n"))
         return "jsonl" if json_files.is_json_lines(source) or (found == "jsonl" and not is_list) else "json"
     return "vtt" if found == "srt" and source.text.startswith("WEBVTT") else found

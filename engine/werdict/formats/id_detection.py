@@ -173,16 +173,19 @@ class Heads:
     def _all_words(self) -> list[str]:
         return [line.split(None, 1)[0] for _, line in self._source.filled_lines()]
 
-    def ambiguity(self) -> InputError:
+    def ambiguity(self, setting: str) -> InputError:
         number, _ = self._lines[0]
-        return ambiguous(self._source, f"The lines start with {quoted(self.words[0])} and the like", number)
+        return ambiguous(
+            self._source, f"The lines start with {quoted(self.words[0])} and the like", number, setting
+        )
 
 
-def ambiguous(source: Source, cause: str, line: int | None) -> InputError:
+def ambiguous(source: Source, cause: str, line: int | None, setting: str = "format") -> InputError:
     return source.fault(
         "ambiguous_format",
         f"{cause}, which could be ids or spoken words.",
-        "Set `format` to `kaldi` if every line starts with an id, or to `lines` or `document` if none does.",
+        f"Set `{setting}` to `kaldi` if every line starts with an id, "
+        "or to `lines` or `document` if none does.",
         line,
     )
 

@@ -8,12 +8,14 @@ from functools import partial
 from werdict.errors import InputError, first_few
 from werdict.formats import records as json_records
 from werdict.formats.archives import Unpacker, Upload
-from werdict.formats.labels import with_speakers
+from werdict.formats.labels import with_labels, with_speakers
 from werdict.formats.pairing.ids import is_positional
+from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
 from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
 from werdict.formats.sides import SideReader, is_recordings
+from werdict.formats.tables.columns import OWN_REFERENCE
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.options import DEFAULT_OPTIONS, Options
@@ -26,6 +28,7 @@ def read_corpus(
     hypothesis: Sequence[Upload] = (),
     pairs: Sequence[Upload] = (),
     speakers: Sequence[Upload] = (),
+    labels: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
     options: Options = DEFAULT_OPTIONS,
     limits: Limits = DEFAULT_LIMITS,
@@ -46,7 +49,7 @@ def read_corpus(
         ]
         paired = _pair_sides(sides[0], sides[1], rules)
     labelled, readings, warnings = _with_labels(
-        paired.corpus.reference, sides, unpacker.files(speakers), settings, limits
+        paired.corpus.reference, sides, unpacker.files(speakers), unpacker.files(labels), settings, limits
     )
     return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
 
@@ -55,6 +58,7 @@ def read_reference(
     uploads: Sequence[Upload],
     *,
     speakers: Sequence[Upload] = (),
+    labels: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
     limits: Limits = DEFAULT_LIMITS,
 ) -> tuple[Transcripts, Provenance]:
@@ -69,7 +73,9 @@ def read_reference(
         raise no_utterances("reference")
     if side.is_named_by_its_file(whole):
         whole = replace(whole, ids=None)
-    whole, readings, warnings = _with_labels(whole, [side], unpacker.files(speakers), settings, limits)
+    whole, readings, warnings = _with_labels(
+        whole, [side], unpacker.files(speakers), unpacker.files(labels), settings, limits
+    )
     return whole, Provenance(fingerprint(whole), readings, warnings=warnings)
 
 
@@ -120,7 +126,9 @@ def read_pair(
         return read_corpus(
             reference=reference if isinstance(reference, Transcripts) else [_as_file(reference, "reference")],
             hypothesis=[_as_file(hypothesis, "hypothesis")],
-            settings=settings.model_copy(update={**stated, "encoding": "utf-8"}),
+            settings=settings.model_copy(
+                update={**stated, "reference_encoding": "utf-8", "hypothesis_encoding": "utf-8"}
+            ),
             options=options,
             limits=limits,
         )
@@ -164,7 +172,13 @@ def _rules(settings: ReadSettings, options: Options) -> Rules:
         fold = partial(fold_case, language=options.primary_language)
     # Whoever states that a side is `lines` has said that it is in the other side's order.
     in_order = "lines" in (settings.format_of("reference"), settings.format_of("hypothesis"))
-    return Rules(fold, settings.ignore_extra_hypotheses, settings.pair_by_position, in_order)
+    return Rules(
+        fold,
+        settings.ignore_extra_hypotheses,
+        settings.pair_by_position,
+        in_order,
+        settings.ignore_own_references,
+    )
 
 
 def _missing(field: str) -> InputError:
@@ -231,7 +245,13 @@ def _pair_read(
         hypothesis = _without_blank_end(hypothesis, len(reference))
     if hypotheses.is_numbered_by_file() and not rules.by_position:
         _check_counts_by_file(reference, hypothesis)
-    return pair(reference, hypothesis, rules)
+    paired = pair(reference, hypothesis, rules)
+    corpus, metadata = paired.corpus, dict(paired.corpus.hypothesis.metadata)
+    if (own := metadata.pop(OWN_REFERENCE, None)) is None:
+        return paired
+    differences = [] if rules.ignore_own_references else check_own_references(corpus.reference, own)
+    corpus = replace(corpus, hypothesis=replace(corpus.hypothesis, metadata=metadata))
+    return replace(paired, corpus=corpus, warnings=paired.warnings + differences)
 
 
 def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
@@ -259,6 +279,7 @@ def _with_labels(
     reference: Transcripts,
     sides: list[SideReader],
     speakers: list[Upload],
+    labels: list[Upload],
     settings: ReadSettings,
     limits: Limits,
 ) -> tuple[Transcripts, list[Reading], list[str]]:
@@ -268,6 +289,12 @@ def _with_labels(
         reference, reading, unnamed = with_speakers(reference, speakers, settings, limits)
         readings.append(reading)
         warnings += unnamed
+    for table in labels:
+        reference, reading, unnamed = with_labels(reference, table, settings, limits)
+        readings.append(reading)
+        warnings += unnamed
+    if settings.channel is not None and not any(side.has_channels() for side in sides):
+        warnings.append("No file is a response with channels, so `channel` has no effect.")
     return reference, readings, list(dict.fromkeys(warnings))
 
 

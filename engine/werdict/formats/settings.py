@@ -31,10 +31,13 @@ class ReadSettings(BaseModel):
     )
     reference_format: Format | None = Field(None, description="The format of the reference files alone.")
     hypothesis_format: Format | None = Field(None, description="The format of the hypothesis files alone.")
-    encoding: Name | None = Field(
-        None, description="The files' encoding, if it is not UTF-8, UTF-16 or Windows-1252."
-    )
+    encoding: Name | None = Field(None, description="The encoding of all files, if it is not UTF-8.")
+    reference_encoding: Name | None = Field(None, description="The encoding of the reference files alone.")
+    hypothesis_encoding: Name | None = Field(None, description="The encoding of the hypothesis files alone.")
     ignore_extra_hypotheses: bool = Field(False, description="Leave out hypotheses that have no reference.")
+    ignore_own_references: bool = Field(
+        False, description="Score a hypothesis file even if the references in it disagree with the reference."
+    )
     pair_by_position: bool = Field(False, description="Pair the two sides in order, whatever their ids.")
     id_column: Name | None = Field(None, description="The name or number of the column of ids.")
     reference_column: Name | None = Field(
@@ -43,8 +46,18 @@ class ReadSettings(BaseModel):
     hypothesis_column: Name | None = Field(None, description="The name or number of the hypothesis column.")
     speaker_column: Name | None = Field(None, description="The name or number of the column of speakers.")
     sheet: Name | None = Field(None, description="The sheet to read from a workbook.")
+    tier: Name | None = Field(
+        None, description="The tier to read from a TextGrid; several are parted by commas."
+    )
+    channel: int | Name | None = Field(
+        None,
+        description="The one channel to read from a speech service's response, as the service numbers it.",
+    )
+    score_speaker_labels: bool = Field(
+        False, description="Score labels such as `Ann:` as words that were said."
+    )
 
-    @field_validator("encoding")
+    @field_validator("encoding", "reference_encoding", "hypothesis_encoding")
     @classmethod
     def _is_text_encoding(cls, name: str | None) -> str | None:
         if name is None:
@@ -59,8 +72,20 @@ class ReadSettings(BaseModel):
         return name
 
     def format_of(self, role: FileRole) -> Format | None:
-        own = {"reference": self.reference_format, "hypothesis": self.hypothesis_format}
-        return own.get(role) or self.format
+        if role == "reference":
+            return self.reference_format or self.format
+        if role == "hypothesis":
+            return self.hypothesis_format or self.format
+        return self.format if role == "pairs" else None
+
+    def encoding_of(self, role: FileRole) -> str | None:
+        if role == "reference":
+            return self.reference_encoding or self.encoding
+        if role == "hypothesis":
+            return self.hypothesis_encoding or self.encoding
+        if role == "pairs":
+            return self.encoding or self.reference_encoding or self.hypothesis_encoding
+        return self.encoding
 
 
 DEFAULT_SETTINGS = ReadSettings()

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from werdict.errors import InputError, first_few
 from werdict.formats import id_detection
 from werdict.formats.archives import Upload
 from werdict.formats.detection import File, open_file
 from werdict.formats.pairing import timelines
 from werdict.formats.pairing.ids import first_repeat, is_positional, repeated_ids
 from werdict.formats.pairing.timelines import Timeline
+from werdict.formats.readers.documents import document
+from werdict.formats.readers.speaker_labels import names_a_speaker, without_machine_labels
 from werdict.formats.registry import FORMATS, Content
 from werdict.formats.settings import Format, ReadSettings
 from werdict.formats.source import FileRole, Source, check_count
@@ -21,6 +24,8 @@ from werdict.model.limits import Limits
 from werdict.model.provenance import Reading
 
 _NAMES_SHOWN = 5
+# A diarizer labels every utterance, so the first ones show whether one did.
+_LABEL_SAMPLE = 200
 
 
 class SideReader:
@@ -41,7 +46,7 @@ class SideReader:
         stems = _stems([upload.name for upload in uploads])
         self._is_alone = len(uploads) == 1
         for index, upload in enumerate(uploads):
-            self._files.append(file := open_file(upload, role, settings, limits))
+            self._files.append(file := open_file(upload, role, settings, limits, self._is_alone))
             file.source.stem = stems[index]
             if file.format:
                 self._read(index, file.format)
@@ -57,25 +62,41 @@ class SideReader:
         file = self._files[index]
         file.format, source = chosen, file.source
         self._heads.pop(index, None)
+        is_document = self._settings.format_of(self._role) == "document"
         # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
-        is_failed = self._is_alone and not source.data
-        is_failed &= self._settings.format_of(self._role) != "document"
+        is_failed = self._is_alone and not source.data and not is_document
         content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
             content = Transcripts([], [])
         if self._role == "pairs":
-            self._pairs.append(_pairs_of(content, source, chosen))
+            corpus = _pairs_of(content, source, chosen)
+            reference, hypothesis = map(self._unlabelled, (corpus.reference, corpus.hypothesis))
+            self._pairs.append(Corpus(reference, hypothesis, corpus.missing))
             content = self._pairs[-1].reference
         elif isinstance(content, Table):
-            content = Columns(content, source).side()
+            content = self._unlabelled(Columns(content, source).side())
             if chosen == "json" and not self._is_alone and len(content) == 1 and content.ids is None:
                 content = replace(content, ids=[source.stem])
+        elif isinstance(content, Transcripts) and chosen in ("lines", "kaldi", "trn"):
+            content = self._unlabelled(content)
         if detected and isinstance(content, Transcripts):
             id_detection.check_ids(source, content.ids or [])
+        if (
+            is_document
+            and isinstance(content, Transcripts)
+            and self._role != "pairs"
+            and not is_recordings(content)
+        ):
+            content = document(source, " ".join(filter(None, map(str.strip, content.texts))))
         self._parts[index] = content
         self._count += _size(content)
         source.check_count(self._count)
         source.release()
+
+    def _unlabelled(self, side: Transcripts) -> Transcripts:
+        if self._settings.score_speaker_labels or not any(map(names_a_speaker, side.texts[:_LABEL_SAMPLE])):
+            return side
+        return without_machine_labels(side)
 
     def known(self) -> list[Transcripts | Timeline]:
         return list(self._parts.values())
@@ -105,10 +126,12 @@ class SideReader:
     def refuse_ambiguity(self, other: "SideReader | None") -> None:
         theirs = list(other._heads.values()) if other else []
         alone = len(self._files) == 1
+        # Where the other side's format is known, advice must not change it.
+        setting = "format" if theirs or other is None else f"{self._role}_format"
         for heads in self._heads.values():
             paired = alone and len(theirs) == 1
             if paired and heads.could_pair_with(theirs[0]):
-                raise heads.ambiguity()
+                raise heads.ambiguity(setting)
             # A single line that starts with the likes of B12 is in doubt only if the other side's does too.
             in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
             if (
@@ -116,7 +139,7 @@ class SideReader:
                 and heads.are_ids() is not False
                 and not (paired and heads.are_spoken_numbers(theirs[0]))
             ):
-                raise heads.ambiguity()
+                raise heads.ambiguity(setting)
 
     def has_documents(self) -> bool:
         return len(self._files) > 1 if self._heads else any(map(is_recordings, self._parts.values()))
@@ -126,6 +149,8 @@ class SideReader:
         plain: Format = "document" if len(self._files) > 1 or other_has_documents else "lines"
         for index in list(self._heads):
             self._read(index, plain)
+        if not self._is_alone and self._role != "pairs":
+            self._add_silent_recordings()
         parts = [self._parts[index] for index in range(len(self._files))]
         if not self._count:
             remedy = (
@@ -133,6 +158,18 @@ class SideReader:
             )
             raise self._files[0].source.fault("empty_input", "The file holds no utterances.", remedy)
         return self._joined(parts)
+
+    def _add_silent_recordings(self) -> None:
+        """Among files that are one recording each, read an empty one as a recording without speech."""
+        empty = [index for index, part in self._parts.items() if not _size(part)]
+        if not empty or not self._count:
+            return
+        for index, part in self._parts.items():
+            is_named = isinstance(part, Transcripts) and part.ids == [self._files[index].source.stem]
+            if _size(part) and not (is_named and self._files[index].format != "ctm"):
+                return
+        for index in empty:
+            self._parts[index] = document(self._files[index].source, "")
 
     def _joined(self, parts: list[Transcripts | Timeline]) -> Transcripts:
         named = [(file.source, part) for file, part in zip(self._files, parts, strict=True) if _size(part)]
@@ -151,7 +188,27 @@ class SideReader:
         rows += [(named[0][0], timelines.by_recording(part)) for part in timed]
         return _joined_rows(rows)
 
+    def are_systems(self) -> bool:
+        """Whether tables of pairs cover the same utterances, where shards of one job would not."""
+        first, *others = (corpus.reference for corpus in self._pairs)
+
+        def keys(side: Transcripts) -> set[object]:
+            return (
+                set(zip(side.ids, side.texts, strict=True)) if side.ids and first.ids else {tuple(side.texts)}
+            )
+
+        own = keys(first) if others and len(first) else set()
+        return bool(own) and all(2 * len(own & keys(other)) > len(own) for other in others)
+
     def pairs(self) -> Corpus:
+        if self.are_systems():
+            names = [file.source.name for file in self._files]
+            raise InputError(
+                "several_systems",
+                f"The tables {first_few(names, len(names))} are several systems on the same references.",
+                "Make a job of each, and compare the jobs. `werdict score` and the pages rank them.",
+                field="pairs",
+            )
         reference = self.finish(False)
         if len(self._pairs) == 1:
             return self._pairs[0]
@@ -177,12 +234,15 @@ class SideReader:
         readings: dict[tuple[str, str | None], Reading] = {}
         for index, file in enumerate(self._files):
             row, encoding = FORMATS[str(file.format)], file.source.encoding
-            found = row.within or row.name
+            found = row.listed_as or row.name
             blank = Reading(role=self._role, files=[], format=found, encoding=encoding, utterances=0)
             reading = readings.setdefault((found, encoding), blank)
             reading["files"] = [*reading["files"], file.source.name][:_NAMES_SHOWN]
             reading["utterances"] += _size(self._parts[index])
         return list(readings.values())
+
+    def has_channels(self) -> bool:
+        return any(file.source.has_channels for file in self._files)
 
     def warnings(self) -> list[str]:
         return [warning for file in self._files for warning in file.source.warnings]
@@ -250,5 +310,9 @@ def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
     ids = whole.ids or []
     if (row := first_repeat(ids)) is not None:
         owners = [source.name for source, part in files for _ in range(len(part))]
-        raise repeated_ids(ids, " A document's id is its file's name without the ending.", file=owners[row])
+        raise repeated_ids(
+            ids,
+            " A document's id is its file's name without the ending, so give each in one format.",
+            file=owners[row],
+        )
     return whole

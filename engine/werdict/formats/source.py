@@ -9,7 +9,7 @@ from werdict.errors import InputError, LimitError
 from werdict.model.limits import Limits
 
 # What a file was given as.
-FileRole = Literal["reference", "hypothesis", "pairs", "speakers"]
+FileRole = Literal["reference", "hypothesis", "pairs", "speakers", "labels"]
 
 _CHUNK = 1 << 18
 _SAMPLE_LINES = 100
@@ -28,9 +28,15 @@ class ReaderSettings(Protocol):
     def speaker_column(self) -> str | None: ...
     @property
     def sheet(self) -> str | None: ...
+    @property
+    def tier(self) -> str | None: ...
+    @property
+    def channel(self) -> int | str | None: ...
+    @property
+    def score_speaker_labels(self) -> bool: ...
 
 
-@dataclass
+@dataclass(slots=True)
 class Source:
     name: str
     role: FileRole
@@ -41,6 +47,9 @@ class Source:
     data: bytes = field(default=b"", repr=False)
     # The id of the recording, if the file turns out to be one document.
     stem: str = ""
+    # False if the side has other files too.
+    is_alone: bool = True
+    has_channels: bool = False
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)
     # The parsed value of a JSON file, which the sniffers and the reader share.

@@ -10,7 +10,7 @@ from werdict.model.corpus import Transcripts
 Fold = Callable[[str], str]
 
 MEDIA_ENDINGS = "wav|flac|mp3|mp4|m4a|ogg|opus|sph|webm|aac|wma|mkv|mov"
-_EXTENSIONS = f"{MEDIA_ENDINGS}|txt|json|srt|vtt|nlp"
+_EXTENSIONS = f"{MEDIA_ENDINGS}|txt|json|srt|vtt|nlp|textgrid"
 _FILE_ENDING = re.compile(
     rf"(?:\.(?:{_EXTENSIONS})|[._-](?:ref|hyp|reference|hypothesis)|\.[a-z]{{2}}(?:-[a-z]{{2}})?)+$", re.I
 )

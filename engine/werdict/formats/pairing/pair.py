@@ -16,6 +16,7 @@ class Rules:
     by_position: bool = False
     # Whether a side without ids is known to be in the order of a side with them.
     in_order: bool = False
+    ignore_own_references: bool = False
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,8 @@ def _without_ids(reference: Transcripts, hypothesis: Transcripts, rules: Rules) 
         "ids_on_one_side",
         f"The {named} has ids ({first_few(ids, len(ids), 3)}), but the {bare} has none.",
         f"Give the {bare} the same ids, or set `pair_by_position` if both are in the same order. "
-        "If a file was taken for the wrong kind, set `format` to `kaldi`, `lines` or `document`.",
+        f"If the {bare}'s lines do start with ids, set `{bare}_format` to `kaldi`; if those of the {named} "
+        f"start with words, set `{named}_format` to `lines`.",
         field="hypothesis",
     )
 

@@ -12,6 +12,8 @@ from werdict.model.corpus import Scalar, Segment, Transcripts
 IGNORE = "IGNORE_TIME_SEGMENT_IN_SCORING"
 # The words of each recording and channel.
 Channels = dict[tuple[str, str], list[Segment]]
+# A start and an end, in seconds.
+Span = tuple[float, float]
 
 
 class Turn(NamedTuple):
@@ -169,3 +171,16 @@ def by_recording(side: Transcripts) -> Transcripts:
         unscored=None if has_words(side) else set_aside(unscored_turns(side), len(recordings)),
         markup=side.markup,
     )
+
+
+def shared_seconds(first: list[Span], second: list[Span]) -> float:
+    """Return for how long a span of the first list and one of the second go on together."""
+    return covered_seconds(first) + covered_seconds(second) - covered_seconds(first + second)
+
+
+def covered_seconds(spans: list[Span]) -> float:
+    total, reached = 0.0, float("-inf")
+    for start, end in sorted(spans):
+        total += max(0.0, end - max(start, reached))
+        reached = max(reached, end)
+    return total

@@ -2,14 +2,16 @@
 
 import json
 import re
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from werdict.errors import InputError, first_few
+from werdict.formats.decoding import TERMINAL_CODE
 from werdict.formats.pairing.ids import repeated_ids
 from werdict.formats.pairing.timelines import Timeline, Turn
-from werdict.formats.readers.documents import timed_texts
+from werdict.formats.readers.timed_tables import timed_texts
 from werdict.formats.safe_json import SPARE_VALUES, is_too_deep, parse_json
 from werdict.formats.source import Source
 from werdict.formats.tables import cells
@@ -19,6 +21,9 @@ from werdict.model.corpus import Transcripts
 
 _STRING_OR_NON_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|"))')
+# An escaped backslash is matched too, so that the one after it is not taken for an escape.
+_ESCAPED_TERMINAL_CODE = re.compile(rf"(\\\\)|\\u001[bB]{TERMINAL_CODE}")
+_BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}(?=\s*\{)", re.MULTILINE)
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
 
 
@@ -33,6 +38,11 @@ def is_json(source: Source) -> bool:
     return bool(_JSON_START.match(source.start()))
 
 
+def is_surely_json(source: Source) -> bool:
+    """Speech may start with a bracket and a quote, but would not also end as JSON does."""
+    return is_json(source) and (source.start()[0] == "{" or source.text[-200:].rstrip().endswith("]"))
+
+
 def is_json_lines(source: Source) -> bool:
     lines = source.filled_lines()
     first, second = next(lines, (0, ""))[1], next(lines, None)
@@ -42,19 +52,46 @@ def is_json_lines(source: Source) -> bool:
 def parsed(source: Source) -> Any:
     """Return the value of a JSON file, parsing it on the first call."""
     if source.text:
-        # The parser takes bytes, and needs the memory that a second copy would hold.
-        if source.encoding != "utf-8":
-            source.data = source.text.encode()
-        source.text = ""
+        text = _without_colours(source.text)
+        if text.startswith("{\n") and "\n}\n{" in text:
+            # Objects that were printed one after another, as by Vosk or jq.
+            text = "[" + _BETWEEN_INDENTED_OBJECTS.sub("},", text) + "]"
+        source.data, source.text = text.encode(), ""
+        # The parser needs the memory that a second copy would hold.
+        del text
         source.json = _parse(source, source.data)
     return source.json
 
 
-def read_json_lines(source: Source) -> Table | Timeline:
+def _without_colours(text: str) -> str:
+    return _ESCAPED_TERMINAL_CODE.sub(r"\1", text) if "\\" in text and "\\u001" in text else text
+
+
+def read_values(source: Source, most: int | None = None) -> list[Any]:
+    """Return the first values of JSON Lines or of a JSON list. Any other JSON is one value."""
+    if source.text and is_json_lines(source):
+        lines = islice(source.filled_lines(), most)
+        return [_record(source, number, _without_colours(line)) for number, line in lines]
+    value = parsed(source)
+    return value[:most] if isinstance(value, list) else [value]
+
+
+def first_records(source: Source, keys: tuple[str, ...], most: int) -> list[dict[str, Any]]:
+    """Return the first objects for a sniffer, or none if the text's start lacks all these keys."""
+    if source.text and not any(f'"{key}"' in source.text[:20_000] for key in keys):
+        return []
+    found = read_values(source, most)
+    return found if set(map(type, found)) == {dict} else []
+
+
+def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
+    if not source.text:
+        # A sniffer has parsed the file's one line.
+        return _from_list(source, read_values(source), "")
     columns: dict[str, list[Any]] = {}
     size, first = 0, 1
     numbers: list[int] = []
-    for chunk in source.chunks():
+    for chunk in map(_without_colours, source.chunks()):
         lines = chunk.removesuffix("\n").split("\n")
         rows: Any = range(first, first + len(lines))
         first += len(lines)
@@ -123,8 +160,15 @@ def _from_list(source: Source, items: list[Any], path: str) -> Table | Timeline 
 
 
 def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Transcripts:
+    if not value and not source.is_alone:
+        # Google's whole answer to silence.
+        return Transcripts([], [])
     kinds = set(map(type, value.values()))
-    if header_strength(list(value)[: cells.MAX_COLUMNS], source):
+    names = list(islice(value, cells.MAX_COLUMNS))
+    names_columns = (
+        kinds == {list} and len(names) > 1 if source.role == "labels" else header_strength(names, source)
+    )
+    if names_columns:
         is_columns = kinds == {list} and len(set(map(len, value.values()))) == 1
         columns = value if is_columns else cells.columns_of([value], source.name)
         return Table(columns, len(next(iter(columns.values()))), source.name)
@@ -153,6 +197,8 @@ def _from_object(source: Source, value: dict[str, Any]) -> Table | Timeline | Tr
 
 def _table_or_seglst(table: Table) -> Table | Timeline:
     if not {"session_id", "words"} <= table.columns.keys() or "id" in table.columns:
+        return table
+    if "text" in table.columns and not table.holds_only("words", str):
         return table
     segments = timed_texts(table, "words", "start_time", "end_time")
     recordings = cells.ids(table, "session_id")

@@ -1,8 +1,13 @@
 """Rev's .nlp: a header, and then one word on each line."""
 
+from itertools import zip_longest
+
+from werdict.errors import InputError
 from werdict.formats.readers.documents import joined_document, seconds, turns
 from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
+
+_NO_TIME = {"", "nan", "none", "null", "na"}
 
 
 def is_nlp(source: Source) -> bool:
@@ -10,29 +15,50 @@ def is_nlp(source: Source) -> bool:
 
 
 def read_nlp(source: Source) -> Transcripts:
-    """The token column alone is the text, as in Rev's own scorer."""
-    lines = source.filled_lines()
-    number, header = next(lines, (1, ""))
+    return joined_document(source, turns(word for word in words_of(source, columns_of(source)) if word.text))
+
+
+def columns_of(source: Source) -> dict[str, list[str]]:
+    """Return every column, `tags` and `wer_tags` among them, by its name in lower case."""
+    header, *lines = filter(None, map(str.strip, source.lines()))
     names = [name.strip().lower() for name in header.split("|")]
     if names[0] != "token":
         detail = f"An .nlp file starts with a header such as token|speaker|ts|endTs, not {quoted(header)}."
-        raise source.fault("malformed_file", detail, "Add the header, or set `format`.", number)
-    places = [names.index(name) if name in names else None for name in ("speaker", "ts", "endts")]
-    least = max(place or 0 for place in places) + 1
-    words = []
-    for number, line in lines:
-        if line == header:
-            continue
-        fields = line.split("|")
+        raise source.fault("malformed_file", detail, "Add the header, or set `format`.", source.line_of(0))
+    rows = [line.split("|") for line in lines if line != header]
+    least = max(place for place, name in enumerate(names) if name in ("token", "speaker", "ts", "endts")) + 1
+    if min(map(len, rows), default=least) < least:
+        raise _misfit(source, next(row for row, fields in enumerate(rows) if len(fields) < least))
+    columns = zip(names, zip_longest(*rows, fillvalue=""), strict=False)
+    return {name: list(map(str.strip, column)) for name, column in columns}
+
+
+def words_of(source: Source, columns: dict[str, list[str]]) -> list[Segment]:
+    """Return one segment for each row: its token, between the marks of the punctuation columns."""
+    blank = [""] * len(columns.get("token", ()))
+    parts = (columns.get(name, blank) for name in ("prepunctuation", "token", "punctuation"))
+    speakers = [speaker or None for speaker in columns.get("speaker", blank)]
+    starts, ends = (_times(source, columns.get(name, blank)) for name in ("ts", "endts"))
+    return list(map(Segment, map("".join, zip(*parts, strict=True)), speakers, starts, ends))
+
+
+def _times(source: Source, column: list[str]) -> list[float | None]:
+    times: list[float | None] = []
+    for value in column:
         try:
-            if len(fields) < least:
-                raise ValueError(line)
-            speaker, start, end = ["" if place is None else fields[place].strip() for place in places]
-            span = seconds(start) if start else None, seconds(end) if end else None
+            times.append(seconds(value) if value else None)
         except ValueError:
-            detail = f"The line {quoted(line)} does not fit the header {quoted(header)}."
-            remedy = "Give every word the header's fields, with times in seconds."
-            raise source.fault("malformed_file", detail, remedy, number) from None
-        if token := fields[0].strip():
-            words.append(Segment(token, speaker or None, *span))
-    return joined_document(source, turns(words))
+            # Earnings-21 has a full stop that slipped into a column of times.
+            if "".join(filter(str.isalnum, value.lower())) not in _NO_TIME:
+                raise _misfit(source, len(times)) from None
+            times.append(None)
+    return times
+
+
+def _misfit(source: Source, row: int) -> InputError:
+    (_, header), *lines = source.filled_lines()
+    number, line = [(number, line) for number, line in lines if line != header][row]
+    detail = f"The line {quoted(line)} does not fit the header {quoted(header)}."
+    return source.fault(
+        "malformed_file", detail, "Give every word the header's fields, with times in seconds.", number
+    )

@@ -1,19 +1,41 @@
 """Plain text: one document, one utterance a line, or Kaldi's `id text`."""
 
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
-from werdict.formats.readers.documents import document
+from werdict.formats.pairing.timelines import joined
+from werdict.formats.readers import speaker_labels
+from werdict.formats.readers.documents import document, joined_document, turns
 from werdict.formats.source import Source
-from werdict.model.corpus import Transcripts
+from werdict.model.corpus import Segment, Transcripts
 
 
 def read_document(source: Source) -> Transcripts:
-    return document(source, " ".join(line for _, line in source.filled_lines()))
+    return text_document(source, source.text)
+
+
+def text_document(source: Source, text: str) -> Transcripts:
+    """Return a text's lines as one utterance, with the speakers that its labels name."""
+    lines = [*filter(None, map(str.strip, text.split("\n")))]
+    if speaker_labels.may_hold_labels(text):
+        blocks = speaker_labels.with_speakers([[Segment(line)] for line in lines], source, in_captions=False)
+        segments = [segment for block in blocks for segment in block]
+        if any(segment.speaker for segment in segments):
+            return joined_document(source, turns(segments))
+        lines = [segment.text for segment in segments]
+    return document(source, " ".join(lines))
 
 
 def read_lines(source: Source) -> Transcripts:
     text = source.text.removesuffix("\n")
     source.check_count(text.count("\n") + 1)
-    return Transcripts(list(map(str.strip, text.split("\n"))) if source.text else [])
+    lines = list(map(str.strip, text.split("\n"))) if source.text else []
+    if not speaker_labels.starts_with_label(source):
+        return Transcripts(lines)
+    filled = [[Segment(line)] for line in lines if line]
+    labelled = iter(speaker_labels.with_speakers(filled, source, in_captions=False))
+    blocks = [next(labelled) if line else [] for line in lines]
+    return Transcripts(
+        [*map(joined, blocks)], speakers=[block[0].speaker if block else None for block in blocks]
+    )
 
 
 def read_kaldi(source: Source) -> Transcripts:

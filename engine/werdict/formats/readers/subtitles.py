@@ -1,35 +1,48 @@
-"""SRT and WebVTT. Markup is removed, no cue is dropped silently, and rolling captions count once."""
+"""SRT and WebVTT. Markup and labels are removed, no cue is dropped silently, and speech counts once."""
 
 import html
 import re
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby
+from operator import attrgetter
 
 from werdict.formats.pairing.timelines import in_time_order, joined
+from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import joined_document
+from werdict.formats.readers.repeated_cues import Cue, each_once
 from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
 _TIMING = re.compile(rf"{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
-_BROKEN_TIMING = re.compile(r"\d*:\S*\d\s*(?:-+ ?>|[–—→]>?)|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s")
+_BROKEN_TIMING = re.compile(r"\d*:\S*\d\s*-- ?>|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s*(?:[\s–—→]|-+ ?>)")
+# A range such as 9:00–5:00 may be said, so it is a cue's times only where those are due.
+_RANGE = re.compile(r"\d*:\S*\d\s*(?:-+ ?>|[–—→]>?)[\s\d:.,]*")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
+_GLUED_HEADER = re.compile(r"(?<=\S)\ufeff?WEBVTT(?=\n(?:\n|X-TIMESTAMP-MAP))")
+_MPEG_TIME = re.compile(r"MPEGTS:(\d{1,12})")
+_LOCAL_TIME = re.compile(f"LOCAL:{_TIME}")
+_MPEG_TICKS = 90_000
 # Only the formats' own tags: <unk> and its like are text.
 _MARKUP = re.compile(
-    r"</?(?:[cibusv]|lang|ruby|font|span|em|strong)(?:[.\s][^<>]{0,200})?>|<[\d:.,]+>|<rt>[^<]*(?:</rt>)?|\{\\[^{}]*\}|\{/?[ibu]\}",
+    r"</?(?:[cibusv]|lang|ruby|font|span|em|strong)(?:[.\s][^<>]{0,200})?>|<[\d:.,]+>|<r[tp]>[^<]*(?:</r[tp]>)?"
+    r"|\{\\[^{}]*\}|\{/?[ibu]\}",
     re.I,
 )
-_BREAK = re.compile(r"<br\s?/?>|\\N")
+_MAY_BE_MARKUP = re.compile(r"[<{&\\]")
+_HIGHLIGHT_END = re.compile(r"</(?:[ubc]|font|span|strong)(?:\.[^<>]{0,200})?>|\{\\(?:[ub]0|r|1?c)\}", re.I)
+_WORD_TIME = re.compile(r"<\d[\d:.,]+>")
+_SPACE = re.compile(r"<br\s?/?>|\\[Nh]|&nbsp\b;?")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[a-zA-Z]{2,10});")
-# A caption that rolls on follows the one before it within this many seconds.
-_ROLL_GAP = 0.5
+# Downloaded captions are often escaped twice.
+_ENTITY = re.compile(r"&(?:amp;(?=#\d+;|[lg]t;|quot;|amp;))?(#\d{1,7};|#x[\da-fA-F]{1,6};|[a-zA-Z]{2,10};)")
 
 
-@dataclass
-class _Cue:
+@dataclass(slots=True)
+class _RawCue:
     start: float
     end: float
+    part: int
     lines: list[str] = field(default_factory=list)
 
 
@@ -38,10 +51,12 @@ def is_webvtt(source: Source) -> bool:
 
 
 def is_srt(source: Source) -> bool:
-    return any(map(_TIMING.fullmatch, source.sample()[:5]))
+    return "-->" in source.start() and any(map(_TIMING.fullmatch, source.sample()[:5]))
 
 
 def read_webvtt(source: Source) -> Transcripts:
+    if source.text.count("WEBVTT") > 1:
+        source.text = _GLUED_HEADER.sub("\nWEBVTT", source.text)
     return _read(source, is_vtt=True)
 
 
@@ -50,46 +65,42 @@ def read_srt(source: Source) -> Transcripts:
 
 
 def _read(source: Source, is_vtt: bool) -> Transcripts:
-    cues = [_spoken_lines(cue) for cue in _cues(source, is_vtt)]
-    cues = [cue for cue in cues if cue]
-    repeats = [0, *(_carried_over(*pair) for pair in pairwise(cues))]
-    if _is_rolling(cues, repeats):
-        source.warnings.append(
-            "The captions roll, so text that a cue repeats from the one before counts once."
-        )
-        cues = [_without_first(cue, count) for cue, count in zip(cues, repeats, strict=True)]
-    runs = [list(lines) for cue in cues for _, lines in groupby(cue, key=lambda line: line.speaker)]
-    segments = [lines[0]._replace(text=joined(lines)) for lines in runs]
+    cues = [cue for cue in map(_without_markup, _cues(source, is_vtt)) if cue.lines]
+    blocks = speaker_labels.with_speakers(each_once(cues, source), source, in_captions=True)
+    runs = [list(lines) for block in blocks for _, lines in groupby(block, attrgetter("speaker"))]
+    segments = [lines[0]._replace(text=joined(lines)) if lines[1:] else lines[0] for lines in runs]
     return joined_document(source, in_time_order(segments))
 
 
-def _cues(source: Source, is_vtt: bool) -> list[_Cue]:
+def _cues(source: Source, is_vtt: bool) -> list[_RawCue]:
     lines = [*map(str.strip, source.lines()), ""]
-    cues: list[_Cue] = []
-    in_note = False
+    cues: list[_RawCue] = []
+    in_note, part = False, 0
+    # Each segment of a stream may count its times from a point of its own.
+    origins: list[float] = []
     for index, line in enumerate(lines[:-1]):
+        if not line:
+            continue
         starts_block = not index or not lines[index - 1]
         if timing := _TIMING.fullmatch(line):
-            cues.append(_Cue(_seconds(*timing.groups()[:4]), _seconds(*timing.groups()[4:])))
+            shift, times = origins[-1] - origins[0] if origins else 0, timing.groups()
+            cues.append(_RawCue(_seconds(times[:4], shift), _seconds(times[4:], shift), part))
             in_note = False
-        elif not line:
-            continue
-        elif is_vtt and starts_block and _NOT_A_CUE.match(line):
-            in_note = True
-        elif _BROKEN_TIMING.match(line) and (not in_note or starts_block):
-            detail = f"The cue's times {quoted(line)} cannot be read."
-            remedy = (
-                f"Write them as 00:01:02{'.' if is_vtt else ','}500 --> 00:01:04{'.' if is_vtt else ','}000."
+        elif is_vtt and (line == "WEBVTT" or (starts_block and _NOT_A_CUE.match(line))):
+            in_note, part = True, part + line.startswith("WEBVTT")
+        elif is_vtt and line.startswith("X-TIMESTAMP-MAP"):
+            ticks, local = _MPEG_TIME.search(line), _LOCAL_TIME.search(line)
+            origins.append(
+                (int(ticks[1]) / _MPEG_TICKS if ticks else 0) - (_seconds(local.groups()) if local else 0)
             )
+        elif _is_broken_timing(lines, index) and (not in_note or starts_block):
+            detail = f"The cue's times {quoted(line)} cannot be read."
+            mark = "." if is_vtt else ","
+            remedy = f"Write them as 00:01:02{mark}500 --> 00:01:04{mark}000."
             raise source.fault("malformed_file", detail, remedy, index + 1)
         elif in_note or _is_cue_name(lines, index, is_vtt):
             continue
-        elif not cues or (
-            starts_block
-            and line.isdigit()
-            and lines[index + 1]
-            and not _BROKEN_TIMING.match(lines[index + 1])
-        ):
+        elif not cues or (starts_block and line.isdigit() and lines[index + 1]):
             detail = f"The text {quoted(line)} belongs to no cue with times."
             raise source.fault("malformed_file", detail, "Add the cue's times, or set `format`.", index + 1)
         else:
@@ -97,67 +108,55 @@ def _cues(source: Source, is_vtt: bool) -> list[_Cue]:
     return cues
 
 
+def _is_broken_timing(lines: list[str], index: int) -> bool:
+    if ":" not in lines[index]:
+        return False
+    if _BROKEN_TIMING.match(lines[index]):
+        return True
+    # Times are due on a block's first line, or below its name.
+    above = lines[max(index - 2, 0) : index]
+    is_due = not (len(above) == 2 and all(above)) and not any(map(_TIMING.fullmatch, above))
+    return is_due and bool(_RANGE.fullmatch(lines[index]))
+
+
 def _is_cue_name(lines: list[str], index: int, is_vtt: bool) -> bool:
     line, following = lines[index], lines[index + 1]
     starts_block = not index or not lines[index - 1]
-    if "-->" in following or _BROKEN_TIMING.match(following):
+    if "-->" in following or _is_broken_timing(lines, index + 1):
+        if starts_block:
+            return is_vtt or line.isdigit()
         # With no blank line before it, a number is still a counter, unless it is a cue's only text.
-        is_only_text = bool(index) and bool(_TIMING.fullmatch(lines[index - 1]))
-        return (starts_block and (is_vtt or line.isdigit())) or (
-            line.isdigit() and not is_vtt and not is_only_text
-        )
+        return line.isdigit() and not is_vtt and not _TIMING.fullmatch(lines[index - 1])
     # Files whose line endings were converted twice have a blank line after every line.
     after_blank = lines[index + 2] if not following and index + 2 < len(lines) else ""
     return not is_vtt and starts_block and line.isdigit() and bool(_TIMING.fullmatch(after_blank))
 
 
-def _seconds(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
-    return float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(whole)}.{fraction or 0}")
+def _seconds(fields: tuple[str, ...], shift: float = 0) -> float:
+    hours, minutes, whole, fraction = fields
+    time = float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(whole)}.{fraction or 0}")
+    return round(time + shift, 3) if shift else time
 
 
-def _spoken_lines(cue: _Cue) -> list[Segment]:
-    spoken, speaker = [], None
+def _plain(text: str) -> str:
+    text = _MARKUP.sub("", _SPACE.sub(" ", text))
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}").strip("\u200e\u200f"), text)
+
+
+def _without_markup(cue: _RawCue) -> Cue:
+    whole = "\n".join(cue.lines)
+    if not _MAY_BE_MARKUP.search(whole):
+        lines = [Segment(" ".join(line.split()), None, cue.start, cue.end) for line in cue.lines]
+        return Cue(cue.start, cue.end, lines, (), cue.part)
+    lines, speaker = [], None
     for line in cue.lines:
         # Splitting on a pattern with one group gives text, speaker, text, speaker and so on.
         for index, part in enumerate(_VOICE.split(line)):
             if index % 2:
                 speaker = part.strip() or None
-                continue
-            plain = _ENTITY.sub(
-                lambda entity: html.unescape(entity[0]), _MARKUP.sub("", _BREAK.sub(" ", part))
-            )
-            if words := plain.split():
-                spoken.append(Segment(" ".join(words), speaker, cue.start, cue.end))
-    return spoken
-
-
-def _words(cue: list[Segment]) -> list[str]:
-    return [word for line in cue for word in line.text.split()]
-
-
-def _carried_over(before: list[Segment], cue: list[Segment]) -> int:
-    """Count a cue's first words that are the last lines of the cue before."""
-    if (cue[0].start or 0.0) - (before[0].end or 0.0) > _ROLL_GAP or len(before) > 4:
-        return 0
-    words = _words(cue)
-    for first in range(len(before)):
-        if before[first].speaker == cue[0].speaker and words[: len(shown := _words(before[first:]))] == shown:
-            return len(shown)
-    return 0
-
-
-def _is_rolling(cues: list[list[Segment]], repeats: list[int]) -> bool:
-    """Whether most cues carry text over and some add to it. Less may be people repeating themselves."""
-    added = [(cue, count) for cue, count in zip(cues, repeats, strict=False) if 0 < count < len(_words(cue))]
-    by_line = any(count == len(cue[0].text.split()) for cue, count in added)
-    return 2 * sum(map(bool, repeats)) > len(cues) - 1 and (by_line or len(added) > 2)
-
-
-def _without_first(cue: list[Segment], count: int) -> list[Segment]:
-    kept = []
-    for line in cue:
-        words = line.text.split()
-        if len(words) > count:
-            kept.append(line._replace(text=" ".join(words[count:])))
-        count = max(0, count - len(words))
-    return kept
+            elif words := _plain(part).split():
+                lines.append(Segment(" ".join(words), speaker, cue.start, cue.end))
+    # With times of its own for each word, a cue needs no copies to move a highlight.
+    pieces = [] if _WORD_TIME.search(whole) else _HIGHLIGHT_END.split(whole)[:-1]
+    lengths = (len("".join(_plain(piece).split())) for piece in pieces)
+    return Cue(cue.start, cue.end, lines, tuple(accumulate(lengths)), cue.part)

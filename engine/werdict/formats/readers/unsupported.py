@@ -1,57 +1,74 @@
-"""Files that have no reader, and would otherwise pass for plain text with their markup scored as words."""
+"""Files that have no reader, and would otherwise pass for text or be scored with their markup."""
 
 import re
 
 from werdict.errors import InputError
-from werdict.formats.source import Source, quoted
+from werdict.formats.source import Source
 
-_UNSUPPORTED = {
-    re.compile(r"\s*(?:<\?xml|<!doctype|<html|<tt[\s>])", re.I): "XML or HTML",
-    re.compile(r"\{\\rtf"): "RTF",
-    re.compile(r"%PDF-"): "PDF",
-    re.compile(r"\[Script Info\]"): "SubStation subtitles",
-    re.compile(r'File type = "ooTextFile'): "a Praat TextGrid",
-    re.compile(r"(?:SPEAKER|SPKR-INFO) \S+ \d+ \S+ \S+ <NA>"): "RTTM, which holds no words",
-    re.compile(r"\d+:\d\d:\d\d\.\d{3},\d+:\d\d:\d\d\.\d{3}\n"): "SBV subtitles",
-    re.compile(r"\[[\d:.]+ ?--?> ?[\d:.]+\]"): "a log with times in brackets",
+_EXPORT = "Export the transcript as plain text, SRT or a table."
+_TRANSCRIBE = "Give the transcript that a recognizer made of it."
+_BINARY = {
+    rb"%PDF-": ("PDF", _EXPORT),
+    rb"RIFF....(?:WAVE|AVI )|fLaC[\0\x80]|OggS\0|ID3[\2-\4]|\0...ftyp|NIST_1A\n|FORM....AIF|#!AMR"
+    rb"|\x1aE\xdf\xa3|0&\xb2u|\xff[\xe2\xe3\xf1-\xf3\xf9-\xfb].{0,600}\0\0": ("sound or video", _TRANSCRIBE),
+    rb"\x89PNG|\xff\xd8\xff[\xdb\xe0-\xee]|GIF8[79]a": ("a picture", _EXPORT),
+    rb"\xd0\xcf\x11\xe0\xa1\xb1": (
+        "an old or locked Office document",
+        "Save it without a password as .xlsx, or as plain text.",
+    ),
+    rb"BZh\d1AY&SY|\xfd7zXZ|7z\xbc\xaf|\(\xb5/\xfd|Rar!\x1a|.{257}ustar[\0 ]{1,2}[\0\x30]": (
+        "an archive other than zip or gzip",
+        "Unpack it, or pack the files as a zip.",
+    ),
+    rb"ARROW1\0|\xff\xff\xff\xff..\0\0|SQLite format 3\0|\x93NUMPY|\x80[\4\5]\x95|\x89HDF": (
+        "a program's own binary data",
+        "Export the table as CSV, JSON Lines or Parquet.",
+    ),
+    rb"ooBinaryFile": ("a binary Praat file", 'In Praat, choose "Save as text file".'),
 }
-_TIMED_LINE = re.compile(r"[\[(]\d+:\d\d[\d:.,]*[\])]|\d\d:\d\d:\d\d\b")
-_BARE_TIME = re.compile(r"(?:Speaker \d+\s+)?\d+:\d\d(?::\d\d)?")
-_SPEAKER_LABEL = re.compile(
-    r"\[?(?:((?i:speaker)[ _](?:\d{1,3}|[A-Z]))|[A-Z][A-Za-z.]{0,20}(?: [A-Z][A-Za-z]{0,20})?)\]?:\s"
-)
+_MARKUP = {
+    r"(?i:<\?xml|<!doctype|<html|<tt[\s>])": "XML or HTML",
+    r"\{\\rtf": "RTF",
+    r"\[Script Info\]": "SubStation subtitles",
+    r'"Praat chronological': "a chronological TextGrid",
+    r"(?:SPEAKER|SPKR-INFO) \S+ \d+ \S+ \S+ <NA>": "RTTM, which holds no words",
+    r"\d+:\d\d:\d\d\.\d{3},\d+:\d\d:\d\d\.\d{3}\n": "SBV subtitles",
+    r"\[[\d:.]+ ?--?> ?[\d:.]+\]": "a log with times in brackets",
+}
+# One group for each entry, so that the group that matched names the entry.
+_ANY_BINARY = re.compile(b"|".join(b"(%s)" % magic for magic in _BINARY), re.DOTALL)
+_ANY_MARKUP = re.compile("|".join(f"({start})" for start in _MARKUP))
+_TIMED_LINE = re.compile(r"(?:[^\W\d][^:\n]{0,40}:? )?[\[(]\d+:\d\d[\d:.,]*[\])]|\d\d:\d\d:\d\d\b")
+_BARE_TIME = re.compile(r"(?:Speaker \d+\s+|[^\W\d][^:\n]{0,40}\s\s)?\d+:\d\d(?::\d\d)?")
+
+
+def refuse_binary(source: Source) -> None:
+    if found := _ANY_BINARY.match(source.data):
+        kind, remedy = [*_BINARY.values()][(found.lastindex or 1) - 1]
+        raise source.fault(
+            "unsupported_format", f"The file is {kind}, not a transcript that can be read.", remedy
+        )
 
 
 def refuse_markup(source: Source) -> None:
-    start = source.start()
-    for pattern, kind in _UNSUPPORTED.items():
-        if pattern.match(start):
-            raise _unsupported(source, kind)
+    if found := _ANY_MARKUP.match(source.start()):
+        raise _unsupported(source, [*_MARKUP.values()][(found.lastindex or 1) - 1], _EXPORT)
 
 
-def refuse_annotated(source: Source) -> None:
-    if annotated := _annotation(source.sample()):
-        raise _unsupported(source, annotated)
-
-
-def _unsupported(source: Source, kind: str) -> InputError:
-    remedy = (
-        "Export it as plain text, SRT or a table, or set `format` to `document` or `lines` "
-        "to score it as it is."
-    )
-    return source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)
-
-
-def _annotation(lines: list[str]) -> str | None:
-    """Describe the times or labels that a transcript has beside its words, if it has any."""
-    if not lines:
-        return None
+def refuse_times(source: Source) -> None:
+    """Refuse a transcript that was made for reading, with times beside its words."""
+    if ":" not in source.text:
+        return
+    lines = source.sample()
     if 2 * sum(bool(_TIMED_LINE.match(line)) for line in lines) > len(lines):
-        return "a transcript with times before its lines"
-    if len(lines) > 3 and [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2:
-        return "a transcript with times between its lines"
-    labels = [label for line in lines if (label := _SPEAKER_LABEL.match(line))]
-    are_speakers = any(label[1] for label in labels) or len({label[0] for label in labels}) < len(labels)
-    if are_speakers and 2 * len(labels) > len(lines):
-        return f"a transcript with speakers' labels, such as {quoted(labels[0][0].strip())}"
-    return None
+        where = "before"
+    elif [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2:
+        where = "between"
+    else:
+        return
+    remedy = "Remove the times, or export it as SRT. Only if they were spoken, state the file's format."
+    raise _unsupported(source, f"a transcript with times {where} its lines", remedy)
+
+
+def _unsupported(source: Source, kind: str, remedy: str) -> InputError:
+    return source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from werdict.formats.pairing.likeness import letters
 from werdict.formats.source import Source
 
 
@@ -50,11 +51,12 @@ HYPOTHESES |= {"output", "modeloutput", "systemoutput", "predictions", "hypothes
 # Either side's text, depending on the other columns and on which side the file was given as.
 TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
 NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
+_KEY_NAMES = {name for name in (*IDS, *RECORDINGS, *SPEAKERS) if name.endswith(("id", "name", "path"))}
 _KNOWN = {*IDS, *SPEAKERS, *RECORDINGS, *REFERENCES, *HYPOTHESES, *TEXTS}
 
 
 def key_of(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return letters(name)
 
 
 def _is_text_name(key: str) -> bool:
@@ -63,6 +65,10 @@ def _is_text_name(key: str) -> bool:
 
 def header_strength(row: Sequence[str], source: Source) -> int:
     """Count a row's cells that are names of columns, or return 0 if none names a column of text."""
+    if source.role == "labels":
+        # A table of labels has no column of text, and may call its ids anything.
+        keys = [key_of(cell) for cell in row if cell.strip()]
+        return (len(keys) > 1) * (1 + any(key in _KEY_NAMES for key in keys))
     settings = source.settings
     given = [
         settings.reference_column,

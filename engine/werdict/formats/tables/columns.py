@@ -24,6 +24,8 @@ from werdict.formats.tables.column_names import (
 from werdict.model.corpus import Corpus, Scalar, Transcripts
 
 _QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
+# A hypothesis's metadata holds its file's own references under this key, until pairing has checked them.
+OWN_REFERENCE = "\0reference"
 
 
 class Columns:
@@ -42,8 +44,36 @@ class Columns:
             self._take_all(HYPOTHESES, settings.hypothesis_column)
             return self._labelled(*references)
         column = self._hypothesis()
+        own = self._own_reference()
         self._take_all(REFERENCES | TEXTS, settings.reference_column)
-        return self._labelled(cells.texts(self._table, column, _cell_text))
+        side = self._labelled(cells.texts(self._table, column, _cell_text))
+        return (
+            replace(side, metadata=side.metadata | {OWN_REFERENCE: self._table.columns[own]}) if own else side
+        )
+
+    def holds_both_sides(self) -> bool:
+        stated = self._source.settings.hypothesis_column
+        if not (self._stated(stated) if stated else self._find(HYPOTHESES)):
+            return False
+        self._free.pop((stated and self._stated(stated)) or "", None)
+        return self._own_reference() is not None
+
+    def _own_reference(self) -> str | None:
+        """Return the column of references in a table of hypotheses, if it has one."""
+        table, stated = self._table, self._source.settings.reference_column
+        named = [self._stated(stated)] if stated and not stated.isdecimal() else []
+        for name in [*named, *self._find(REFERENCES), *self._texts()]:
+            if name in self._free and table.holds_only(name, str, type(None)):
+                values = table.columns[name]
+                # A manifest for decoding fills `text` with a placeholder.
+                if key_of(name) not in TEXTS or table.size == 1 or values.count(values[0]) < table.size:
+                    return name
+        return None
+
+    def _texts(self) -> list[str]:
+        """Return the columns that could hold either side. Beside another, `words` is only a detail."""
+        found = self._find(TEXTS)
+        return [name for name in found if self._keys[name] != "words"] or found
 
     def pairs(self) -> Corpus:
         stated = self._source.settings.hypothesis_column
@@ -87,7 +117,9 @@ class Columns:
 
     def _only(self, role: str, *kinds: set[str]) -> str:
         for keys in kinds:
-            found = self._find(keys)
+            found = self._texts() if keys is TEXTS else self._find(keys)
+            if len(found) > 1:
+                found = [name for name in found if self._is_scalar(name)] or found
             if len(found) > 1:
                 listed = first_few(found, len(found))
                 raise self._no_column(f"Each of {listed} could hold the {role}", f"{role}_column")

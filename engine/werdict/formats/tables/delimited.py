@@ -80,7 +80,9 @@ def is_csv(source: Source) -> bool:
 def _delimiter_of_table(source: Source) -> str | None:
     """Return the delimiter if the content shows the text to be a table."""
     strength, delimiter, _ = find_layout(source, ",")
-    is_table = strength > 1 or source.role == "pairs" or _has_bare_columns(source.sample(), delimiter)
+    is_table = (
+        strength > 1 or source.role in ("pairs", "labels") or _has_bare_columns(source.sample(), delimiter)
+    )
     return delimiter if is_table else None
 
 

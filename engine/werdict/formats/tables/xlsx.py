@@ -4,14 +4,17 @@ import io
 import re
 import zipfile
 from functools import reduce
+from string import ascii_uppercase, digits
 from typing import Any
+from xml.etree import ElementTree
 
 from werdict.errors import first_few
 from werdict.formats.archives import is_zip
+from werdict.formats.decoding import without_display_codes
 from werdict.formats.safe_json import UNSTORABLE
 from werdict.formats.source import Source, quoted
 from werdict.formats.tables.cells import Table, check_width
-from werdict.formats.tables.column_names import header_strength, names_an_id
+from werdict.formats.tables.column_names import header_strength, key_of, names_an_id
 from werdict.formats.tables.headers import (
     HEADER_ROWS,
     find_header,
@@ -19,6 +22,7 @@ from werdict.formats.tables.headers import (
     implied_names,
     table_from_rows,
 )
+from werdict.formats.tables.number_formats import formatted_cells
 
 # The library lays a sheet out as a full rectangle, at about this cost a cell.
 _CELL_BYTES = 32
@@ -54,7 +58,7 @@ def read_workbook(source: Source) -> Table:
     else:
         head = [cells for cells in map(_cells, rows[:HEADER_ROWS]) if any(cells)]
         names = implied_names(head or [[""]], source, 1)
-    texts = [place for place, name in enumerate(names) if header_strength([name], source)]
+    texts = [] if source.role == "labels" else _text_places(names, source)
     id_place = names_an_id(names)
     numbered = list(enumerate(rows[index:], index + 1))
     for line, row in numbered:
@@ -62,7 +66,49 @@ def read_workbook(source: Source) -> Table:
             detail = "A cell of text in this row holds an error such as #NAME?, or a formula without a value."
             raise source.fault("invalid_value", detail, "Format the cell as text, and enter it again.", line)
         _check_row(source, line, [row[place] for place in texts], None if id_place is None else row[id_place])
+    _refuse_formatted_numbers(source, fitting[0], numbered, texts)
     return table_from_rows(names, ((line, _cells(row)) for line, row in numbered), source, may_be_short=True)
+
+
+def _text_places(names: list[str], source: Source) -> list[int]:
+    stated = f"{source.settings.reference_column},{source.settings.hypothesis_column}".replace(" ", "").split(
+        ","
+    )
+    return [
+        place
+        for place, name in enumerate(names)
+        if header_strength([name], source) or str(place + 1) in stated or key_of(name) == "utterance"
+    ]
+
+
+def _refuse_formatted_numbers(
+    source: Source, sheet: str, rows: list[tuple[int, list[Any]]], places: list[int]
+) -> None:
+    """Refuse 50%, $12.50 and 007, which are stored as 0.5, 12.5 and 7. Locales show them differently."""
+    numbers = [
+        (line, place, row[place])
+        for line, row in rows
+        for place in places
+        if type(row[place]) in (int, float)
+    ]
+    if not numbers:
+        return
+    try:
+        names = formatted_cells(source.data, sheet)
+    except (KeyError, StopIteration, ElementTree.ParseError):
+        detail = "The workbook's number formats cannot be read."
+        raise source.fault("malformed_file", detail, "Save it again as .xlsx, or as CSV UTF-8.") from None
+    formatted = {(name.lstrip(ascii_uppercase), _column(name.rstrip(digits).encode())) for name in names}
+    for line, place, value in numbers:
+        if (str(line), place + 1) in formatted or "" in names:
+            detail = (
+                f"A cell of text in this row is stored as the number {_shown(value)}, and shown in a number "
+                "format, such as a percentage or a currency."
+            )
+            remedy = (
+                'Save the sheet as "CSV UTF-8", which keeps what is shown, or enter the cell again as text.'
+            )
+            raise source.fault("invalid_value", detail, remedy, line)
 
 
 def _sheets(source: Source, data: bytes) -> tuple[dict[str, list[list[Any]]], set[tuple[int, int]]]:
@@ -95,7 +141,8 @@ def _survey(source: Source, data: bytes) -> set[tuple[int, int]]:
     cells = 0
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise zipfile.BadZipFile("it is another kind of document")
+            detail = "The file is a document of Word, OpenDocument or their like, and not an Excel workbook."
+            raise source.fault("unsupported_format", detail, "Save it as plain text, or a table as .xlsx.")
         for sheet in (archive.read(name) for name in archive.namelist() if name.endswith(".xml")):
             lost.update((int(row), _column(letters)) for letters, row in _LOST_CELL.findall(sheet))
             width = height = 0
@@ -127,6 +174,13 @@ def _check_row(source: Source, line: int, texts: list[Any], name: Any) -> None:
 
 def _cells(row: list[Any]) -> list[str]:
     return [
-        str(int(value)) if isinstance(value, float) and value.is_integer() else str(value).replace("\0", "")
+        without_display_codes(value.replace("\0", "")) if type(value) is str else _shown(value)
         for value in row
     ]
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, float):
+        # Excel shows 15 digits at most.
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+    return str(value).upper() if isinstance(value, bool) else str(value)

@@ -1,7 +1,7 @@
 """AWS Transcribe."""
 
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.recognition import Json, Recognition, segment
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
 from werdict.formats.source import Source
 from werdict.model.corpus import Segment
 
@@ -12,17 +12,32 @@ def matches(response: Json, _: Source) -> bool:
 
 def parse(response: Json) -> Recognition:
     results = response["results"]
+    transcript = " ".join(item["transcript"] for item in results["transcripts"])
     speakers = {
         item["start_time"]: item["speaker_label"]
-        for segment in (results.get("speaker_labels") or {}).get("segments", [])
-        for item in segment.get("items", [])
+        for turn in (results.get("speaker_labels") or {}).get("segments") or []
+        for item in turn.get("items", [])
     }
+    listed = (results.get("channel_labels") or {}).get("channels") or []
+    channels = {channel["channel_label"]: channel.get("items") or [] for channel in listed}
+    if not any(channels.values()):
+        channel = None
+        for item in results.get("items", []):
+            channel = item.get("channel_label", channel)
+            channels.setdefault(channel, []).append(item)
+    each = {name: Recognition(None, _turns(items, speakers)) for name, items in channels.items()}
+    if None in each:
+        return Recognition(transcript, _turns(results["items"], speakers))
+    return from_channels(each, transcript)
+
+
+def _turns(items: list[Json], speakers: dict[str, str]) -> list[Segment]:
     words: list[Segment] = []
-    for item in results.get("items", []):
+    for item in items:
         content, start = item["alternatives"][0]["content"], item.get("start_time")
         if item["type"] != "punctuation":
-            speaker = item.get("speaker_label") or speakers.get(start) or item.get("channel_label")
+            speaker = item.get("speaker_label") or speakers.get(item.get("start_time", ""))
             words.append(segment(content, speaker, start, item.get("end_time")))
         elif words:
             words[-1] = words[-1]._replace(text=words[-1].text + content)
-    return " ".join(item["transcript"] for item in results["transcripts"]), turns(words)
+    return turns(words)

@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from werdict.formats.pairing.timelines import in_time_order
-from werdict.formats.readers.vendors.channels import interleave
-from werdict.formats.readers.vendors.recognition import Json, Recognition, segment, stripped
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
 from werdict.model.corpus import Segment
@@ -18,14 +16,23 @@ def matches(response: Json, _: Source) -> bool:
 
 def parse(response: Json) -> Recognition:
     if "combinedPhrases" in response:
-        return _fast(response)
-    return _batch(response) if "combinedRecognizedPhrases" in response else _short(response)
+        phrases = [_phrase(one, one["text"], "Milliseconds", 1000) for one in response.get("phrases") or []]
+        return _channels(response["combinedPhrases"], "text", phrases)
+    if "combinedRecognizedPhrases" in response:
+        phrases = [
+            _phrase(one, best["display"], "InTicks", _TICKS)
+            for one in response.get("recognizedPhrases") or []
+            for best in (one.get("nBest") or [])[:1]
+        ]
+        return _channels(response["combinedRecognizedPhrases"], "display", phrases)
+    best = response["NBest"][0]["Display"] if response.get("NBest") else ""
+    transcript = text(response.get("DisplayText", best))
+    is_timed = {"Offset", "Duration"} <= response.keys()
+    return Recognition(transcript, [_phrase(_lower(response), transcript, "", _TICKS)[1]] if is_timed else [])
 
 
-def _combine(combined: list[str], pieces: list[tuple[int, Segment]]) -> Recognition:
-    if len(combined) > 1 and pieces:
-        return interleave(pieces)
-    return " ".join(combined), in_time_order(stripped([piece for _, piece in pieces]))
+def _lower(response: Json) -> Json:
+    return {key.lower(): value for key, value in response.items()}
 
 
 def _phrase(phrase: Json, words: Any, unit: str, per_second: int) -> tuple[int, Segment]:
@@ -34,24 +41,13 @@ def _phrase(phrase: Json, words: Any, unit: str, per_second: int) -> tuple[int, 
     return phrase.get("channel", 0), segment(words, phrase.get("speaker"), start, end, per_second)
 
 
-def _fast(response: Json) -> Recognition:
-    return _combine(
-        [item["text"] for item in response["combinedPhrases"]],
-        [_phrase(phrase, phrase["text"], "Milliseconds", 1000) for phrase in response.get("phrases", [])],
-    )
-
-
-def _batch(response: Json) -> Recognition:
-    return _combine(
-        [item["display"] for item in response["combinedRecognizedPhrases"]],
-        [
-            _phrase(phrase, best["display"], "InTicks", _TICKS)
-            for phrase in response.get("recognizedPhrases", [])
-            for best in (phrase.get("nBest") or [])[:1]
-        ],
-    )
-
-
-def _short(response: Json) -> Recognition:
-    best = response["NBest"][0]["Display"] if response.get("NBest") else ""
-    return text(response.get("DisplayText", best)), []
+def _channels(combined: list[Json], key: str, phrases: list[tuple[int, Segment]]) -> Recognition:
+    channels = {
+        one.get("channel", number): Recognition(text(one[key]), []) for number, one in enumerate(combined)
+    }
+    whole = text(combined[0][key]) if len(combined) == 1 else None
+    for channel, piece in phrases:
+        channels.setdefault(channel, Recognition(None, [])).segments.append(piece)
+    if whole is not None and phrases:
+        channels = {name: channel for name, channel in channels.items() if channel.segments}
+    return from_channels(channels, whole)

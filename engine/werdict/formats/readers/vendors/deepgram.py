@@ -1,8 +1,7 @@
 """Deepgram."""
 
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.channels import merge_channels
-from werdict.formats.readers.vendors.recognition import Json, Recognition, segment
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
 
@@ -12,12 +11,13 @@ def matches(response: Json, _: Source) -> bool:
 
 
 def parse(response: Json) -> Recognition:
-    def channel(best: Json) -> Recognition:
-        return text(best["transcript"]), turns(
-            segment(
-                word.get("punctuated_word", word["word"]), word.get("speaker"), word["start"], word["end"]
-            )
-            for word in best.get("words", [])
-        )
+    return from_channels(dict(enumerate(map(_channel, response["results"]["channels"]))))
 
-    return merge_channels([channel(item["alternatives"][0]) for item in response["results"]["channels"]])
+
+def _channel(channel: Json) -> Recognition:
+    best = (channel["alternatives"] or [{"transcript": ""}])[0]
+    words = (
+        segment(word.get("punctuated_word", word["word"]), word.get("speaker"), word["start"], word["end"])
+        for word in best.get("words") or []
+    )
+    return Recognition(text(best["transcript"]), turns(words))

@@ -1,10 +1,11 @@
 """ElevenLabs Scribe."""
 
+from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.channels import merge_channels
-from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, is_list_of, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
+from werdict.model.corpus import Segment
 
 
 def matches(response: Json, _: Source) -> bool:
@@ -13,14 +14,23 @@ def matches(response: Json, _: Source) -> bool:
 
 
 def parse(response: Json) -> Recognition:
-    return merge_channels([_channel(channel) for channel in response.get("transcripts") or [response]])
+    if "transcripts" not in response:
+        return _channel(response)
+    listed = enumerate(response["transcripts"])
+    return from_channels({one.get("channel_index", number): _channel(one) for number, one in listed})
 
 
 def _channel(response: Json) -> Recognition:
-    words = [
-        segment(word["text"], word.get("speaker_id"), word.get("start"), word.get("end"))
-        if word.get("type") != "spacing"
-        else segment(word["text"], word.get("speaker_id"), None, None)
-        for word in response["words"]
+    words: list[Segment] = []
+    for word in response["words"]:
+        if word.get("type") in ("spacing", "audio_event"):
+            # A sound such as (laughter) parts two words as a space does.
+            words.append(Segment(" ", words[-1].speaker if words else None))
+        else:
+            words.append(segment(word["text"], word.get("speaker_id"), word.get("start"), word.get("end")))
+    is_spaced = any(word.get("type") == "spacing" for word in response["words"])
+    pieces = [
+        turn._replace(text=" ".join(turn.text.split())) for turn in turns(words, "" if is_spaced else " ")
     ]
-    return text(response["text"]), turns(words, separator="")
+    has_events = any(word.get("type") == "audio_event" for word in response["words"])
+    return Recognition(joined(pieces) if has_events else text(response["text"]), pieces)

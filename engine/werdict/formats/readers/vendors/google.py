@@ -1,15 +1,14 @@
 """Google Cloud Speech-to-Text, versions 1 and 2."""
 
 import re
-from operator import itemgetter
 
+from werdict.formats.pairing.likeness import letters
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.channels import interleave, merge_channels
 from werdict.formats.readers.vendors.recognition import (
     Json,
     Recognition,
-    letters,
+    from_channels,
     segment,
 )
 from werdict.formats.source import Source
@@ -18,6 +17,8 @@ from werdict.model.corpus import Segment
 
 # What Google sends beside its results, and alone for a silent recording.
 _BILLS = {"totalBilledTime", "total_billed_time", "totalBilledDuration", "total_billed_duration"}
+# A silent result has no alternatives.
+_RESULT_KEYS = {"alternatives", "resultEndOffset", "resultEndTime", "result_end_offset", "result_end_time"}
 
 
 def is_billed(response: Json) -> bool:
@@ -36,7 +37,7 @@ def matches(response: Json, source: Source) -> bool:
             for file in results.values()
         )
     return isinstance(results, list) and any(
-        isinstance(item, dict) and "alternatives" in item for item in results
+        isinstance(item, dict) and item.keys() & _RESULT_KEYS for item in results
     )
 
 
@@ -61,22 +62,21 @@ def _results(response: Json) -> Recognition:
             transcript = "" if best.keys() <= {"confidence", "words"} else best["transcript"]
             end = result.get("resultEndTime", result.get("resultEndOffset"))
             # Channels count from 1, and client libraries write 0 for none.
-            finals.append(((result.get("channelTag") or 1) - 1, best, segment(transcript, None, None, end)))
-    channels: dict[int, list[Json]] = {}
-    for number, best, _ in sorted(finals, key=itemgetter(0)):
-        channels.setdefault(number, []).append(best)
-    recognitions = [_google_channel(results) for results in channels.values()]
-    has_times = all(
-        pieces and pieces[0].start is not None for transcript, pieces in recognitions if transcript.strip()
-    )
-    if len(recognitions) == 1 or has_times:
-        return merge_channels(recognitions)
+            finals.append((result.get("channelTag") or 1, best, segment(transcript, None, None, end)))
+    results: dict[int, list[Json]] = {}
+    for number, best, _ in finals:
+        results.setdefault(number, []).append(best)
+    channels = {number: _channel(listed) for number, listed in results.items()}
+    spoken = [one.segments for one in channels.values() if (one.text or "").strip()]
+    if len(channels) == 1 or all(pieces and pieces[0].start is not None for pieces in spoken):
+        return from_channels(channels)
+    # Without timed words, the results themselves are the turns.
     if all(piece.end is not None for _, _, piece in finals):
         finals.sort(key=lambda one: one[2].end or 0.0)
-    return interleave([(number, piece) for number, _, piece in finals])
+    return Recognition(None, [piece for _, _, piece in finals], [str(number) for number, _, _ in finals])
 
 
-def _google_channel(results: list[Json]) -> Recognition:
+def _channel(results: list[Json]) -> Recognition:
     def timed(result: Json) -> list[Segment]:
         return [
             segment(
@@ -100,4 +100,4 @@ def _google_channel(results: list[Json]) -> Recognition:
         words = [] if repeats else words
         if repeats and letters(results[-1].get("transcript", "")) == letters(joined(last)):
             results = results[-1:]
-    return " ".join(result.get("transcript", "") for result in results), turns(words + last)
+    return Recognition(" ".join(result.get("transcript", "") for result in results), turns(words + last))

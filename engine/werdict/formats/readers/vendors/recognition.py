@@ -1,23 +1,39 @@
 """What the readers of all vendors' JSON share."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from werdict.formats.readers.documents import seconds
 from werdict.formats.tables.cells import text
 from werdict.model.corpus import Segment
 
 Json = dict[str, Any]
-# The text that a vendor presents as the transcript, and its timed segments.
-Recognition = tuple[str, list[Segment]]
+
+
+class Recognition(NamedTuple):
+    # What the vendor presents as the transcript; None if it has only one for each channel.
+    text: str | None
+    segments: list[Segment]
+    # Each segment's channel, as the vendor numbers it.
+    channels: Sequence[str] = ()
+
+
+def from_channels(channels: Mapping[Any, Recognition], text: str | None = None) -> Recognition:
+    """Put together the channels that a vendor transcribed apart."""
+    pieces = [
+        (str(name), piece)
+        for name, one in channels.items()
+        for piece in one.segments or [Segment(one.text or "")]
+    ]
+    if len(channels) == 1:
+        (only,) = channels.values()
+        text = only.text if text is None else text
+    return Recognition(text, [piece for _, piece in pieces], [name for name, _ in pieces])
 
 
 def is_list_of(items: Any, key: str) -> bool:
     """Return whether a value is a list of objects that have this key."""
     return isinstance(items, list) and bool(items) and isinstance(items[0], dict) and key in items[0]
-
-
-def letters(transcript: str) -> str:
-    return "".join(filter(str.isalnum, transcript.casefold()))
 
 
 def segment(words: Any, speaker: Any, start: Any, end: Any, per_second: int = 1) -> Segment:

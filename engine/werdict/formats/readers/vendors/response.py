@@ -3,13 +3,18 @@
 from collections.abc import Callable
 
 from werdict.errors import first_few
+from werdict.formats.pairing.likeness import letters
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers.documents import document
 from werdict.formats.readers.json_files import parsed
+from werdict.formats.readers.plain import text_document
+from werdict.formats.readers.speaker_labels import may_hold_labels, with_speakers
+from werdict.formats.readers.vendors.channels import merge_channels
 from werdict.formats.readers.vendors.google import is_billed
-from werdict.formats.readers.vendors.recognition import Json, Recognition, letters
+from werdict.formats.readers.vendors.recognition import Json, Recognition
 from werdict.formats.source import Source, quoted
-from werdict.model.corpus import Transcripts
+from werdict.formats.tables.column_names import HYPOTHESES, key_of
+from werdict.model.corpus import Segment, Transcripts
 
 _UNFINISHED = ("error", "failed", "queued", "processing", "in_progress", "notstarted", "running")
 # An error, or the receipt for a job, has no other keys than these. They would pass for ids with their texts.
@@ -17,8 +22,13 @@ _NOTICE_KEYS = {"name", "message", "detail", "code", "err_code", "err_msg", "req
 
 
 def sniff_response(matches: Callable[[Json, Source], bool], source: Source) -> bool:
-    response = _response(source) if source.role != "pairs" else None
-    return response is not None and matches(response, source)
+    response = _response(source) if source.role in ("reference", "hypothesis") else None
+    return response is not None and matches(response, source) and not _is_manifest(response)
+
+
+def _is_manifest(record: Json) -> bool:
+    """Whether this is a manifest's only record. Its `text` would be the reference, and not the transcript."""
+    return any(isinstance(value, str) and key_of(key) in HYPOTHESES for key, value in record.items())
 
 
 def _response(source: Source) -> Json | None:
@@ -34,8 +44,12 @@ def _response(source: Source) -> Json | None:
 
 def read_response(parse: Callable[[Json], Recognition], source: Source) -> Transcripts:
     response = _response(source)
+    return as_document(source, lambda: parse(response or {}))
+
+
+def as_document(source: Source, parse: Callable[[], Recognition]) -> Transcripts:
     try:
-        transcript, segments = parse(response or {})
+        recognition = parse()
     except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as fault:
         problem = (
             f"lacks {quoted(fault.args[0])}"
@@ -46,15 +60,33 @@ def read_response(parse: Callable[[Json], Recognition], source: Source) -> Trans
         raise source.fault(
             "malformed_file", detail, "Upload the response as the service returned it."
         ) from None
-    timed, whole = letters(joined(segments)), letters(transcript)
-    if timed != whole and sorted(timed) != sorted(whole):
+    transcript, segments = merge_channels(recognition, source)
+    timed = joined(segments)
+    if segments and timed != transcript and not _has_same_letters(timed, transcript):
         if any(piece.speaker for piece in segments):
             source.warnings.append(
                 "A response's timed words differ from its transcript; cpWER uses the words."
             )
         else:
             segments = []
+    if may_hold_labels(transcript):
+        transcript, segments = _without_labels(source, transcript, segments)
     return document(source, " ".join(transcript.split()), segments)
+
+
+def _has_same_letters(first: str, second: str) -> bool:
+    first, second = letters(first), letters(second)
+    return first == second or sorted(first) == sorted(second)
+
+
+def _without_labels(source: Source, transcript: str, segments: list[Segment]) -> tuple[str, list[Segment]]:
+    """Take out the labels that a tool has written into the text itself."""
+    if not segments:
+        whole = text_document(source, transcript)
+        return whole.texts[0], (whole.segments and whole.segments[0]) or []
+    blocks = with_speakers([[piece] for piece in segments], source, in_captions=False)
+    labelled = [piece for block in blocks for piece in block]
+    return (transcript, segments) if labelled == segments else (joined(labelled), labelled)
 
 
 def _refuse_unfinished(source: Source, response: Json) -> None:

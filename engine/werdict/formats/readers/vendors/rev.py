@@ -18,4 +18,4 @@ def parse(response: Json) -> Recognition:
         for monologue in response["monologues"]
     ]
     pieces = [turn for elements in monologues for turn in turns(elements, separator="")]
-    return " ".join("".join(item.text for item in elements) for elements in monologues), pieces
+    return Recognition(" ".join("".join(item.text for item in elements) for elements in monologues), pieces)

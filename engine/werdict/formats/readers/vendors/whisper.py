@@ -1,18 +1,30 @@
 """OpenAI's API, Whisper, WhisperX and the transformers pipeline."""
 
+import re
+from typing import Any
+
+from werdict.formats.pairing.likeness import letters
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment, stripped
+from werdict.formats.readers.vendors.recognition import (
+    Json,
+    Recognition,
+    is_list_of,
+    segment,
+    stripped,
+)
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
 from werdict.formats.tables.column_names import header_strength, names_an_id
+from werdict.model.corpus import Segment
 
 
 def matches(response: Json, source: Source) -> bool:
-    if is_list_of(response.get("segments"), "start"):
+    if is_list_of(response.get("segments"), "start") or is_list_of(response.get("segments"), "start_time"):
         return True
     if not isinstance(response.get("text"), str):
-        return False
+        is_silent = [] in (response.get("segments"), response.get("chunks"))
+        return is_silent and not header_strength(list(response), source)
     if {"segments", "words", "chunks"} & response.keys():
         return True
     return names_an_id(list(response)) is None and header_strength(list(response), source) <= 1
@@ -20,18 +32,29 @@ def matches(response: Json, source: Source) -> bool:
 
 def parse(response: Json) -> Recognition:
     if segments := response.get("segments"):
-        pieces = [
-            segment(item["text"], item.get("speaker"), item.get("start"), item.get("end"))
-            for item in segments
-        ]
+        pieces = [_timed(item["text"], item) for item in segments]
     elif chunks := response.get("chunks"):
         pieces = [segment(chunk["text"], chunk.get("speaker"), *chunk["timestamp"]) for chunk in chunks]
     else:
         pieces = turns(
-            segment(
-                word.get("word", word.get("text")), word.get("speaker"), word.get("start"), word.get("end")
-            )
-            for word in response.get("words") or []
+            _timed(word.get("word", word.get("text")), word) for word in response.get("words") or []
         )
     pieces = stripped(pieces)
-    return text(response.get("text", joined(pieces))), pieces
+    if "text" not in response:
+        return Recognition(joined(pieces), pieces)
+    transcript = text(response["text"])
+    # With speakers, OpenAI starts each turn of the text with its label.
+    if speakers := "|".join({re.escape(piece.speaker) for piece in pieces if piece.speaker}):
+        unlabelled = re.sub(rf"(?<!\S)(?:(?i:speaker)[ _])?\[?(?:{speakers})\]?:(?!\S)", "", transcript)
+        transcript = unlabelled if letters(transcript) != letters(joined(pieces)) else transcript
+    return Recognition(transcript, pieces)
+
+
+def _timed(words: Any, item: Json) -> Segment:
+    speaker = item.get("speaker")
+    return segment(
+        words,
+        speaker["id"] if isinstance(speaker, dict) else speaker,
+        item.get("start", item.get("start_time")),
+        item.get("end", item.get("end_time")),
+    )

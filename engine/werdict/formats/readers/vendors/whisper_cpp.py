@@ -1,11 +1,11 @@
 """whisper.cpp."""
 
-from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment, stripped
+from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment
 from werdict.formats.source import Source
 
 
 def matches(response: Json, _: Source) -> bool:
-    return is_list_of(response.get("transcription"), "offsets")
+    return response.get("transcription") == [] or is_list_of(response.get("transcription"), "offsets")
 
 
 def parse(response: Json) -> Recognition:
@@ -13,4 +13,4 @@ def parse(response: Json) -> Recognition:
         segment(item["text"], item.get("speaker"), item["offsets"]["from"], item["offsets"]["to"], 1000)
         for item in response["transcription"]
     ]
-    return "".join(piece.text for piece in pieces), stripped(pieces)
+    return Recognition("".join(piece.text for piece in pieces), pieces)

@@ -1,0 +1,51 @@
+"""Vosk: the JSON of vosk-transcriber, and a recognizer's results, alone or one after another."""
+
+from werdict.formats.pairing.timelines import joined
+from werdict.formats.readers import json_files
+from werdict.formats.readers.documents import turns
+from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment, stripped
+from werdict.formats.readers.vendors.response import as_document
+from werdict.formats.source import Source
+from werdict.model.corpus import Segment, Transcripts
+
+_TELLING_KEYS = ("result", "partial", "alternatives", "monologues")
+_RESULT_KEYS = {"text", "result", "partial", "partial_result", "alternatives", "spk", "spk_frames"}
+_SAMPLE = 50
+
+
+def is_vosk(source: Source) -> bool:
+    results = json_files.first_records(source, _TELLING_KEYS, _SAMPLE) if source.role != "pairs" else []
+    if len(results) == 1 and is_list_of(results[0].get("monologues"), "terms"):
+        return True
+    return all(result.keys() <= _RESULT_KEYS for result in results) and any(
+        "partial" in result
+        or is_list_of(result.get("result"), "word")
+        or is_list_of(result.get("alternatives"), "text")
+        for result in results
+    )
+
+
+def read_vosk(source: Source) -> Transcripts:
+    results = json_files.read_values(source)
+    return as_document(source, lambda: _parse(results))
+
+
+def _parse(results: list[Json]) -> Recognition:
+    if results and "monologues" in results[0]:
+        pieces = [turn for result in results for one in result["monologues"] for turn in _monologue(one)]
+        return Recognition(joined(pieces), pieces)
+    # A partial result is a guess that the next result replaces.
+    finals = [(result.get("alternatives") or [result])[0] for result in results if "partial" not in result]
+    pieces = []
+    for best in finals:
+        words = best.get("result") or [{}]
+        pieces.append(segment(best["text"], None, words[0].get("start"), words[-1].get("end")))
+    return Recognition(joined(stripped(pieces)), pieces)
+
+
+def _monologue(monologue: Json) -> list[Segment]:
+    speaker = (monologue.get("speaker") or {}).get("id")
+    return turns(
+        segment(term["text"], None if speaker == "unknown" else speaker, term.get("start"), term.get("end"))
+        for term in monologue["terms"]
+    )

@@ -1,0 +1,120 @@
+"""Repeated cues and speakers' labels, and the real speech that looks like them."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.formats.reading import read_rows, side
+
+
+def vtt(*cues, header="WEBVTT"):
+    timed = [cue if isinstance(cue, tuple) else (start, start + 1, cue) for start, cue in enumerate(cues)]
+    return f"{header}\n\n" + "".join(
+        f"{start // 60:02.0f}:{start % 60:06.3f} --> {end // 60:02.0f}:{end % 60:06.3f}\n{text}\n\n"
+        for start, end, text in timed
+    )
+
+
+def turns(content, **settings):
+    found = side(content, **settings)
+    return [(turn.speaker, turn.text) for turn in found.segments[0]]
+
+
+SENTENCES = st.lists(st.lists(st.sampled_from(["no", "go"]), min_size=1, max_size=3), min_size=1, max_size=5)
+
+
+@given(
+    SENTENCES, st.sampled_from(["<u>{}</u>", '<font color="#00ff00">{}</font>']), st.booleans(), st.booleans()
+)
+def test_a_moving_highlight_counts_each_word_once_and_a_real_repeat_twice(sentences, mark, pauses, labelled):
+    sentences = [["well", "then"], *sentences]
+    cues, label = [], "[SPEAKER_00]: " * labelled
+    for words in sentences:
+        for place in range(len(words)):
+            cues += [label + " ".join(words)] * (pauses and place > 0)
+            cues.append(label + " ".join([*words[:place], mark.format(words[place]), *words[place + 1 :]]))
+    expected = [word for words in sentences for word in words]
+    assert side(vtt(*[(2 * n, 2 * n + 2, cue) for n, cue in enumerate(cues)])).texts[0].split() == expected
+
+
+def stream(ticks):
+    return f"WEBVTT\nX-TIMESTAMP-MAP=MPEGTS:{ticks},LOCAL:00:00:00.000"
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        (vtt((0, 8, "a b")) + vtt((0, 8, "a b"), (8, 9, "a b"), (9, 10, "c")), "a b a b c"),
+        (vtt((0, 6, "a b")) + vtt((6, 12, "a b")) + vtt((12, 13, "a b"), (13, 14, "c")), "a b c"),
+        (vtt((0, 8, "a b")).rstrip() + vtt((0, 8, "a b"), (8, 9, "c")), "a b c"),
+        (vtt((0, 2, "no")) + vtt((7, 8, "no")), "no no"),
+        (
+            vtt((0, 1, "no"), (3, 4, "a"), header=stream(0)) + vtt((0, 1, "no"), header=stream(540000)),
+            "no a no",
+        ),
+        (vtt((0, 1, "<v Ann>yes"), (0, 1, "<v Bob>yes")), "yes yes"),
+        (vtt((0, 0, "no"), (0, 0, "no")), "no no"),
+        (vtt("<i>Go</i> now", "Go <i>now</i>"), "Go now Go now"),
+        (vtt("a\\hb&nbsp;c&amp;nbsp;d it&amp;#39;s&lrm;"), "a b c d it's"),
+        (vtt("9:00–5:00", "open\n9:00 -> 5:00\ndaily"), "9:00–5:00 open 9:00 -> 5:00 daily"),
+    ],
+)
+def test_each_word_counts_as_often_as_it_was_said(content, text):
+    assert side(content).texts == [text]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "names"),
+    [
+        ("[SPEAKER_00]: ", "[SPEAKER_01]: ", ("SPEAKER_00", "SPEAKER_01")),
+        ("(speaker 0)", "(speaker ?) ", ("speaker 0", "speaker ?")),
+        ("[speaker 0]\n", "[speaker 1]\n", ("speaker 0", "speaker 1")),
+        ("[Speaker:0] ", "[Speaker:1] ", ("Speaker:0", "Speaker:1")),
+        ("Speaker A: ", "Speaker B: ", ("Speaker A", "Speaker B")),
+        ("SPEAKER: S1\n", "SPEAKER: S2\n", ("S1", "S2")),
+        ("A: ", "B: ", ("A", "B")),
+        ("Lee, Ann (she/her): ", "Bob's iPhone: ", ("Lee, Ann (she/her)", "Bob's iPhone")),
+        ("ann lee: ", "bob: ", ("ann lee", "bob")),
+        (">> ANN: ", ">> BOB: ", ("ANN", "BOB")),
+        ("张伟：", "李娜：", ("张伟", "李娜")),
+    ],
+)
+@pytest.mark.parametrize("write", [vtt, lambda *lines: "\n".join(lines)])
+def test_labels_are_speakers(first, second, names, write):
+    content = write(f"{first}hi, you", f"{second}note: it rains", f"{first}bye")
+    assert turns(content) == [(names[0], "hi, you"), (names[1], "note: it rains"), (names[0], "bye")]
+    assert read_rows("hi, you\nnote: it rains bye", content)[0][2] == "hi, you note: it rains bye"
+
+
+def test_a_label_holds_until_the_next():
+    content = vtt("Ann: a", "b", "c", "Bob: d", "e", "f", "Ann: g", "h")
+    assert [speaker for speaker, _ in turns(content)] == ["Ann"] * 3 + ["Bob"] * 3 + ["Ann"] * 2
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Note: it rains", "Note: it pours", "Warning: it floods"],
+        ["He said: go", "He said: stop"],
+        ["Step 1: mix", "Step 2: bake"],
+        ["Here is the plan: we leave", "at 9:30 sharp"],
+        ["Star Wars: a new hope"],
+        ["we met", "Paris: a city", "of light", "and love"],
+        ["Paris: 20", "Rome: 25", "Oslo: 9", "Bern: 14", "Riga: 11"],
+        ["Channel 4: the news", "is next"],
+        ["the speaker 1 is broken", "John 3:16 says so"],
+        ["他说：你好", "他说：再见"],
+    ],
+)
+def test_a_colon_in_speech_stays_speech(lines):
+    assert side(vtt(*lines)).texts == side("\n".join(lines), format="document").texts == [" ".join(lines)]
+
+
+def test_labels_that_were_said_can_be_scored():
+    assert side(vtt("Ann: a", "Bob: b"), score_speaker_labels=True).texts == ["Ann: a Bob: b"]
+
+
+def test_labels_are_removed_from_utterances_too():
+    assert side("Agent: a\n\nCaller: b\nAgent: c", format="lines").texts == ["a", "", "b", "c"]
+    assert side("u1 [SPEAKER_00]: a [SPEAKER_01]: b\nu2 c [SPEAKER_TURN] d").texts == ["a b", "c d"]
+    assert read_rows(pairs="ref,hyp\na,Speaker 0: a\n") == [("1", "a", "a")]
