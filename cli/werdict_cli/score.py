@@ -110,11 +110,8 @@ def _score_each(
         systems = [(name, formats.read_pair(sides[0], name, **rules)) for name in sides[1:]]
     else:
         order = ["pairs"] if len(sides) == 1 else ["reference", *["hypothesis"] * (len(sides) - 1)]
-        systems = formats.read_systems(
-            [*zip(arguments, map(_upload, sides, order), strict=True)],
-            **{role: [_upload(file, role)] for role, file in described.items()},
-            **rules,
-        )
+        rules |= {role: [_upload(file, role)] for role, file in described.items()}
+        systems = formats.read_systems([*zip(arguments, map(_upload, sides, order), strict=True)], **rules)
 
     # Only now, so that a fault in the input is reported without waiting for numba.
     load_numba()

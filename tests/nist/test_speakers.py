@@ -56,7 +56,9 @@ def test_meetevals_examples(data):
 @pytest.mark.parametrize("call", ["4366522", "4387332"])
 def test_earnings_calls(data, call, vendor):
     expected = json.loads((data / "long/expected.json").read_text())["nlp"]["results"][call][vendor]["cpwer"]
-    files = (from_disk(data / f"long/nlp/{call}/{name}.nlp") for name in ("ref", vendor))
+    paths = (data / f"long/nlp/{call}/{name}.nlp" for name in ("ref", vendor))
+    # The expected values are for the token column alone.
+    files = ({path.name: path.read_bytes().replace(b"|punctuation|", b"|unused|")} for path in paths)
     speakers = score_files(*files, normalizer="lower", **CPWER).to_dict()["speakers"]
     assert (speakers["errors"], speakers["reference_length"]) == (expected["errors"], expected["length"])
     said, heard = zip(*matched(speakers["recordings"][0]), strict=True)

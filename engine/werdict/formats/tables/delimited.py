@@ -80,8 +80,12 @@ def is_csv(source: Source) -> bool:
 def _delimiter_of_table(source: Source) -> str | None:
     """Return the delimiter if the content shows the text to be a table."""
     strength, delimiter, _ = find_layout(source, ",")
+    # One known name may be a word that was said, unless the file is named as a table.
+    least = 1 if source.name.lower().endswith((".csv", ".tsv")) else 2
     is_table = (
-        strength > 1 or source.role in ("pairs", "labels") or _has_bare_columns(source.sample(), delimiter)
+        strength >= least
+        or source.role in ("pairs", "labels")
+        or _has_bare_columns(source.sample(), delimiter)
     )
     return delimiter if is_table else None
 
