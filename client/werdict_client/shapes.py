@@ -120,13 +120,23 @@ class Key(TypedDict):
 
 
 class KeywordScore(TypedDict):
-    keyword: str
     reference_count: int
     hypothesis_count: int
     hits: int
     recall: float | None
     precision: float | None
     f1: float | None
+    keyword: str
+
+
+class MarkScore(TypedDict):
+    reference_count: int
+    hypothesis_count: int
+    hits: int
+    recall: float | None
+    precision: float | None
+    f1: float | None
+    mark: str
 
 
 class MatchedPairsTest(TypedDict):
@@ -165,6 +175,13 @@ class Metrics(TypedDict):
     chrf: NotRequired[float | None]
     meteor: NotRequired[float | None]
     cpwer: NotRequired[float | None]
+    punctuation_precision: NotRequired[float | None]
+    punctuation_recall: NotRequired[float | None]
+    punctuation_f1: NotRequired[float | None]
+    punctuation_error_rate: NotRequired[float | None]
+    case_precision: NotRequired[float | None]
+    case_recall: NotRequired[float | None]
+    case_f1: NotRequired[float | None]
     b_wer: NotRequired[float | None]
     u_wer: NotRequired[float | None]
     weighted_wer: NotRequired[float | None]
@@ -628,6 +645,7 @@ class ErrorAnalysis(TypedDict):
     keywords: list[KeywordScore] | None
     out_of_vocabulary: list[UnknownWord] | None
     concepts: list[ConceptErrors] | None
+    punctuation: list[MarkScore] | None
 
 
 class Job(TypedDict):

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from tests.analysis.builders import corpus_of, scored
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import ExportFormat
+from werdict.model.metric_specs import OUTPUTS
 from werdict.model.options import ExtraMetric
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
 from werdict.model.schemas.result import ResultDict, StripCell, UtteranceDict
@@ -64,7 +65,8 @@ def test_replies_hold_nothing_that_their_shapes_lack():
     ]
     for shape, reply in replies:
         assert TypeAdapter(shape).validate_python(reply, strict=True) == reply
-    assert result.to_dict()["metrics"].keys() >= set(get_args(ExtraMetric))
+    shown = [OUTPUTS[name].metric for name in result.to_dict()["metrics"] if name in OUTPUTS]
+    assert {spec.name for spec in shown if spec} >= set(get_args(ExtraMetric))
 
 
 def test_the_example_runs():

@@ -115,6 +115,18 @@ def _show_errors(analysis: "ErrorAnalysis") -> None:
         ],
     )
     _section(
+        "Punctuation",
+        ["Mark", ">Reference", ">Hypothesis", ">Recall", ">Precision", ">F1"],
+        [
+            [
+                one["mark"],
+                *map("{:,}".format, (one["reference_count"], one["hypothesis_count"])),
+                *map(percent, (one["recall"], one["precision"], one["f1"])),
+            ]
+            for one in analysis["punctuation"] or ()
+        ],
+    )
+    _section(
         "Out of vocabulary",
         ["Word", ">Said", ">Errors"],
         [

@@ -53,8 +53,9 @@ def _filters(result: Parts, query: UtteranceQuery) -> Iterator[Mask]:
     if query.keyword is not None:
         found = _listed(result, "keywords", [query.keyword])
         yield found if found.any() else _listed(result, "keywords", [_normalized(result, query.keyword)])
-    if query.concept is not None:
-        yield _listed(result, "concepts", [query.concept])
+    for section, name in {"concepts": query.concept, "punctuation": query.mark}.items():
+        if name is not None:
+            yield _listed(result, section, [name])
 
 
 def _with_id(result: Parts, wanted: str) -> Mask:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from werdict.metrics.base import LivePart, Measurement, Metric
+from werdict.metrics.detection import detection_quotients, detection_score, worst_first
 from werdict.model.alignments import DELETION, INSERTION, Alignments, Tokens
 from werdict.model.counts import Ratio, ratio
 from werdict.model.edits import Edits
@@ -116,28 +117,12 @@ def _by_term(names: list[str], ref: _Occurrences, hyp: _Occurrences, hits: Index
     }
 
 
-def _score(keyword: str, tally: Tally) -> KeywordScore:
-    ref, hyp, hits = tally["reference_count"], tally["hypothesis_count"], tally["hits"]
-    return {
-        "keyword": keyword,
-        "reference_count": ref,
-        "hypothesis_count": hyp,
-        "hits": hits,
-        "recall": ratio(hits, ref),
-        "precision": ratio(hits, hyp),
-        "f1": ratio(2 * hits, ref + hyp),
-    }
-
-
 def _quotients(counts: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     """Return each output's numerator and denominator, from a job's counts or from arrays of them."""
-    ref, hyp, hits = counts["reference_count"], counts["hypothesis_count"], counts["hits"]
     return {
         "b_wer": (counts["keyword_errors"], counts["keyword_words"]),
         "u_wer": (counts["other_errors"], counts["other_words"]),
-        "keyword_recall": (hits, ref),
-        "keyword_precision": (hits, hyp),
-        "keyword_f1": (2 * hits, ref + hyp),
+        **detection_quotients(counts, "keyword_"),
     }
 
 
@@ -198,11 +183,4 @@ class KeywordMetrics(Metric):
             yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
 
     def entries(self, analysis: Tally) -> list[KeywordScore]:
-        """List the keywords with the most misses and false alarms first."""
-        return sorted(
-            (_score(keyword, found) for keyword, found in analysis.items()),
-            key=lambda one: (
-                2 * one["hits"] - one["reference_count"] - one["hypothesis_count"],
-                one["keyword"],
-            ),
-        )
+        return [{"keyword": name, **detection_score(analysis[name])} for name in worst_first(analysis)]

@@ -71,6 +71,10 @@ _BLEU = MetricSpec("bleu", "bleu_chrf.Bleu", "bleu", cost=2)
 _CHRF = MetricSpec("chrf", "bleu_chrf.Chrf", "chrf", cost=5)
 _METEOR = MetricSpec("meteor", "meteor.Meteor", "meteor", cost=8)
 _CPWER = MetricSpec("speakers", "cpwer.metric.Cpwer", "cpwer", cost=2, by_recording=True)
+_PUNCTUATION = MetricSpec(
+    "punctuation", "written.punctuation.Punctuation", "punctuation", cost=1, analysis_field="punctuation"
+)
+_CASE = MetricSpec("case", "written.case.Case", "case", cost=1)
 _KEYWORDS = MetricSpec(
     "keywords", "keywords.KeywordMetrics", analysis_field="keywords", defined_by=("keywords",)
 )
@@ -100,6 +104,44 @@ class ExtraOutputs:
         "METEOR", "Words and stems in common, from 0 to 1.", _METEOR, "higher", ".4f", is_share=True
     )
     cpwer = Output("cpWER", "The error rate when a word must also have the right speaker.", _CPWER)
+    punctuation_precision = Output(
+        "Punctuation precision",
+        "Of the marks written, the share that is right.",
+        _PUNCTUATION,
+        "higher",
+        is_share=True,
+    )
+    punctuation_recall = Output(
+        "Punctuation recall",
+        "Of the reference's marks, the share that was found.",
+        _PUNCTUATION,
+        "higher",
+        is_share=True,
+    )
+    punctuation_f1 = Output(
+        "Punctuation F1", "The harmonic mean of recall and precision.", _PUNCTUATION, "higher", is_share=True
+    )
+    punctuation_error_rate = Output(
+        "Punctuation error rate",
+        "Wrong, missing and extra marks, as a share of all.",
+        _PUNCTUATION,
+        is_share=True,
+    )
+    case_precision = Output(
+        "Case precision",
+        "Of the words written with a capital, the share that is right.",
+        _CASE,
+        "higher",
+        is_share=True,
+    )
+    case_recall = Output(
+        "Case recall",
+        "Of the words that need a capital, the share that is right.",
+        _CASE,
+        "higher",
+        is_share=True,
+    )
+    case_f1 = Output("Case F1", "The harmonic mean of recall and precision.", _CASE, "higher", is_share=True)
     b_wer = Output("B-WER", "Biased: the error rate on the keywords alone.", _KEYWORDS)
     u_wer = Output("U-WER", "Unbiased: the error rate on all other words.", _KEYWORDS)
     weighted_wer = Output("Weighted WER", "Each error counts by its keyword's weight.", _KEYWORDS)

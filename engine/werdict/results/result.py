@@ -23,6 +23,7 @@ from werdict.model.provenance import Provenance
 from werdict.model.ragged import Indexes
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
 from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed
+from werdict.results.frames import FrameLibrary, data_frame, slice_columns, utterance_columns
 from werdict.results.notebook import MOST_UTTERANCES, result_html
 from werdict.results.ratings import rate
 from werdict.results.signature import signature
@@ -32,13 +33,31 @@ from werdict.uncertainty.intervals import estimate
 
 
 class Result(Parts):
-    """A scored job. Each member is computed on first use, from only what it needs of the parts."""
+    """A scored job. Each member is computed on first use, from only what it needs of the parts.
+
+    >>> result = werdict.score(["we met Ana", "yes"], ["we met Hannah", "yes"], ids=["u1", "u2"])
+    >>> [(utterance.id, utterance.metrics.errors) for utterance in result.utterances]
+    [('u1', 1), ('u2', 0)]
+    >>> result.error_analysis()["substitutions"]
+    [{'reference': 'ana', 'hypothesis': 'hannah', 'count': 1}]
+    """
+
+    _signature = ""
 
     def __init__(
         self, options: Options, parts: Sequence[Part], provenance: Provenance | Callable[[], Provenance]
     ) -> None:
         super().__init__(options, parts)
         self._provenance = provenance
+
+    def __getstate__(self) -> dict[str, object]:
+        # With the signature, since the release that loads it may have other rules.
+        return {
+            "options": self.options,
+            "parts": self.parts,
+            "_provenance": self.provenance,
+            "_signature": self.signature,
+        }
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -58,7 +77,7 @@ class Result(Parts):
 
     @property
     def signature(self) -> str:
-        return signature(self.options)
+        return self._signature or signature(self.options)
 
     @property
     def fingerprint(self) -> str:
@@ -156,6 +175,22 @@ class Result(Parts):
         for metric, totals in measured_metrics(self.totals):
             shown |= cast(ResultDict, metric.details(totals))
         return shown
+
+    def to_frame(
+        self, by: str | None = None, *, metric: str = "error_rate", library: FrameLibrary = "pandas"
+    ) -> Any:
+        """Return a data frame with a row for each utterance, or for each slice by a key.
+
+        A slice's interval is that of `metric`. The library that makes the frame must be installed.
+
+        >>> result = werdict.score(["a b", "c", "d"], ["a", "c", "e"], speakers=["ana", "ana", "ben"])
+        >>> result.to_frame()["errors"].tolist()
+        [1, 0, 1]
+        >>> result.to_frame(by="speaker")[["speaker", "utterances", "errors"]].values.tolist()
+        [['ben', 1, 1], ['ana', 2, 1]]
+        """
+        columns = utterance_columns(self) if by is None else slice_columns(self.slices(by, metric=metric))
+        return data_frame(columns, library)
 
     def _repr_html_(self) -> str:
         total, notes = self.size, self.warnings

@@ -1,27 +1,25 @@
 """Is the candidate better than the baseline?"""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from werdict.analysis.speed import read_amount, rtfx_of
+from werdict.errors import InputError
 from werdict.model.counts import ratio
 from werdict.model.formatting import merged_warnings, sampling_warnings, summarize
 from werdict.model.schemas.comparison import Change, ComparisonResult, JobFigures
+from werdict.results.result import Result
 from werdict.statistics import significance
 from werdict.statistics.breakdown import slice_changes, utterance_changes, word_changes
 from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.differences import changes, verdict
 from werdict.statistics.paired import Matched
 
-if TYPE_CHECKING:
-    from werdict.results.result import Result
-
 
 def compare(
-    baseline: "Result",
-    candidate: "Result",
+    baseline: Result,
+    candidate: Result,
     *,
     metric: str = "error_rate",
     baseline_cost: object = None,
@@ -30,7 +28,19 @@ def compare(
     """Compare two results on the same references, or raise an InputError that says why they cannot be.
 
     A cost is a job's `cost_per_hour`, as a number or as the text of one.
+
+    >>> references = ["we met at noon"] * 30
+    >>> baseline = werdict.score(references, ["we met at night"] * 20 + references[:10])
+    >>> comparison = werdict.compare(baseline, werdict.score(references, references))
+    >>> comparison["verdict"], round(comparison["difference"], 3)
+    ('better', -0.167)
     """
+    for name, result in (("baseline", baseline), ("candidate", candidate)):
+        if not isinstance(result, Result):
+            detail = f"The {name} is a {type(result).__name__}, not a Result."
+            raise InputError(
+                "invalid_type", detail, "Pass what `score` or `score_files` returns.", field=name
+            )
     require_comparable(ComparisonKey.of(baseline), ComparisonKey.of(candidate))
     sides = {
         "baseline": _side(baseline, metric, baseline_cost),
@@ -77,7 +87,7 @@ def compare(
     }
 
 
-def _side(result: "Result", metric: str, cost: object) -> JobFigures:
+def _side(result: Result, metric: str, cost: object) -> JobFigures:
     metrics = result.metrics
     return {
         "value": result.value(metric),

@@ -74,14 +74,21 @@ class FlagSummary(TypedDict):
     examples: list[FlagExample]
 
 
-class KeywordScore(TypedDict):
-    keyword: str
+class DetectionScore(TypedDict):
     reference_count: int
     hypothesis_count: int
     hits: int
     recall: float | None
     precision: float | None
     f1: float | None
+
+
+class KeywordScore(DetectionScore):
+    keyword: str
+
+
+class MarkScore(DetectionScore):
+    mark: str
 
 
 class UnknownWord(TypedDict):
@@ -101,7 +108,7 @@ class ConceptErrors(TypedDict):
 
 
 class ErrorAnalysis(TypedDict):
-    """Each list has the worst first. The last three are null unless the job asked for them."""
+    """Each list has the worst first. Those that may be null are so unless the job asked for them."""
 
     unit: Unit
     substitutions: list[Substitution]
@@ -115,6 +122,7 @@ class ErrorAnalysis(TypedDict):
     keywords: list[KeywordScore] | None
     out_of_vocabulary: list[UnknownWord] | None
     concepts: list[ConceptErrors] | None
+    punctuation: list[MarkScore] | None
 
 
 class Slice(TypedDict):

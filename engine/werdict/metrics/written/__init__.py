@@ -1,0 +1,1 @@
+"""Metrics that need the text as it was written: its punctuation, its capitals and its tagged spans."""
