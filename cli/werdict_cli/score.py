@@ -18,10 +18,9 @@ from werdict_cli.views.files import write_export
 from werdict_cli.views.standings import show_ranking
 from werdict_cli.views.summary import show_summary, warn
 from werdict_client.arguments import ExportFormat
-from werdict_client.files import File, opened
+from werdict_client.files import File
 
 if TYPE_CHECKING:
-    from werdict.formats import Upload
     from werdict.results.result import Result
 
 _ONE_EXPORT = "--export takes one hypothesis, and no other kind of output."
@@ -89,29 +88,22 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
         raise click.UsageError("These look like the files of several folders. Give the folders themselves.")
 
 
-def _upload(file: File, role: str) -> "Upload":
-    from werdict.formats import Upload
-
-    with opened(file, role) as (name, stream):
-        return Upload(name, stream.read())
-
-
 def _score_each(
     arguments: Sequence[str], sides: Sequence[Any], described: Mapping[str, File]
 ) -> tuple[list[str], list["Result"]]:
     """Return each system's name and result. The sides are all texts or all files."""
     from werdict import formats
-    from werdict.model.environment import environment_limits
+    from werdict.api.files import read_files
     from werdict.model.options import parse_options
 
     options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
-    rules: dict[str, Any] = {"settings": settings, "options": options, "limits": environment_limits()}
     if isinstance(sides[0], str):
-        systems = [(name, formats.read_pair(sides[0], name, **rules)) for name in sides[1:]]
+        systems = [
+            (name, formats.read_pair(sides[0], name, settings=settings, options=options))
+            for name in sides[1:]
+        ]
     else:
-        order = ["pairs"] if len(sides) == 1 else ["reference", *["hypothesis"] * (len(sides) - 1)]
-        rules |= {role: [_upload(file, role)] for role, file in described.items()}
-        systems = formats.read_systems([*zip(arguments, map(_upload, sides, order), strict=True)], **rules)
+        systems = read_files([*zip(arguments, sides, strict=True)], described, settings, options)
 
     # Only now, so that a fault in the input is reported without waiting for numba.
     load_numba()
@@ -119,8 +111,7 @@ def _score_each(
 
     with explaining_compilation():
         return [name for name, _ in systems], [
-            score_corpus(corpus, options, provenance, limits=rules["limits"])
-            for _, (corpus, provenance) in systems
+            score_corpus(corpus, options, provenance) for _, (corpus, provenance) in systems
         ]
 
 

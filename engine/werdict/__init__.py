@@ -4,13 +4,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from werdict.api.files import score_files
     from werdict.api.score import score
     from werdict.errors import InputError, VerificationError
     from werdict.model.counts import Metrics
     from werdict.model.options import Options
     from werdict.results.result import Result
+    from werdict.statistics.comparison import compare
 
-__all__ = ["InputError", "Metrics", "Options", "Result", "VerificationError", "score"]
+__all__ = [
+    "InputError",
+    "Metrics",
+    "Options",
+    "Result",
+    "VerificationError",
+    "compare",
+    "score",
+    "score_files",
+]
 
 _HOMES = {
     "InputError": "errors",
@@ -18,7 +29,9 @@ _HOMES = {
     "Options": "model.options",
     "Result": "results.result",
     "VerificationError": "errors",
+    "compare": "statistics.comparison",
     "score": "api.score",
+    "score_files": "api.files",
 }
 
 

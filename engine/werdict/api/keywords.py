@@ -38,13 +38,19 @@ class FileKeywords(OptionKeywords, total=False):
     reference_format: str | None
     hypothesis_format: str | None
     encoding: str | None
+    reference_encoding: str | None
+    hypothesis_encoding: str | None
     ignore_extra_hypotheses: bool
+    ignore_own_references: bool
     pair_by_position: bool
     id_column: str | None
     reference_column: str | None
     hypothesis_column: str | None
     speaker_column: str | None
     sheet: str | None
+    tier: str | None
+    channel: int | str | None
+    score_speaker_labels: bool
 
 
 def as_options(options: object, named: Mapping[str, Any]) -> Options:

@@ -17,7 +17,8 @@ from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
 from werdict.formats.sides import SideReader, is_recordings
 from werdict.formats.tables.columns import OWN_REFERENCE
 from werdict.model.corpus import Corpus, Transcripts
-from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.environment import environment_limits
+from werdict.model.limits import Limits
 from werdict.model.options import DEFAULT_OPTIONS, Options
 from werdict.model.provenance import Provenance, Reading, fingerprint
 
@@ -31,9 +32,10 @@ def read_corpus(
     labels: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
     options: Options = DEFAULT_OPTIONS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> tuple[Corpus, Provenance]:
     """Read and pair files. The reference may be a stored dataset; `pairs` is a table with both sides."""
+    limits = limits or environment_limits()
     _check_roles(reference, hypothesis, pairs)
     unpacker, rules = Unpacker(limits), _rules(settings, options)
     if pairs:
@@ -60,9 +62,10 @@ def read_reference(
     speakers: Sequence[Upload] = (),
     labels: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> tuple[Transcripts, Provenance]:
     """Read a dataset's files."""
+    limits = limits or environment_limits()
     if not uploads:
         raise _missing("reference")
     unpacker = Unpacker(limits)
@@ -85,9 +88,10 @@ def read_records(
     reference: Transcripts | None = None,
     settings: ReadSettings = DEFAULT_SETTINGS,
     options: Options = DEFAULT_OPTIONS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> tuple[Corpus, Provenance]:
     """Check and pair a body's `utterances`, as `parse_json` returned them."""
+    limits = limits or environment_limits()
     table = json_records.table_of(records, limits)
     if reference is not None:
         if json_records.has_references(table):
@@ -100,9 +104,10 @@ def read_records(
 
 
 def read_reference_records(
-    records: object, *, limits: Limits = DEFAULT_LIMITS
+    records: object, *, limits: Limits | None = None
 ) -> tuple[Transcripts, Provenance]:
     """Check a dataset's `utterances`, as `parse_json` returned them."""
+    limits = limits or environment_limits()
     reference = json_records.reference_side(json_records.table_of(records, limits))
     return reference, Provenance(fingerprint(reference))
 
@@ -113,12 +118,13 @@ def read_pair(
     *,
     settings: ReadSettings = DEFAULT_SETTINGS,
     options: Options = DEFAULT_OPTIONS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
 ) -> tuple[Corpus, Provenance]:
     """Pair one text with another, or with a dataset of one utterance.
 
     A side whose format is stated is read as a file in that format would be.
     """
+    limits = limits or environment_limits()
     if settings.format_of("reference") or settings.format_of("hypothesis"):
         stated = {
             f"{role}_format": settings.format_of(role) or "document" for role in ("reference", "hypothesis")

@@ -14,7 +14,8 @@ from werdict.formats.sides import SideReader
 from werdict.formats.tables.cells import Table
 from werdict.formats.tables.columns import Columns
 from werdict.model.corpus import Corpus
-from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.environment import environment_limits
+from werdict.model.limits import Limits
 from werdict.model.provenance import Provenance
 
 
@@ -22,13 +23,14 @@ def read_systems(
     files: Sequence[tuple[str, Upload]],
     *,
     settings: ReadSettings = DEFAULT_SETTINGS,
-    limits: Limits = DEFAULT_LIMITS,
+    limits: Limits | None = None,
     **more: Any,
 ) -> list[tuple[str, tuple[Corpus, Provenance]]]:
     """Read named files, and return each system's name and input. `more` is passed to `read_corpus`.
 
     The files are a reference and its hypotheses, or else tables that each hold both sides.
     """
+    limits = limits or environment_limits()
     read = partial(read_corpus, settings=settings, limits=limits, **more)
     (name, first), *systems = files
     if not systems:
@@ -63,12 +65,13 @@ def _holds_both_sides(upload: Upload, settings: ReadSettings, limits: Limits) ->
 
 
 def systems_in(
-    pairs: Sequence[Upload], settings: ReadSettings = DEFAULT_SETTINGS, limits: Limits = DEFAULT_LIMITS
+    pairs: Sequence[Upload], settings: ReadSettings = DEFAULT_SETTINGS, limits: Limits | None = None
 ) -> list[Upload]:
     """Return the unpacked tables if they are several systems, and none if they are one table or its shards.
 
     Score each as the hypothesis against the first as the reference, so that all are checked against one.
     """
+    limits = limits or environment_limits()
     if len(pairs) == 1 and not is_zip(pairs[0].data):
         return []
     tables = Unpacker(limits).files(pairs)
