@@ -10,7 +10,7 @@ x-werdict: &werdict
     WERDICT_DATABASE_URL: postgresql://werdict@postgres:5432/werdict
     WERDICT_BROKER_URL: redis://redis:6379/0
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose one and put it in .env}
-  # Any of docs/settings.md.
+  # Any of docs/settings.md, such as WERDICT_API_PROCESSES=4 for an API that uses four cores.
   env_file:
     - path: .env
       required: false
@@ -24,6 +24,9 @@ services:
   api:
     <<: *werdict
     command: [werdict, serve, --host, 0.0.0.0, --port, "8000"]
+    # Each open connection takes a file descriptor.
+    ulimits:
+      nofile: 65536
     # Loopback only: put a proxy with TLS in front.
     ports: ["127.0.0.1:8000:8000"]
     volumes: ["api:/data"]

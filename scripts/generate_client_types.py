@@ -17,7 +17,7 @@ from werdict_store.backend import Backend
 from werdict_store.database import Database
 from werdict_store.settings import Settings
 from werdict_store.waiter import Waiter
-from werdict_worker.pool import EmbeddedPool
+from werdict_worker.embedded import EmbeddedQueue
 
 TARGET = Path(__file__).parents[1] / "client" / "werdict_client" / "shapes.py"
 
@@ -35,7 +35,7 @@ def openapi_document() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder), database_url=None, broker_url=None)
         with closing(Database(settings)) as database:
-            app = create_app(Backend(settings, database, EmbeddedPool(settings, database), Waiter(database)))
+            app = create_app(Backend(settings, database, EmbeddedQueue(settings, database), Waiter(database)))
             return dict(orjson.loads(app.test_client().get("/openapi.json").data))
 
 

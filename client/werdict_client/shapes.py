@@ -562,7 +562,7 @@ class SpeakerReport(TypedDict):
     substitutions: int
     deletions: int
     insertions: int
-    recordings: list[RecordingSpeakers]
+    recordings: NotRequired[list[RecordingSpeakers]]
 
 
 class ComparisonResult(TypedDict):

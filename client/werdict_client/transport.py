@@ -134,7 +134,7 @@ class Transport:
     def _problem(self, reply: httpx2.Response) -> Problem:
         with suppress(ValueError, AttributeError):
             document: Problem = reply.json()
-            if document.keys() >= Problem.__required_keys__:
+            if document.keys() >= {"status", "code", "detail", "remedy"}:
                 return document
         return self._foreign(reply)
 

@@ -14,7 +14,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, func, select
 
 from werdict_store.database import Database, reporting_outages
-from werdict_store.errors import NewerDataError, StoreError
+from werdict_store.disk import require_room_in
+from werdict_store.errors import DatabaseUnavailableError, NewerDataError, StoreError
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,11 @@ def revision_of(connection: Connection) -> str | None:
 
 def migrate(database: Database) -> None:
     """All or nothing, and safe to run from several processes at once."""
+    _upgrade_schema(database)
+    _let_file_shrink(database)
+
+
+def _upgrade_schema(database: Database) -> None:
     config, known = _config(), known_revisions()
     with reporting_outages(), _locked(database) as connection:
         found = revision_of(connection)
@@ -53,9 +59,30 @@ def migrate(database: Database) -> None:
     log.info("database_migrated", extra={"from": found, "to": known[0]})
 
 
+def _let_file_shrink(database: Database) -> None:
+    """Rewrite a file of release 0.1.0, which cannot give space back. Without room, the next start does."""
+    if not database.sqlite_file or not database.disk:
+        return
+    try:
+        with database.only_writer(), reporting_outages(), database.engine.connect() as connection:
+            if connection.exec_driver_sql("PRAGMA auto_vacuum").scalar():
+                return
+            # The copy and the log are each as large as the file.
+            require_room_in(database.sqlite_file.parent, 2 * database.sqlite_file.stat().st_size)
+            connection.exec_driver_sql("PRAGMA auto_vacuum=INCREMENTAL")
+            connection.exec_driver_sql("VACUUM")
+    except DatabaseUnavailableError as reason:
+        log.warning("rewrite_postponed", extra={"reason": str(reason)})
+        return
+    database.engine.dispose()
+    database.scrub()
+    log.info("database_rewritten")
+
+
 @contextmanager
 def _locked(database: Database) -> Iterator[Connection]:
-    if database.sqlite_file:
+    if database.sqlite_file and database.disk:
+        database.disk.drop_ballast_if_full()
         _prepare_file(database.sqlite_file)
     with database.only_writer(), database.engine.begin() as connection:
         if database.sqlite_file:
@@ -87,6 +114,9 @@ def _prepare_file(file: Path) -> None:
     for tries_left in reversed(range(100)):
         try:
             with closing(sqlite3.connect(file)) as connection:
+                # Only a file that is still empty takes this.
+                if not connection.execute("PRAGMA page_count").fetchone()[0]:
+                    connection.execute("PRAGMA auto_vacuum=INCREMENTAL")
                 connection.execute("PRAGMA journal_mode=WAL")
             return
         except sqlite3.DatabaseError as fault:

@@ -13,9 +13,10 @@ from werkzeug.routing import BaseConverter
 
 from werdict_service import web
 from werdict_service.api import comparisons, datasets, health, jobs, openapi, results, teams
-from werdict_service.context import Context
+from werdict_service.context import Context, current_context
 from werdict_service.failures import as_problem
 from werdict_service.monitoring import note_in_log, watch_requests
+from werdict_service.problems import body_too_large
 from werdict_store.backend import Backend
 
 # A folder is uploaded as one part a file.
@@ -55,6 +56,7 @@ def create_app(backend: Backend) -> Flask:
     )
     watch_requests(app, context.registry)
     app.before_request(_refuse_nul)
+    app.before_request(_refuse_stated_size)
     app.after_request(_protect)
     app.register_error_handler(Exception, _refusal)
     for group in (jobs, results, datasets, comparisons, teams, health):
@@ -68,6 +70,11 @@ def _refuse_nul() -> None:
     # PostgreSQL cannot even be asked for a name that holds one.
     if "\0" in request.path:
         raise NotFound
+
+
+def _refuse_stated_size() -> None:
+    if (request.content_length or 0) > (limit := current_context().settings.max_request_bytes):
+        raise body_too_large(limit)
 
 
 def _protect(response: Response) -> Response:

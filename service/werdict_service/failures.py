@@ -9,7 +9,13 @@ from werkzeug import exceptions as http
 from werdict.errors import InputError
 from werdict_service.context import current_context
 from werdict_service.problems import TRY_AGAIN, Problem, body_too_large, disk_full
-from werdict_store.errors import DatabaseUnavailableError, GoneError, NewerDataError, QueueFullError
+from werdict_store.errors import (
+    DatabaseUnavailableError,
+    DiskFullError,
+    GoneError,
+    NewerDataError,
+    QueueFullError,
+)
 
 _log = logging.getLogger(__name__)
 
@@ -32,13 +38,13 @@ def as_problem(error: Exception) -> Problem:
         case QueueFullError():
             remedy = "Wait for some of it to end, or cancel some."
             return Problem(429, "queue_full", str(error), remedy, retry_after=5)
-        case DatabaseUnavailableError():
-            _log.warning("database_unavailable", extra={"request_id": g.request_id, "reason": str(error)})
-            detail = "The database is away, busy or full."
-            return Problem(503, "database_unavailable", detail, TRY_AGAIN, retry_after=2)
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
+        case DiskFullError() | OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
             _log.warning("disk_full", extra={"request_id": g.request_id})
             return disk_full()
+        case DatabaseUnavailableError():
+            _log.warning("database_unavailable", extra={"request_id": g.request_id, "reason": str(error)})
+            detail = "The database is away or busy."
+            return Problem(503, "database_unavailable", detail, TRY_AGAIN, retry_after=2)
         case NewerDataError():
             return Problem(503, "newer_data", str(error), "Ask the operator to upgrade.", retry_after=30)
     _log.error("request_failed", exc_info=error, extra={"request_id": g.request_id})

@@ -17,6 +17,7 @@ from werdict_store.waiter import Waiter
 _POLL_SECONDS = 0.5
 _RECONCILE_SECONDS = 0.5
 _RETENTION_SECONDS = 60
+_BALLAST_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,16 @@ class Backend:
     def running(self) -> Iterator[None]:
         """Run the dispatcher and the threads that look after the queue."""
         settings, database, dispatcher = self.settings, self.database, self.dispatcher
+        self._restore_ballast()
         with (
             dispatcher.running(self.waiter.wake),
             run_every("waiter", self.waiter.poll, _POLL_SECONDS),
             run_every("reconciler", lambda: reconcile(database, dispatcher, settings), _RECONCILE_SECONDS),
             run_every("retention", lambda: remove_expired(database, settings), _RETENTION_SECONDS),
+            run_every("ballast", self._restore_ballast, _BALLAST_SECONDS),
         ):
             yield
+
+    def _restore_ballast(self) -> None:
+        if self.database.disk:
+            self.database.disk.restore_ballast()

@@ -1,4 +1,4 @@
-"""Connections to each kind of database. On both, a transaction begins only with an explicit BEGIN."""
+"""Connection pools, and SQLite's locks. On either database, only an explicit BEGIN starts a transaction."""
 
 import os
 import sqlite3
@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import orjson
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc
-from sqlalchemy.pool import ConnectionPoolEntry
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 from werdict_store.errors import DatabaseUnavailableError
 
@@ -21,17 +20,11 @@ LOCKED = "The database is not available: database is locked"
 _SQLITE_PRAGMAS = [
     "synchronous=FULL",
     "foreign_keys=ON",
-    # Overwrites what is deleted, which would otherwise stay in the file's free pages.
-    "secure_delete=ON",
     "journal_size_limit=67108864",
 ]
-# A connection that worked this recently is not tried before use, which saves a busy server a round trip.
-_TRUSTED_SECONDS = 0.1
-# The number of that format in PostgreSQL's protocol.
-_BINARY_FORMAT = 1
 
 
-def _engine(url: URL, **connect_args: Any) -> Engine:
+def new_engine(url: URL, **connect_args: Any) -> Engine:
     return create_engine(
         url,
         connect_args=connect_args,
@@ -47,12 +40,16 @@ def _engine(url: URL, **connect_args: Any) -> Engine:
 
 
 def sqlite_engine(url: URL) -> Engine:
-    engine = _engine(url, timeout=BUSY_SECONDS, isolation_level=None)
+    engine = new_engine(url, timeout=BUSY_SECONDS, isolation_level=None)
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: object) -> None:
         for pragma in _SQLITE_PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
+        # Deleted text must not stay in free pages. Overwriting them takes as much room in the log as they
+        # hold, so in a file that can shrink they are left for `Database.scrub` to cut off.
+        shrinks = connection.execute("PRAGMA auto_vacuum").fetchone()[0]
+        connection.execute(f"PRAGMA secure_delete={'FAST' if shrinks else 'ON'}")
 
     return engine
 
@@ -106,6 +103,19 @@ def empty_sqlite_log(connection: Connection) -> bool:
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
 
 
+def shrink_sqlite_file(connection: Connection, most_bytes: int) -> bool:
+    """Cut some free pages off the file, moving others into their place. Return False if there were none."""
+    shrinks, free_pages, page_size = (
+        connection.exec_driver_sql(f"PRAGMA {name}").scalar_one()
+        for name in ("auto_vacuum", "freelist_count", "page_size")
+    )
+    if shrinks and free_pages:
+        # Only a script runs this pragma to its end.
+        with _waiting_at_most(connection, 2) as driver:
+            driver.executescript(f"PRAGMA incremental_vacuum({max(1, most_bytes // page_size)})")
+    return bool(shrinks and free_pages)
+
+
 @contextmanager
 def _waiting_at_most(connection: Connection, seconds: float) -> Iterator[sqlite3.Connection]:
     driver: Any = connection.connection.driver_connection
@@ -114,35 +124,3 @@ def _waiting_at_most(connection: Connection, seconds: float) -> Iterator[sqlite3
         yield driver
     finally:
         driver.execute(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
-
-
-def postgresql_engine(url: URL, lease_seconds: float) -> Engine:
-    engine = _engine(
-        url, autocommit=True, client_encoding="utf8", connect_timeout=3, tcp_user_timeout=BUSY_SECONDS * 1000
-    )
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: object) -> None:
-        # A process frozen inside a transaction would keep its row locks for ever.
-        connection.execute(f"SET idle_in_transaction_session_timeout = {int(max(lease_seconds, 10) * 1000)}")
-
-    @event.listens_for(engine, "do_execute")
-    def ask_for_bytes(cursor: Any, _statement: str, _parameters: object, context: Any) -> None:
-        # As text, a block comes in hexadecimal: twice the bytes, and slow to write and to read.
-        # SQLAlchemy has no option for psycopg's binary format, so it is set on the cursor.
-        if context is not None and context.execution_options.get("fetches_blocks"):
-            cursor.format = _BINARY_FORMAT
-
-    @event.listens_for(engine, "checkin")
-    def note_use(_: object, entry: ConnectionPoolEntry) -> None:
-        entry.info["used"] = time.monotonic()
-
-    @event.listens_for(engine, "checkout")
-    def replace_if_dead(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
-        if "used" in entry.info and time.monotonic() - entry.info["used"] > _TRUSTED_SECONDS:
-            try:
-                connection.execute("")
-            except engine.dialect.loaded_dbapi.Error as fault:
-                raise exc.InvalidatePoolError from fault
-
-    return engine

@@ -6,7 +6,11 @@ class StoreError(RuntimeError):
 
 
 class DatabaseUnavailableError(StoreError):
-    """The database is away, busy or full. The transaction can be tried again later."""
+    """The database is away or busy. The transaction can be tried again later."""
+
+
+class DiskFullError(DatabaseUnavailableError):
+    """There is no room to store more, until something is deleted."""
 
 
 class NewerDataError(StoreError):

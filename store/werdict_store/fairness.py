@@ -5,6 +5,7 @@ So one team keeps any number of workers busy, yet a newcomer finds little ahead 
 """
 
 import time
+from typing import NamedTuple
 
 from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
@@ -40,6 +41,18 @@ _PUBLISH = (
     .values(state="published", deadline=NOW + DELIVERY_SECONDS)
     .returning(QueuedPart.id)
 )
+
+
+class Offer(NamedTuple):
+    team_id: int
+    large: bool
+
+
+def find_offer(session: Session, part_id: int) -> Offer | None:
+    """Return whose part a message names, or None if the message is stale."""
+    query = select(QueuedPart.team_id, QueuedPart.weight).filter_by(id=part_id, state="published")
+    row = session.connection().execute(query).first()
+    return Offer(row.team_id, row.weight >= ROOM) if row else None
 
 
 def weight(corpus: Corpus) -> int:

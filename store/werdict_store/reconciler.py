@@ -12,7 +12,7 @@ from werdict_store.dispatch import Dispatcher, dispatching, publish_on_commit
 from werdict_store.fairness import DELIVERY_SECONDS, release
 from werdict_store.models import Counter, QueuedPart
 from werdict_store.settings import Settings
-from werdict_store.transitions import CLAIM_COLUMNS, Claim, Failure, LostClaimError
+from werdict_store.transitions import CLAIM_COLUMNS, Claim, LostClaimError, attempts_exhausted
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ def reconcile(database: Database, dispatcher: Dispatcher, settings: Settings) ->
         if held.attempt < settings.max_attempts:
             _requeue(database, dispatcher, held)
         else:
-            _give_up(database, dispatcher, settings, held)
+            _give_up(database, dispatcher, held)
     published = {part.id for state, part in parts if state == "published"}
     if published and (pending := dispatcher.pending()) is not None and (lost := published - pending):
         _republish(database, dispatcher, lost)
@@ -59,13 +59,8 @@ def _offer_deferred(database: Database) -> None:
         session.connection().execute(offer)
 
 
-def _give_up(database: Database, dispatcher: Dispatcher, settings: Settings, held: Claim) -> None:
-    failure = Failure(
-        code="attempts_exhausted",
-        detail=f"Part {held.position + 1} was started {held.attempt} times. Each time its worker crashed, "
-        f"fell silent or ran past WERDICT_PART_SECONDS, which is {settings.part_seconds:g}.",
-        remedy="Split very long utterances and submit again. If it recurs, give the operator this id.",
-    )
+def _give_up(database: Database, dispatcher: Dispatcher, held: Claim) -> None:
+    failure = attempts_exhausted(held, "its worker crashed or fell silent")
     with suppress(LostClaimError):
         with dispatching(database, dispatcher) as session:
             transitions.fail(session, held, failure)

@@ -1,6 +1,7 @@
 """The service's settings. Each is read from the environment: its name in capitals, after WERDICT_."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,18 +11,26 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
 from werdict.model.limit_settings import LimitSettings
+from werdict_store.broker_url import split_broker_url
 from werdict_store.data_folder import data_folder
 
 
 def _check_database_url(url: str) -> str:
-    if not _is_url(url, "sqlite", "postgres", "postgresql", "postgresql+psycopg"):
-        raise PydanticCustomError("url", "Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE")
-    return url
+    if url.startswith(("postgres://", "postgresql://", "postgresql+psycopg://")):
+        from werdict_store.postgresql import connection_parameters
+
+        with suppress(ValueError):
+            connection_parameters(url)
+            return url
+    elif _is_url(url, "sqlite"):
+        return url
+    raise PydanticCustomError("url", "Write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE")
 
 
 def _check_broker_url(url: str) -> str:
     if not _is_url(url, "redis", "rediss"):
         raise PydanticCustomError("url", "Write it as redis://HOST:6379/0")
+    split_broker_url(url)
     return url
 
 
@@ -49,7 +58,7 @@ class Settings(LimitSettings):
     workers: int = Field(
         default_factory=lambda: min(os.cpu_count() or 1, 4),
         ge=1,
-        description="Scoring processes of an embedded server, or of one `werdict worker`.",
+        description="Parts of one team that an embedded server, or one `werdict worker`, scores at once.",
     )
 
     lease_seconds: float = Field(
@@ -79,16 +88,26 @@ class Settings(LimitSettings):
         default=60_000, ge=1, description="Requests of one team to one API process."
     )
     max_upload_bytes_in_memory: int = Field(
-        default=256 * 1024 * 1024, ge=1, description="Bytes of uploads that one API process reads at once."
+        default=256 * 1024 * 1024,
+        ge=1,
+        description="Bytes of uploads that one API process reads at once. A team may use half.",
     )
     max_waiters: int = Field(
-        default=72, ge=0, description="Requests that one API process holds open for `?wait=`."
+        default=72, ge=0, description="Requests of one team that one API process holds open for `?wait=`."
     )
 
     trusted_proxy: str | None = Field(
         default=None, description="The address of a proxy whose `X-Forwarded-*` headers are believed, or `*`."
     )
-    threads: int = Field(default=96, ge=4, description="Requests that one API process handles at once.")
+    api_processes: int = Field(
+        default=1, ge=1, description="API processes of one `werdict serve` in a cluster."
+    )
+    threads: int = Field(
+        default=4, ge=1, description="Ordinary requests of one team that one API process works on at once."
+    )
+    stall_seconds: float = Field(
+        default=30, gt=0, description="How long an upload or a download may stand still before it is dropped."
+    )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
         default="info", description="The least severe events that are logged."
     )

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from werdict.model.corpus import Transcripts, join_transcripts
 from werdict_store.blocks.transcripts import decode_transcripts, encode_transcripts
 from werdict_store.database import Database
+from werdict_store.disk import require_room
 from werdict_store.errors import GoneError
 from werdict_store.models import DatasetBlock
 
@@ -21,6 +22,7 @@ def encode_dataset(transcripts: Transcripts) -> list[bytes]:
 
 
 def store_dataset(session: Session, version_id: int, blocks: list[bytes]) -> None:
+    require_room(session, sum(map(len, blocks)))
     rows = [
         {"version_id": version_id, "position": position, "data": data} for position, data in enumerate(blocks)
     ]

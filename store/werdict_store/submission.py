@@ -13,7 +13,7 @@ from werdict.model.corpus import Corpus
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance
 from werdict.scoring.partition import cut
-from werdict_store import fairness
+from werdict_store import disk, fairness
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
 from werdict_store.blocks.transcripts import encode_corpus
 from werdict_store.errors import QueueFullError
@@ -89,6 +89,7 @@ def store_job(session: Session, settings: Settings, job: Job, encoded: EncodedJo
 def store_comparison(session: Session, settings: Settings, comparison: Comparison) -> None:
     """Add a comparison of two jobs that have succeeded."""
     _require_room(session, settings, comparison.team_id)
+    disk.require_room(session, 0)
     session.add(comparison)
     session.flush()
     part = {
@@ -102,7 +103,11 @@ def store_comparison(session: Session, settings: Settings, comparison: Compariso
     _enqueue(session, comparison.team_id, [part])
 
 
-def insert_blocks(session: Session, job_id: str, by_position: dict[int, dict[str, bytes]]) -> None:
+def insert_blocks(
+    session: Session, job_id: str, by_position: dict[int, dict[str, bytes]], *, results: bool = False
+) -> None:
+    size = sum(len(data) for blocks in by_position.values() for data in blocks.values())
+    disk.require_room(session, size, results=results)
     rows = [
         {"job_id": job_id, "position": position, "name": name, "data": data}
         for position, blocks in by_position.items()

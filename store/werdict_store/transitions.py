@@ -4,10 +4,11 @@ Each is a conditional update, so a doubled message or a late worker changes noth
 locks takes the job's or comparison's before the part's, as a deletion does, so that none can deadlock.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
-from sqlalchemy import and_, bindparam, delete, func, or_, select, update
+from sqlalchemy import and_, bindparam, delete, func, or_, select, union_all, update
 from sqlalchemy.orm import Session
 
 from werdict_store.clock import NOW
@@ -57,6 +58,22 @@ class Claim:
 
     def fence(self) -> dict[str, Any]:
         return {"part": self.id, "held_attempt": self.attempt}
+
+
+def attempts_exhausted(held: Claim, cause: str) -> Failure:
+    return Failure(
+        code="attempts_exhausted",
+        detail=f"Part {held.position + 1} was started {held.attempt} times. The last time, {cause}.",
+        remedy="Split very long utterances and submit again. If it recurs, give the operator this id.",
+    )
+
+
+def out_of_memory(held: Claim) -> Failure:
+    return Failure(
+        code="out_of_memory",
+        detail=f"Part {held.position + 1} needs more memory than its worker has.",
+        remedy="Split very long utterances and submit again, or ask the operator for more memory.",
+    )
 
 
 CLAIM_COLUMNS = [getattr(QueuedPart, field.name) for field in fields(Claim)]
@@ -138,10 +155,20 @@ def defer(session: Session, held: Claim, seconds: float) -> None:
         raise LostClaimError
 
 
-def expire(session: Session, part_id: int | None = None) -> None:
-    """End the lease of a part whose worker is known to be dead, or of every part."""
-    running = update(QueuedPart).where(QueuedPart.state == "running").values(deadline=0)
-    session.connection().execute(running if part_id is None else running.where(QueuedPart.id == part_id))
+def expire_all(session: Session) -> None:
+    """End every lease, when their workers are known to be dead."""
+    session.connection().execute(update(QueuedPart).where(QueuedPart.state == "running").values(deadline=0))
+
+
+def withdrawn(session: Session, claims: Sequence[Claim]) -> set[Claim]:
+    """Return the claims whose work was cancelled or deleted, or has failed elsewhere."""
+    ids = [held.work_id for held in claims]
+    wanted = (
+        select(table.id).where(table.id.in_(ids), table.status.not_in(["cancelled", "failed"]))
+        for table in _TABLES
+    )
+    found = set(session.scalars(union_all(*wanted)))
+    return {held for held in claims if held.work_id not in found}
 
 
 def finish_part(session: Session, held: Claim, signature: str) -> bool:

@@ -147,19 +147,25 @@ def test_sigterm_drains(service, client):
 
 
 def test_a_part_that_always_crashes_or_hangs_fails_its_job_and_no_other(tmp_path, own_servers):
-    with sabotaged(tmp_path, *own_servers, max_attempts=2, part_seconds=4) as service:
+    with sabotaged(tmp_path, *own_servers, max_attempts=2, part_seconds=2) as service:
         client = service.client()
         doomed = [
             submit(client, reference="a", hypothesis=order) for order in ("CRASH", f"HOLD {tmp_path}/never")
         ]
         others = [submit(client, **PAIR) for _ in range(5)]
-        for job in doomed:
+        for job, cause in zip(doomed, ("was killed", "WERDICT_PART_SECONDS"), strict=True):
             failed = ended(client, job["id"])
             assert (failed["status"], failed["error"]["code"]) == ("failed", "attempts_exhausted")
-            assert "started 2 times" in failed["error"]["detail"]
+            assert "started 2 times" in failed["error"]["detail"] and cause in failed["error"]["detail"]
         for job in others:
             assert_right(client, job["id"])
         assert_working(client)
+
+
+def test_a_part_that_is_killed_for_its_memory_is_tried_twice_and_says_so(service, client):
+    error = ended(client, submit(client, reference="a", hypothesis="STARVE")["id"])["error"]
+    assert error["code"] == "out_of_memory" and "SECONDS" not in error["detail"]
+    assert (service.folder / "vmstat").read_text() == "oom_kill 2\n"
 
 
 def test_several_migrations_at_once(tmp_path, database_url):

@@ -2,9 +2,12 @@
 
 import signal
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from functools import partial
 
 import psutil
+import psycopg
 import pytest
 
 from tests.faults.scenes import PAIR, HeldJob, assert_right, assert_working, query
@@ -95,6 +98,36 @@ def test_postgresql_crashes_and_the_api_answers_503_meanwhile(service, client, s
         finally:
             postgres.start()
         assert client.get("/readyz").status_code == 200
+
+
+@pytest.mark.parametrize("moment", ["idle", "in a statement"])
+def test_postgresql_freezes_and_the_api_answers_503_meanwhile(service, client, servers, moment):
+    postgres, job = servers[0], HeldJob(service, client)
+    with psycopg.connect(service.env["WERDICT_DATABASE_URL"]) as locker, ThreadPoolExecutor(20) as pool:
+        ask = partial(client.get, "/v1/jobs", timeout=20)
+        replies = []
+        if moment == "in a statement":
+            locker.execute("LOCK TABLE api_keys")
+            replies.append(pool.submit(ask))
+            # A statement that is only slow is left alone.
+            assert not wait(replies, 2.5).done
+        # Each of its processes has a group of its own.
+        family = postgres.process.family()
+        try:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            replies += [pool.submit(ask) for _ in range(18)]
+            assert client.get("/healthz", timeout=2).status_code == 200
+            for reply in replies:
+                assert_unavailable(reply.result())
+            assert_unavailable(client.get("/readyz", timeout=20))
+        finally:
+            for process in family:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+    wait_until(lambda: client.get("/readyz").is_success, "it is ready again")
+    job.finish()
 
 
 def test_postgresql_reports_a_full_disk(service, client, servers):

@@ -19,7 +19,7 @@ class Deployment:
     def __init__(self, folder, module="werdict_cli", **settings):
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
-        self.data_dir = folder / "data"
+        self.data_dir = settings.pop("data_dir", folder / "data")
         self.program = [sys.executable, "-m", module]
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("WERDICT_")}
         for name, value in {"data_dir": self.data_dir, **settings}.items():
@@ -74,6 +74,15 @@ class Deployment:
 
     def create_key(self, team, role="writer"):
         return self.run("admin", "create-key", "--team", team, "--role", role).stdout.strip()
+
+    def new_team(self, name):
+        """The client of a new team's admin, with its `key`."""
+        operator = self.client()
+        operator.post("/v1/teams", json={"name": name}).raise_for_status()
+        key = operator.post("/v1/keys", json={"team": name, "role": "admin"}).json()["key"]
+        client = self.client(key)
+        client.key = key
+        return client
 
     def client(self, key=None):
         """An HTTP client with a key, by default the first admin's."""

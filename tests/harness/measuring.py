@@ -1,6 +1,7 @@
 """What the service's benchmarks share."""
 
 import json
+import re
 import tempfile
 import time
 from collections import Counter
@@ -71,3 +72,23 @@ def spent(before, after, each=1):
 def percentiles(seconds):
     p50, p90, p99, most = np.percentile(seconds, [50, 90, 99, 100]) * 1000
     return f"p50 {p50:.1f} ms, p90 {p90:.1f} ms, p99 {p99:.1f} ms, most {most:.1f} ms"
+
+
+class PeakMemory:
+    """The most resident memory of the API within a `with` block, and its `growth`, in bytes. Linux only."""
+
+    def __init__(self, deployment):
+        self._folder = Path(f"/proc/{deployment.api.popen.pid}")
+
+    def _read(self):
+        return 1024 * int(re.search(r"VmHWM:\s*(\d+)", (self._folder / "status").read_text())[1])
+
+    def __enter__(self):
+        # Resets the peak.
+        (self._folder / "clear_refs").write_text("5")
+        self._before = self._read()
+        return self
+
+    def __exit__(self, *_):
+        self.peak = self._read()
+        self.growth = self.peak - self._before

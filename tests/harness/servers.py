@@ -111,3 +111,35 @@ class Redis(Server):
 
     def crash(self):
         self.process.kill()
+
+
+class TlsRedis(Redis):
+    def _prepare(self):
+        self.certificate, key = self_signed(self.folder)
+        self.url = f"rediss://localhost:{self.port}/0?ssl_ca_certs={self.certificate}"
+        self.client = redis.Redis.from_url(self.url, retry=None)
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", 0, "--save", ""]
+        command += ["--tls-port", self.port, "--tls-auth-clients", "no"]
+        command += ["--tls-cert-file", self.certificate, "--tls-key-file", key]
+        return Process(command, self.folder / "log", cwd=self.folder)
+
+
+def self_signed(folder):
+    """The files of a certificate for `localhost`, and of its key."""
+    certificate, key = folder / "certificate.pem", folder / "key.pem"
+    command = [
+        program("openssl"),
+        "req",
+        "-x509",
+        "-nodes",
+        "-days",
+        "2",
+        "-out",
+        certificate,
+        "-keyout",
+        key,
+    ]
+    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1"]
+    command += ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key

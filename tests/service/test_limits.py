@@ -1,7 +1,9 @@
 import gzip
+import io
 import json
 import socket
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
@@ -12,8 +14,10 @@ import pytest
 from tests.harness.deployments import deployed
 from tests.harness.processes import DEADLINE, wait_until
 from tests.service.callers import Caller, file, outcome
+from werdict.formats import Upload
 from werdict_service import throttling
 from werdict_service.operations import submissions
+from werdict_service.operations.uploads import most_unpacked
 from werdict_service.problems import Problem
 from werdict_service.throttling import MemoryBudget
 
@@ -30,6 +34,7 @@ def padded(size):
     [
         ("max_utterances", {"utterances": [PAIR] * 4}, {"utterances": [PAIR] * 5}, 422),
         ("max_tokens", PAIR | {"reference": "a " * 4}, PAIR | {"reference": "a " * 5}, 422),
+        ("max_word_length", PAIR | {"reference": "a bcde f"}, PAIR | {"hypothesis": "a bcdef g"}, 422),
         ("max_json_depth", PAIR | {"metadata": {"a": [[]]}}, PAIR | {"metadata": {"a": [[[]]]}}, 422),
     ],
 )
@@ -74,7 +79,8 @@ def test_a_chunked_body_is_taken_whole_or_refused_never_cut(small_server):
 def test_a_stated_size_is_refused_before_the_body_is_sent(small_server, expectation):
     address = urlsplit(small_server.url)
     with socket.create_connection((address.hostname, address.port), DEADLINE) as connection:
-        connection.sendall(f"POST /v1/jobs HTTP/1.1\r\nContent-Length: 9999999\r\n{expectation}\r\n".encode())
+        headers = f"Host: werdict\r\nContent-Length: 9999999\r\n{expectation}"
+        connection.sendall(f"POST /v1/jobs HTTP/1.1\r\n{headers}\r\n".encode())
         head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
     assert head.startswith(b"HTTP/1.1 413")
     assert "2,000 bytes" in json.loads(body)["detail"]
@@ -150,12 +156,38 @@ def test_large_bodies_take_turns_while_small_ones_pass(start, monkeypatch):
     assert (replies[-1].json["code"], "Retry-After" in replies[-1].headers) == ("too_busy", True)
 
 
-def test_input_larger_than_the_budget_goes_in_alone_and_a_failure_frees_it():
-    budget = MemoryBudget(4 * MEBIBYTE, patience=0)
-    with pytest.raises(Problem), budget.holding(9 * MEBIBYTE), budget.holding(2 * MEBIBYTE):
-        pass
+def test_a_team_holds_at_most_half_the_budget_and_one_oversize_input_is_in_at_a_time():
+    budget = MemoryBudget(16 * MEBIBYTE, patience=0)
+
+    def admits(team, mebibytes):
+        token = throttling.current_team.set(team)
+        try:
+            stack.enter_context(budget.holding(mebibytes * MEBIBYTE))
+        except Problem:
+            return False
+        finally:
+            throttling.current_team.reset(token)
+        return True
+
     with ExitStack() as stack:
-        for _ in range(2):
-            stack.enter_context(budget.holding(2 * MEBIBYTE))
-        with pytest.raises(Problem):
-            stack.enter_context(budget.holding(2 * MEBIBYTE))
+        assert [admits(1, 99), admits(1, 2), admits(1, 1), admits(2, 99)] == [True, False, True, False]
+        assert [admits(2, 6), admits(3, 4), admits(3, 2)] == [True, False, True]
+    with ExitStack() as stack:
+        assert [admits(1, 2), admits(1, 2), admits(1, 2), admits(2, 99)] == [True, True, False, True]
+
+
+def test_an_archive_is_charged_for_what_it_holds():
+    text = b"a b c\n" * 1000
+    packed = gzip.compress(text)
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as writer:
+        writer.writestr("plain", text)
+        writer.writestr("packed", packed)
+
+    def charge(data, *limit):
+        return most_unpacked({"reference": [Upload("file", data)]}, *limit)
+
+    assert charge(text) == charge(b"PK broken") == 0
+    # The trailer of the last member states no size at all.
+    assert charge(packed + packed + gzip.compress(b"")) == 2 * len(text)
+    assert charge(archive.getvalue()) == 2 * len(text) + len(packed)
+    assert charge(packed, 100) == 100

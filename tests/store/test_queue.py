@@ -110,13 +110,20 @@ def test_a_worker_whose_part_has_been_claimed_again_commits_nothing(backend, mon
 
 def test_a_crash_between_the_last_part_and_the_report_is_mended(backend, monkeypatch):
     job_id = add_job(backend, CORPUS)
-    once(monkeypatch, "load_result", raising(MemoryError()))
+    once(monkeypatch, "load_result", raising(RuntimeError()))
     backend.dispatcher.run_pending()
     assert (get(backend, job_id).status, get(backend, job_id).progress) == ("running", 1)
     repair(backend)
     backend.dispatcher.run_pending()
     assert errors_of(backend, job_id) == ERRORS
     assert queue_stats(backend.database).retries == 1
+
+
+def test_a_part_that_cannot_allocate_its_memory_fails_at_once_and_says_so(backend, monkeypatch):
+    job_id = add_job(backend)
+    once(monkeypatch, "score_part", raising(MemoryError()))
+    backend.dispatcher.run_next()
+    assert get(backend, job_id).error["code"] == "out_of_memory"
 
 
 def test_a_commit_whose_acknowledgement_is_lost_counts_once(backend, monkeypatch):

@@ -1,6 +1,7 @@
 """The cluster's queue: Celery messages on Redis, and announcements by Redis's publish and subscribe."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,8 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from werdict_store.broker_url import split_broker_url
+
 log = logging.getLogger(__name__)
 
 QUEUE = "werdict"
@@ -26,9 +29,17 @@ _REST_SECONDS = 1
 
 
 def celery_app(broker_url: str, **configuration: Any) -> Celery:
-    app = Celery("werdict", broker=broker_url, set_as_current=False)
+    # They belong to some other program, and Celery would put them before what it is given here.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    url, tls = split_broker_url(broker_url)
+    app = Celery("werdict", broker=url, set_as_current=False)
     app.conf.update(
-        task_default_queue=QUEUE, task_ignore_result=True, task_publish_retry=False, **configuration
+        broker_use_ssl=tls or None,
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        task_publish_retry=False,
+        **configuration,
     )
     return app
 
@@ -38,7 +49,8 @@ class Broker:
 
     def __init__(self, url: str) -> None:
         self._celery = celery_app(url, broker_transport_options={"max_retries": 0, **_TIMEOUTS})
-        self._redis = Redis.from_url(url, retry=Retry(NoBackoff(), 0), **_TIMEOUTS)
+        address, tls = split_broker_url(url)
+        self._redis = Redis.from_url(address, retry=Retry(NoBackoff(), 0), **_TIMEOUTS, **tls)
         self._resting_until = 0.0
 
     def publish(self, part_ids: Sequence[int]) -> None:

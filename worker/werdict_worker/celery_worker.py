@@ -1,21 +1,15 @@
-"""A cluster's worker: Celery's prefork pool around the runner."""
+"""A cluster's worker: Celery receives the messages, and the pool scores their parts."""
 
-import gc
-import logging
-from functools import cache
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from celery import bootsteps, signals
 
-from werdict.scoring.pipeline import warm_up
 from werdict_store.database import Database
 from werdict_store.settings import Settings
 from werdict_worker.broker import TASK, Broker, celery_app
-from werdict_worker.runner import Runner
-
-log = logging.getLogger(__name__)
-
+from werdict_worker.pool import Pool
 
 _HEARTBEAT_SECONDS = 10
 
@@ -35,7 +29,7 @@ class _HeartbeatFile(bootsteps.StartStopStep):  # type: ignore[misc]
             self._repeat.cancel()
 
 
-def run_worker(settings: Settings, broker_url: str, heartbeat_file: Path | None) -> int:
+def run_worker(settings: Settings, database: Database, broker_url: str, heartbeat_file: Path | None) -> int:
     """Score parts until SIGTERM or Ctrl-C, finish those in hand, and return the exit status."""
     app = celery_app(
         broker_url,
@@ -49,35 +43,36 @@ def run_worker(settings: Settings, broker_url: str, heartbeat_file: Path | None)
         worker_disable_prefetch=True,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        # A hung part would go on renewing its lease.
-        task_time_limit=settings.part_seconds,
         worker_redirect_stdouts=False,
         heartbeat_file=heartbeat_file,
     )
     if heartbeat_file:
         app.steps["consumer"].add(_HeartbeatFile)
 
-    @cache
-    def runner() -> Runner:
-        """First called after the fork, so that no connection is shared."""
-        return Runner(settings, Database(settings), Broker(broker_url))
+    pool = Pool(settings, database, Broker(broker_url))
 
     def run_part(part_id: int) -> None:
-        runner().run(part_id)
+        pool.take(part_id)
+        # Celery takes no message meanwhile, so the next one goes to a machine that has room.
+        pool.wait_for_room()
+
+    def start_pool(**_: object) -> None:
+        stack.enter_context(pool.running(drain_seconds=None))
+        pool.wait_for_room()
 
     app.task(name=TASK)(run_part)
     # Any receiver of this signal stops Celery from replacing our logging.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_ready.connect(lambda **_: log.info("worker_ready"), weak=False)
-    # Before the fork, so that every child starts warm and shares these pages.
-    warm_up()
-    gc.freeze()
+    signals.worker_ready.connect(start_pool, weak=False)
+    # Celery's own pools can neither start a process for another team nor say why one died.
     worker = app.Worker(
-        concurrency=settings.workers,
+        pool="solo",
+        concurrency=1,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,
         quiet=True,
     )
-    worker.start()
+    with ExitStack() as stack:
+        worker.start()
     return int(worker.exitcode or 0)

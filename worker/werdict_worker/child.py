@@ -1,14 +1,17 @@
-"""A scoring process of the embedded pool. It takes part ids from a pipe and sends messages back."""
+"""A scoring process. It takes part ids from a pipe and sends messages back."""
 
-import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
+
+PRELOAD = "werdict_worker.preload"
 
 
 class _PipePublisher:
@@ -22,6 +25,12 @@ class _PipePublisher:
         self._pipe.send(("announce", work_id))
 
 
+def ignore_stop_signals() -> None:
+    """Ctrl-C reaches the whole process group, but it is the parent that decides when to stop."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+
+
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
@@ -29,13 +38,13 @@ def _exit_with_parent() -> None:
 
 
 def score_parts(pipe: Connection, settings_values: dict[str, Any]) -> None:
-    # Ctrl-C reaches the whole process group, but it is the parent that decides when to stop.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # When memory runs out, Linux should end a scoring process rather than the API or the database.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
-    # These take a second to import, which must not pass before the two steps above.
-    from werdict.scoring.pipeline import warm_up
+    # In a spawned process these take a second, which must not pass before the steps above.
+    import_module(PRELOAD)
     from werdict_store.database import Database
     from werdict_store.logs import configure_logging
     from werdict_store.settings import Settings
@@ -44,9 +53,8 @@ def score_parts(pipe: Connection, settings_values: dict[str, Any]) -> None:
     settings = Settings(**settings_values)
     configure_logging(settings)
     runner = Runner(settings, Database(settings), _PipePublisher(pipe))
-    warm_up()
-    gc.freeze()
     with suppress(EOFError, ConnectionError):
+        pipe.send(("ready", None))
         while True:
+            runner.run(pipe.recv(), lambda held: pipe.send(("claimed", held)))
             pipe.send(("idle", None))
-            runner.run(pipe.recv())

@@ -1,4 +1,4 @@
-"""Claims one part, does its work and commits it. The embedded pool and Celery both call this."""
+"""Claims one part, does its work and commits it. A scoring process calls this for each part."""
 
 import logging
 import time
@@ -24,6 +24,7 @@ from werdict_store.periodic import run_every
 from werdict_store.settings import Settings
 from werdict_store.stored_jobs import load_result, load_setup, read_input
 from werdict_store.submission import insert_blocks
+from werdict_store.summaries import blocks_beyond_summary, summary_of
 from werdict_store.transitions import Claim, Failure, LostClaimError, MixedVersionsError
 from werdict_worker.compare import compare_jobs
 
@@ -49,7 +50,7 @@ class Runner:
         self._database = database
         self._publisher = publisher
 
-    def run(self, part_id: int) -> None:
+    def run(self, part_id: int, on_claim: Callable[[Claim], None] = lambda _: None) -> None:
         """Whatever this leaves undone, the reconciler queues again."""
         lease = self._settings.lease_seconds
         try:
@@ -62,6 +63,7 @@ class Runner:
         except DatabaseUnavailableError as outage:
             log.warning("database_unavailable", extra={"part_id": part_id, "reason": str(outage)})
             return
+        on_claim(held)
         started = time.perf_counter()
         try:
             with run_every("heartbeat", lambda: self._renew(held, lease), lease / 4):
@@ -100,6 +102,8 @@ class Runner:
             failure = Failure(code="verification_failed", detail=str(fault), remedy=_UNVERIFIED)
         except MixedVersionsError:
             failure = _MIXED_VERSIONS
+        except MemoryError:
+            failure = transitions.out_of_memory(held)
         self._commit(held, lambda session: transitions.fail(session, held, failure))
         return failure["code"]
 
@@ -110,13 +114,13 @@ class Runner:
         scores = {held.position: encode_scores(part)}
         result = Result(setup.options, [part], setup.provenance)
         # A job of one part is reported from memory, which saves it a transaction.
-        columns = _reported(result) if len(setup.part_sizes) == 1 else None
+        succeed = _success(held, result) if len(setup.part_sizes) == 1 else None
 
         def store(session: Session) -> bool:
-            if columns:
-                transitions.succeed(session, held, **columns)
-            report_is_due = not columns and transitions.finish_part(session, held, result.signature)
-            insert_blocks(session, held.work_id, scores)
+            if succeed:
+                succeed(session)
+            report_is_due = not succeed and transitions.finish_part(session, held, result.signature)
+            insert_blocks(session, held.work_id, scores, results=True)
             return report_is_due
 
         return self._commit(held, store)
@@ -127,8 +131,7 @@ class Runner:
         if job is None:
             raise GoneError(held.work_id)
         load_setup(self._database, job.id).options_to_score()
-        columns = _reported(load_result(self._database, job))
-        self._commit(held, lambda session: transitions.succeed(session, held, **columns))
+        self._commit(held, _success(held, load_result(self._database, job)))
 
     def _commit(self, held: Claim, change: Callable[[Session], _Value]) -> _Value:
         """Outlast an outage. If a commit went through unacknowledged, the fence refuses its repeat."""
@@ -141,10 +144,20 @@ class Runner:
                 time.sleep(_RETRY_SECONDS)
 
 
-def _reported(result: Result) -> dict[str, Any]:
-    return {
-        "result": result.to_dict(),
+def _success(held: Claim, result: Result) -> Callable[[Session], None]:
+    """Work out a job's report, and return the change that stores it."""
+    report = dict(result.to_dict())
+    blocks = blocks_beyond_summary(report)
+    columns: dict[str, Any] = {
+        "result": summary_of(report),
         "signature": result.signature,
         "error_rate": result.metrics.error_rate,
         "scored_utterances": len(result.counts),
     }
+
+    def store(session: Session) -> None:
+        transitions.succeed(session, held, **columns)
+        if blocks:
+            insert_blocks(session, held.work_id, blocks, results=True)
+
+    return store

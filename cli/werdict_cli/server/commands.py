@@ -11,7 +11,8 @@ import click
     "--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
 )
 @click.option("--workers", type=click.IntRange(1), help="Scoring processes, unless a broker is set.")
-def serve(host: str, port: int, workers: int | None) -> None:
+@click.option("--processes", type=click.IntRange(1), help="API processes, in a cluster. [default: 1]")
+def serve(host: str, port: int, workers: int | None, processes: int | None) -> None:
     """Run the API and the web app.
 
     Without WERDICT_BROKER_URL it also scores, in child processes.
@@ -20,7 +21,7 @@ def serve(host: str, port: int, workers: int | None) -> None:
     from werdict_cli.server.serving import run_server
     from werdict_store.logs import configure_logging
 
-    settings = service_settings(workers=workers)
+    settings = service_settings(workers=workers, api_processes=processes)
     configure_logging(settings)
     with opened(settings) as database:
         run_server(settings, database, host, port)
@@ -50,10 +51,10 @@ def worker(concurrency: int | None, heartbeat_file: Path | None) -> None:
             "Without a broker, `werdict serve` scores by itself."
         )
     configure_logging(settings)
-    # Fail now, rather than on every part, if the database is out of reach or too new.
-    with opened(settings):
+    with opened(settings) as database:
         from werdict_worker.celery_worker import run_worker
-    raise SystemExit(run_worker(settings, settings.broker_url, heartbeat_file))
+
+        raise SystemExit(run_worker(settings, database, settings.broker_url, heartbeat_file))
 
 
 @click.command()

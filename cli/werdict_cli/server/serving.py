@@ -1,16 +1,16 @@
 """Wires an API process together and runs it until it is told to stop."""
 
-import gc
 import logging
+import os
 import signal
 import socket
 import threading
-import time
-from typing import Any
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 
 import click
-from waitress import create_server, wasyncore
 
+from werdict_cli.server.api_processes import supervise
 from werdict_cli.server.local import advertising
 from werdict_cli.server.welcome import welcome
 from werdict_store.backend import Backend
@@ -21,38 +21,47 @@ from werdict_store.waiter import Waiter
 
 log = logging.getLogger(__name__)
 
-_TICK_SECONDS = 0.1
-
 
 def run_server(settings: Settings, database: Database, host: str, port: int) -> None:
+    if settings.api_processes > 1 and not settings.broker_url:
+        raise click.ClickException(
+            "Several API processes need a cluster. Set WERDICT_BROKER_URL, or use one."
+        )
     listener = _listen(host, port)
     address = _address(host, listener.getsockname()[1])
-    backend = Backend(settings, database, _dispatcher(settings, database), Waiter(database))
-    stop = _stop_on_signal()
-    with backend.running():
-        # Only now, so that embedded workers warm up meanwhile.
-        from werdict_service.api.early_refusal import ProblemChannel
-        from werdict_service.app import create_app
+    stop, drained = _stop_on_signal(), True
+    with ExitStack() as stack:
 
-        connections: dict[int, Any] = {}
-        server = create_server(create_app(backend), connections, sockets=[listener], **_adjustments(settings))
-        server.channel_class = ProblemChannel
-        gc.freeze()
-        with advertising(settings.data_dir, address):
+        def announce() -> None:
+            # A server must start on a full disk too.
+            with suppress(OSError):
+                stack.enter_context(advertising(settings.data_dir, address))
             welcome(settings, database, address)
             log.info("serving", extra={"address": address, "database": database.describe()})
-            while not stop.is_set():
-                _turn(connections)
-        log.info("draining")
-        server.del_channel()
-        listener.close()
-        backend.waiter.close()
-        deadline = time.monotonic() + settings.drain_seconds
-        while any(map(_is_busy, server.active_channels.values())) and time.monotonic() < deadline:
-            _turn(connections)
-        server.task_dispatcher.shutdown(timeout=_TICK_SECONDS)
-        wasyncore.close_all(connections)
+
+        if settings.api_processes > 1:
+            supervise(_serve, settings, listener, stop, announce)
+        else:
+            drained = _serve(settings, database, listener, stop, announce)
     log.info("stopped")
+    if not drained:
+        # Python would wait for the requests that have outlasted the drain.
+        os._exit(0)
+
+
+def _serve(
+    settings: Settings,
+    database: Database,
+    listener: socket.socket,
+    stop: threading.Event,
+    on_ready: Callable[[], None],
+) -> bool:
+    backend = Backend(settings, database, _dispatcher(settings, database), Waiter(database))
+    with backend.running():
+        # Only now, so that embedded workers warm up meanwhile.
+        from werdict_service.gateway.server import serve
+
+        return serve(backend, listener, stop, on_ready)
 
 
 def _dispatcher(settings: Settings, database: Database) -> Dispatcher:
@@ -60,9 +69,9 @@ def _dispatcher(settings: Settings, database: Database) -> Dispatcher:
         from werdict_worker.broker import Broker
 
         return Broker(settings.broker_url)
-    from werdict_worker.pool import EmbeddedPool
+    from werdict_worker.embedded import EmbeddedQueue
 
-    return EmbeddedPool(settings, database)
+    return EmbeddedQueue(settings, database)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -79,23 +88,6 @@ def _address(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _adjustments(settings: Settings) -> dict[str, Any]:
-    # Waitress warns whenever a request has to wait for a thread.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    adjustments = {
-        "threads": settings.threads,
-        "connection_limit": 500,
-        "ident": "werdict",
-        "recv_bytes": 256 * 1024,
-        # Waitress refuses a body that reaches this size.
-        "max_request_body_size": settings.max_request_bytes + 1,
-    }
-    if settings.trusted_proxy:
-        headers = "x-forwarded-for x-forwarded-host x-forwarded-proto"
-        return adjustments | {"trusted_proxy": settings.trusted_proxy, "trusted_proxy_headers": headers}
-    return adjustments
-
-
 def _stop_on_signal() -> threading.Event:
     stop = threading.Event()
 
@@ -107,12 +99,3 @@ def _stop_on_signal() -> threading.Event:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, on_signal)
     return stop
-
-
-def _turn(connections: dict[int, Any]) -> None:
-    wasyncore.loop(_TICK_SECONDS, use_poll=True, map=connections, count=1)
-
-
-def _is_busy(channel: Any) -> bool:
-    """Whether a connection is in the middle of a request or a reply."""
-    return bool(channel.request or channel.requests or channel.total_outbufs_len)

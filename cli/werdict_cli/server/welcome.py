@@ -11,6 +11,7 @@ from werdict_cli.server.local import KEY_FILE, read_local, write_local
 from werdict_store.catalog import keys, sessions, teams
 from werdict_store.catalog.access import Caller
 from werdict_store.database import Database
+from werdict_store.errors import DiskFullError
 from werdict_store.models import ApiKey
 from werdict_store.settings import Settings
 
@@ -36,9 +37,10 @@ def welcome(settings: Settings, database: Database, address: str) -> None:
     key_file = settings.data_dir / KEY_FILE
     lines = [f"werdict is listening on {address}", f"API reference: {address}/docs"]
     if admin := local_admin(settings, database):
-        with database.write() as session:
-            link = f"{address}/sign-in/{sessions.create_link(session, admin.key_id)}"
-        lines.append(f"Sign in, once and within {sessions.LINK_MINUTES} minutes: {link}")
+        with suppress(DiskFullError):
+            with database.write() as session:
+                link = f"{address}/sign-in/{sessions.create_link(session, admin.key_id)}"
+            lines.append(f"Sign in, once and within {sessions.LINK_MINUTES} minutes: {link}")
         key = f"$(cat {shlex.quote(str(key_file))})"
         lines.append(f"Admin key: {key_file}")
     else:

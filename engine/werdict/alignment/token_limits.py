@@ -1,5 +1,7 @@
-"""Refuse an utterance that has too many tokens to align."""
+"""Refuse an utterance that has too many tokens to align, or too long a word."""
 
+import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -12,6 +14,8 @@ from werdict.model.limits import Limits
 from werdict.model.options import Options
 from werdict.model.ragged import RowNamer
 from werdict.text.normalizer import Normalizer, normalizer_for
+
+_SPACE = re.compile(r"\s")
 
 
 def too_many_tokens(side: str, subject: str, tokens: int, limits: Limits, marked: bool = False) -> LimitError:
@@ -63,3 +67,39 @@ def _count_characters(words: list[str], normalizer: Normalizer) -> int:
     drops_space = cache(normalizer.drops_space)
     spaces = sum(not (drops_space(left[-1]) or drops_space(right[0])) for left, right in pairwise(words))
     return spaces + sum(map(len, words))
+
+
+def word_too_long(side: str, utterance: str, limits: Limits) -> LimitError:
+    return LimitError(
+        "word_too_long",
+        f"The {side} of utterance {utterance!r} has a word of more than {limits.max_word_length:,} "
+        "characters (WERDICT_MAX_WORD_LENGTH).",
+        "Check that it is a transcript. Score text that has no spaces with `unit: character`.",
+        field=side,
+    )
+
+
+def has_word_past(text: str, options: Options, limits: Limits) -> bool:
+    """Return whether a word is too long, even once the text rules have split what has no spaces."""
+    limit = limits.max_word_length
+    if len(text) <= limit:
+        return False
+    normalize, tokens = normalizer_for(options).normalize, 0
+    for run in _unspaced_runs(text, limit):
+        # The windows overlap, so a word that is too long is so within one of them.
+        for start in range(run.start(), run.end() - limit, limit):
+            words = normalize(text[start : min(start + 2 * limit, run.end())]).split()
+            if max(map(len, words), default=0) > limit:
+                return True
+            # Such a text is refused for its tokens, which bounds the work here.
+            if (tokens := tokens + len(words)) > 3 * limits.max_tokens:
+                return False
+    return False
+
+
+def _unspaced_runs(text: str, limit: int) -> Iterator[re.Match[str]]:
+    """Yield the runs without white space that are longer than the limit."""
+    # Such a run covers one of these stretches whole, so ordinary text is hardly read at all.
+    step = (limit + 1) // 2
+    if any(not _SPACE.search(text, start, start + step) for start in range(0, len(text) - step + 1, step)):
+        yield from re.finditer(rf"(?<!\S)\S{{{limit + 1},}}", text)

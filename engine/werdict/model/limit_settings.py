@@ -21,6 +21,9 @@ class LimitSettings(BaseSettings):
     max_tokens: int = Field(
         default=DEFAULT_LIMITS.max_tokens, ge=1, description="Tokens on one side of an utterance."
     )
+    max_word_length: int = Field(
+        default=DEFAULT_LIMITS.max_word_length, ge=1, description="Characters in a word."
+    )
     max_json_depth: int = Field(
         default=DEFAULT_LIMITS.max_json_depth, ge=1, description="Levels of nesting in JSON."
     )

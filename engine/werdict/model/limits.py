@@ -10,6 +10,7 @@ class Limits:
     max_request_bytes: int = 512 * 1024 * 1024
     max_utterances: int = 2_000_000
     max_tokens: int = 500_000
+    max_word_length: int = 100_000
     max_json_depth: int = 32
 
 

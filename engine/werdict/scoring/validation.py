@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from werdict.alignment.nist.marks import about, mark_text
-from werdict.alignment.token_limits import token_limit, tokens_past, too_many_tokens
+from werdict.alignment.token_limits import (
+    has_word_past,
+    token_limit,
+    tokens_past,
+    too_many_tokens,
+    word_too_long,
+)
 from werdict.errors import InputError, LimitError
 from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.corpus import Corpus, Transcripts
@@ -31,6 +37,8 @@ def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: 
         from werdict.alignment.nist.glm_file import read_rule_file
 
         read_rule_file(options.glm)
+    for side, transcripts in (("reference", corpus.reference), ("hypothesis", corpus.hypothesis)):
+        _check_words(side, transcripts, options, limits)
     metrics = requested_metrics(corpus, options)
     # A metric may align again in another unit, and only when its figure is asked for.
     if metrics or not aligning_now:
@@ -47,6 +55,16 @@ def _all_texts(transcripts: Transcripts) -> Iterator[tuple[int, str]]:
     yield from enumerate(transcripts.texts)
     for row, texts in enumerate(transcripts.alternatives or ()):
         yield from ((row, text) for text in texts or ())
+
+
+def _check_words(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:
+    """Views repeat a word many times, and could not be kept small if one had no bound."""
+    if options.unit != "word":
+        return
+    if transcripts.alternatives or max(map(len, transcripts.texts), default=0) > limits.max_word_length:
+        for row, text in _all_texts(transcripts):
+            if has_word_past(text, options, limits):
+                raise word_too_long(side, transcripts.ids_or_positions([row])[0], limits)
 
 
 def _check_texts(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from flask import Response
-from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import select
 from typing_extensions import TypedDict
@@ -30,7 +31,9 @@ def check_health(context: Context) -> Health:
 
 @routes.add("GET", "/readyz")
 def check_readiness(context: Context) -> Health:
-    """Answer 200 if jobs can be accepted, which takes only the database."""
+    """Answer 200 if jobs can be accepted, which takes only the database and room on its disk."""
+    if context.database.disk:
+        context.database.disk.require_room_for_input(0)
     with context.database.read() as session:
         session.execute(select(1))
     return {"status": "ok"}
@@ -39,7 +42,10 @@ def check_readiness(context: Context) -> Health:
 @routes.add("GET", "/metrics", replies={200: ("text/plain",)})
 def get_metrics(context: Context, caller: Caller) -> Response:
     """Get Prometheus metrics. They name no team."""
-    text = generate_latest(context.registry) + generate_latest(_Queue(context))
+    requests = context.registry
+    if context.settings.api_processes > 1:
+        MultiProcessCollector(requests := CollectorRegistry())  # type: ignore[no-untyped-call]
+    text = generate_latest(requests) + generate_latest(_Queue(context))
     return Response(text, content_type=CONTENT_TYPE_LATEST)
 
 

@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, TypeVar, get_type_hints
 
 from apiflask import APIBlueprint
-from flask import Response, request
+from flask import Request, Response, request
 
 from werdict_service.bodies import json_body
 from werdict_service.context import current_context
@@ -62,7 +62,7 @@ class Routes:
             def serve(**arguments: Any) -> Any:
                 context = current_context()
                 if keyed:
-                    caller = arguments["caller"] = authenticate(context, _bearer_key())
+                    caller = arguments["caller"] = authenticate(context, bearer_key(request))
                     note_in_log(team=caller.team, key_id=caller.key_id)
                     parameters = query.from_form(request.args)
                     if "query" in hints:
@@ -84,6 +84,6 @@ class Routes:
         return register
 
 
-def _bearer_key() -> str | None:
+def bearer_key(request: Request) -> str | None:
     scheme, _, key = request.headers.get("Authorization", "").partition(" ")
     return key.strip() if scheme.lower() == "bearer" else None

@@ -14,9 +14,11 @@ from werdict_store.catalog import audit, datasets, jobs
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import UNFINISHED, DatasetVersion, Job
+from werdict_store.summaries import load_whole_result, summary_of
 
 
 def job_view(job: Job, caller: Caller) -> JobView:
+    """Return a job with the summary of its result, as lists show it."""
     version, own = job.dataset_version, job.team_id == caller.team_id
     return {
         "id": job.id,
@@ -40,8 +42,14 @@ def job_view(job: Job, caller: Caller) -> JobView:
         "started_at": job.started_at,
         "finished_at": job.finished_at,
         "error": cast(Failure | None, job.error),
-        "result": cast(ResultDict | None, job.result),
+        "result": cast(ResultDict | None, job.result and summary_of(job.result)),
     }
+
+
+def _whole_view(context: Context, caller: Caller, job: Job) -> JobView:
+    view = job_view(job, caller)
+    view["result"] = cast(ResultDict | None, load_whole_result(context.database, job))
+    return view
 
 
 def visible_job(
@@ -82,7 +90,7 @@ def require_shared(session: Session, caller: Caller, version: DatasetVersion) ->
 
 
 def get_job(context: Context, caller: Caller, job_id: str, wait: float = 0) -> JobView:
-    return job_view(read_job(context, caller, job_id, wait), caller)
+    return _whole_view(context, caller, read_job(context, caller, job_id, wait))
 
 
 def change_job(context: Context, caller: Caller, job_id: str, changes: JobChanges) -> JobView:
@@ -100,7 +108,7 @@ def change_job(context: Context, caller: Caller, job_id: str, changes: JobChange
         for label in given:
             setattr(job, "user_metadata" if label == "metadata" else label, getattr(changes, label))
         jobs.index_job(session, job, again=True)
-    return job_view(job, caller)
+    return _whole_view(context, caller, job)
 
 
 def cancel_job(context: Context, caller: Caller, job_id: str) -> JobView:

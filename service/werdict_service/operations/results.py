@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
 
 import numpy as np
 
@@ -23,19 +22,28 @@ from werdict_service.schemas.results import (
     UtterancePage,
 )
 from werdict_store.catalog.access import Caller
+from werdict_store.models import Job
 from werdict_store.stored_jobs import load_result
 
 # A page of hour-long calls ends early, so that no reply grows without bound.
-MAX_STEPS_A_PAGE = 1_000_000
+MAX_STEPS_A_PAGE = 200_000
 # A view holds every id and count, but the text of only a few parts at a time.
 BYTES_AN_UTTERANCE = 40
+_BYTES_A_TOKEN = 16
+_TOKENS_A_PART = 1_000_000
+
+
+def _view_bytes(job: Job) -> int:
+    metrics = (job.result or {})["metrics"]
+    tokens = min(int(metrics["reference_length"] + metrics["hypothesis_length"]), _TOKENS_A_PART)
+    return job.utterances * BYTES_AN_UTTERANCE + tokens * _BYTES_A_TOKEN
 
 
 @contextmanager
 def opened_result(context: Context, caller: Caller, job_id: str) -> Iterator[Result]:
     """For a page that shows several views of one job. Call no other operation inside."""
     job = require_success(read_job(context, caller, job_id))
-    with context.unpacked.holding(job.utterances * BYTES_AN_UTTERANCE):
+    with context.unpacked.holding(_view_bytes(job)):
         yield load_result(context.database, job)
 
 
@@ -83,7 +91,18 @@ def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuer
 
 
 def export_job(context: Context, caller: Caller, job_id: str, format: ExportFormat) -> Export:
-    with opened_result(context, caller, job_id) as result:
-        file = export(result, format, job_id)
-        # A fault in the first chunk can still become a refusal; a later one can only cut the reply short.
-        return file._replace(chunks=chain([next(file.chunks, b"")], file.chunks))
+    """Return a file whose chunks hold their memory until they are exhausted or closed."""
+    job = require_success(read_job(context, caller, job_id))
+    file = export(load_result(context.database, job), format, job_id)
+
+    def chunks() -> Iterator[bytes]:
+        with context.downloads.holding(_view_bytes(job)):
+            with context.unpacked.holding(_view_bytes(job)):
+                first = next(file.chunks, b"")
+            yield b""
+            yield first
+            yield from file.chunks
+
+    # A fault up to the first chunk can still become a refusal; a later one can only cut the reply short.
+    next(started := chunks())
+    return file._replace(chunks=started)

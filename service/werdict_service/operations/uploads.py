@@ -1,25 +1,57 @@
 """What jobs and datasets have in common on their way in."""
 
+import gzip
+import io
+import zipfile
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import IO
 
 from werdict.errors import InputError
 from werdict.formats import Upload
+from werdict.model.limits import DEFAULT_LIMITS
 
 Files = Mapping[str, Sequence[Upload]]
 
-_PACKED = (b"\x1f\x8b", b"PK")
-_BEST_DEFLATE_RATIO = 1032
+_GZIP, _ZIP = b"\x1f\x8b", b"PK"
+_BLOCK = 1024 * 1024
+# Such as a workbook, in gzip, in a zip.
+_DEEPEST = 3
 
 
-def most_unpacked(files: Files) -> int:
-    """How many bytes the archives among the files could turn out to hold."""
-    packed = (
-        len(upload.data)
-        for uploads in files.values()
-        for upload in uploads
-        if upload.data.startswith(_PACKED)
-    )
-    return sum(packed) * _BEST_DEFLATE_RATIO
+def most_unpacked(files: Files, limit: int = DEFAULT_LIMITS.max_request_bytes) -> int:
+    """Return how many bytes the archives among the files hold, counting no further than the limit."""
+    total = 0
+    # The reader says what is wrong with a broken archive.
+    for upload in (upload for uploads in files.values() for upload in uploads):
+        with suppress(OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile):
+            for size in _sizes(io.BytesIO(upload.data), _DEEPEST):
+                total += size
+                if total > limit:
+                    return limit
+    return total
+
+
+def _sizes(stream: IO[bytes] | gzip.GzipFile, depth: int) -> Iterator[int]:
+    start = stream.read(2) if depth else b""
+    if start == _GZIP:
+        stream.seek(0)
+        # Its trailer may understate the size.
+        with gzip.GzipFile(fileobj=stream) as inner:
+            yield from map(len, iter(partial(inner.read, _BLOCK), b""))
+            inner.seek(0)
+            yield from _sizes(inner, depth - 1)
+    elif start == _ZIP:
+        with zipfile.ZipFile(stream) as archive:
+            # The reader unpacks no more than an entry states.
+            yield sum(entry.file_size for entry in archive.infolist())
+            # Within another archive, each entry that is opened would unpack that one again.
+            for entry in archive.infolist() if depth == _DEEPEST else ():
+                if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    with archive.open(entry) as member:
+                        yield from _sizes(member, depth - 1)
 
 
 def pieces(files: Files) -> Iterator[bytes]:

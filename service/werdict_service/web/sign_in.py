@@ -18,7 +18,7 @@ from werdict_store.catalog.access import Caller
 
 # Holds the sign-in form's CSRF token, since there is no session yet to hold it.
 _FORM_COOKIE = "werdict_sign_in"
-_MOST_BYTES = 64 * 1024
+MAX_SIGN_IN_BYTES = 64 * 1024
 # Browsers take `//host` and `/\host` for another site, also with a tab between.
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
@@ -32,7 +32,7 @@ def sign_in_form() -> Response:
 def sign_in() -> Response:
     context = current_context()
     # Anyone may post here, so it must not be a way to fill the memory.
-    request.max_content_length = _MOST_BYTES
+    request.max_content_length = MAX_SIGN_IN_BYTES
     with form_body(context, ()) as (values, _):
         form = Form(values)
     with form.catching({"": "key"}):

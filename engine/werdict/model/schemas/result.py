@@ -103,9 +103,9 @@ class RecordingSpeakers(SpeakerCounts):
 
 
 class SpeakerReport(SpeakerCounts):
-    """cpWER, with the best matching of speakers in each recording."""
+    """cpWER, with the best matching of speakers in each recording. A list of jobs leaves those out."""
 
-    recordings: list[RecordingSpeakers]
+    recordings: NotRequired[list[RecordingSpeakers]]
 
 
 class Speed(TypedDict):
