@@ -3,17 +3,20 @@
 Run: python -m benchmarks.readers [UTTERANCES]
 """
 
+import ast
 import csv
 import io
 import json
 import random
 import sys
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from benchmarks.corpora import short_utterances
 from benchmarks.files import as_csv, as_json_lines
 from benchmarks.timing import cpu_time
-from werdict.formats import Upload, parse_json, read_corpus, read_records
+from werdict.formats import Upload, parse_json, read_corpus, read_records, read_reference
 
 ROUNDS = 5
 Row = tuple[str, str, str]
@@ -85,11 +88,91 @@ def cases(size: int) -> Iterator[Case]:
     yield "JSON body", lambda: read_records(parse_json(body)), lambda: json.loads(body)
 
 
+def zipped(rows: list[Row], side: int) -> Upload:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for row in rows:
+            archive.writestr(f"texts/{row[0]}.txt", f"{row[side]}\n")
+    return Upload("texts.zip", packed.getvalue())
+
+
+def unzip(upload: Upload) -> object:
+    with zipfile.ZipFile(io.BytesIO(upload.data)) as archive:
+        return {entry.filename: archive.read(entry).decode() for entry in archive.infolist()}
+
+
+def toolkit_cases(size: int) -> Iterator[Case]:
+    """A fifth as many utterances, as files of their own or in the formats of toolkits and vendors."""
+    rows = make_rows(size // 5, [""])
+    references, hypotheses = zipped(rows, 1), zipped(rows, 2)
+    yield (
+        f"two zips of {len(rows):,} files",
+        lambda: read_corpus(reference=[references], hypothesis=[hypotheses]),
+        lambda: (unzip(references), unzip(hypotheses)),
+    )
+    recogs = "".join(f"{name}:\tref={ref.split()}\n{name}:\thyp={hyp.split()}\n" for name, ref, hyp in rows)
+    yield (
+        "icefall",
+        lambda: read_corpus(pairs=[Upload("recogs.txt", recogs.encode())]),
+        lambda: [ast.literal_eval(line.partition("=")[2]) for line in recogs.splitlines()],
+    )
+    span = {"start": 0, "duration": 2.5, "channel": 0}
+    cuts = as_lines(
+        {
+            "id": name,
+            **span,
+            "supervisions": [{"id": name, "recording_id": name, **span, "text": text, "speaker": name[:7]}],
+            "recording": {
+                "id": name,
+                "sources": [{"type": "file", "channels": [0], "source": f"{name}.flac"}],
+            },
+        }
+        for name, text, _ in rows
+    )
+    yield "Lhotse cuts", lambda: read_reference([Upload("cuts.jsonl", cuts)]), lambda: parse_json_lines(cuts)
+    words = [
+        (word, n / 4, n / 4 + 0.25) for n, word in enumerate(" ".join(row[1] for row in rows[::5]).split())
+    ]
+    timed = [{"word": word, "start": start, "end": end, "confidence": 0.98} for word, start, end in words]
+    text = " ".join(word for word, _, _ in words)
+    responses = {
+        "Deepgram": {"results": {"channels": [{"alternatives": [{"transcript": text, "words": timed}]}]}},
+        "Speechmatics": {
+            "results": [
+                {"type": "word", "start_time": start, "end_time": end, "alternatives": [{"content": word}]}
+                for word, start, end in words
+            ]
+        },
+        "Vosk": [{"result": timed[n : n + 20], "text": text[:100]} for n in range(0, len(timed), 20)],
+    }
+    for name, response in responses.items():
+        data = json.dumps(response).encode()
+        yield (
+            name,
+            lambda data=data: read_reference([Upload("h.json", data)]),
+            lambda data=data: json.loads(data),
+        )
+    nlp = "token|speaker|ts|endTs|punctuation\n" + "".join(
+        f"{word}|1|{start}|{end}|\n" for word, start, end in words
+    )
+    yield (
+        ".nlp",
+        lambda: read_reference([Upload("call.nlp", nlp.encode())]),
+        lambda: [
+            (row, float(row[2]), float(row[3])) for row in csv.reader(nlp.splitlines()[1:], delimiter="|")
+        ],
+    )
+
+
+def as_lines(records: Iterable[object]) -> bytes:
+    return "".join(f"{json.dumps(record)}\n" for record in records).encode()
+
+
 def main() -> None:
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     print(f"{size:,} utterances; CPU seconds, best of {ROUNDS}. Ours includes pairing and the fingerprint.")
     print(f"{'input':42}{'werdict':>9}{'stdlib':>9}{'ratio':>7}")
-    for name, ours, theirs in cases(size):
+    for name, ours, theirs in chain(cases(size), toolkit_cases(size)):
         ours_best, theirs_best = map(
             min, zip(*((cpu_time(ours), cpu_time(theirs)) for _ in range(ROUNDS)), strict=True)
         )

@@ -1,5 +1,6 @@
 import json
 import random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from tests.formats.reading import read, read_rows, refusal, side
 from werdict.errors import InputError
 from werdict.formats import ReadSettings, parse_settings
+from werdict.formats.readers import plain
 
 SENTENCES = ["the cat sat", "hello there world", "good morning", "we left early", "it rains", "call me back"]
 WORDS = st.text(
@@ -241,3 +243,43 @@ def test_real_sentences_in_any_language_are_lines(data):
                 lines = [" ".join(record["reference"].split()) for record in records[start : start + size]]
                 text = "\n".join(lines)
                 assert [reference for _, reference, _ in read_rows(text, text)] == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["as of December 29, 2018. we grew", "in a range 2.5 3.5 or so", "3 were human, actual, expected, fine"],
+)
+def test_a_sentence_among_many_files_is_never_a_table_or_an_stm(text):
+    assert side({"a.txt": text, "b.txt": "so"}).texts == [text, "so"]
+
+
+PIECES = [
+    "so",
+    "A",
+    "it's",
+    "1.5",
+    "2",
+    "*",
+    "(u1)",
+    "a.wav",
+    "u_1",
+    "Ann:",
+    "token|",
+    "WEBVTT",
+    "x,y",
+    "\t",
+    "你好，",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(" ".join))
+def test_the_shortcut_for_sentences_changes_nothing(text):
+    def outcome():
+        try:
+            return side({"a.txt": text, "b.txt": "so it is"})
+        except InputError as fault:
+            return fault.code
+
+    with patch.object(plain, "is_sentence", return_value=False):
+        in_full = outcome()
+    assert outcome() == in_full

@@ -3,12 +3,14 @@
 import gzip
 import io
 import re
+import struct
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from werdict.errors import InputError, LimitError
 from werdict.formats.pairing.ids import MEDIA_ENDINGS
@@ -16,9 +18,14 @@ from werdict.model.limits import Limits
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ENCRYPTED = 1
+# Only its last two fields: the lengths of the name and the extra data that follow it.
+_LOCAL_HEADER = struct.Struct("<26xHH")
 _BLOCK = 1 << 20
 # What file managers add to an archive unasked, and the sound that lies beside a corpus's transcripts.
-_CLUTTER = re.compile(rf"(?:^|/)(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)|\.(?i:{MEDIA_ENDINGS})$")
+_CLUTTER = re.compile(r"/(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
+_MEDIA = tuple(f".{ending}" for ending in MEDIA_ENDINGS.split("|"))
+_UNSTORABLE = re.compile(r"[\0-\x1f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,15 @@ def _unpacking(file: str | None) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile) as fault:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        RuntimeError,
+        struct.error,
+        zlib.error,
+        zipfile.BadZipFile,
+    ) as fault:
         detail = f"The archive cannot be unpacked: {str(fault)[:120]}."
         raise InputError("bad_archive", detail, "Pack it again, without a password.", file=file) from None
 
@@ -84,9 +99,7 @@ class Unpacker:
         self._room -= size
 
     def unpack(self, upload: Upload, nested: bool = False) -> Iterator[Upload]:
-        # Names become ids, so they must be storable, and equal whichever system wrote them.
-        name = re.sub(r"[\0-\x1f\ud800-\udfff]", "\ufffd", upload.name).replace("\\", "/")
-        name, data = unicodedata.normalize("NFC", name), upload.data
+        name, data = _as_id(upload.name), upload.data
         if data.startswith(_GZIP):
             name, data = re.sub(r"(?i)\.gz$", "", name), self._gunzip(data, name)
         if not is_zip(data):
@@ -100,25 +113,52 @@ class Unpacker:
             ):
                 # zipfile cannot bound what the other methods unpack.
                 raise ValueError("it is compressed by another method than Deflate")
+            if sum(entry.compress_size for entry in entries) > len(data):
+                raise ValueError("its files overlap")
             size = sum(entry.file_size for entry in entries)
             self._check(size, name)
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 self._spend(size, name)
                 for entry in entries:
-                    _read_entry(archive, entry)
+                    _read_entry(data, entry)
                 yield Upload(name, data)
                 return
             if nested:
                 detail = "The archive holds another archive."
                 raise InputError("bad_archive", detail, "Put the files into one zip.", file=name)
-            entries = [entry for entry in entries if not _CLUTTER.search(entry.filename)]
+            entries = [entry for entry in entries if not _is_clutter(entry.filename)]
             if not entries:
                 raise InputError("empty_input", "The archive holds no transcripts.", "Add them.", file=name)
-            for entry in sorted(entries, key=lambda entry: entry.filename):
-                yield from self.unpack(Upload(entry.filename, _read_entry(archive, entry)), nested=True)
+            for entry in sorted(entries, key=attrgetter("filename")):
+                file = Upload(_as_id(entry.filename), _read_entry(data, entry))
+                if file.data.startswith((_GZIP, *_ZIP)):
+                    yield from self.unpack(file, nested=True)
+                else:
+                    self._spend(len(file.data), file.name)
+                    yield file
 
 
-def _read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
-    # Asking for a size bounds the work where the archive understates it; the checksum then fails.
-    with archive.open(entry) as stream:
-        return stream.read(entry.file_size + 1)
+def _is_clutter(name: str) -> bool:
+    return name.lower().endswith(_MEDIA) or bool(_CLUTTER.search(f"/{name}"))
+
+
+def _as_id(name: str) -> str:
+    """Make a file's name storable, and equal whichever system wrote it."""
+    if not (name.isascii() and name.isprintable()):
+        name = unicodedata.normalize("NFC", _UNSTORABLE.sub("\ufffd", name))
+    return name.replace("\\", "/")
+
+
+def _read_entry(archive: bytes, entry: zipfile.ZipInfo) -> bytes:
+    """Unpack one stored or deflated file. For a small one, `ZipFile.open` takes five times as long."""
+    if entry.flag_bits & _ENCRYPTED:
+        raise ValueError("it has a password")
+    name_length, extra_length = _LOCAL_HEADER.unpack_from(archive, entry.header_offset)
+    start = entry.header_offset + _LOCAL_HEADER.size + name_length + extra_length
+    data = archive[start : start + entry.compress_size]
+    if entry.compress_type == zipfile.ZIP_DEFLATED:
+        # Asking for a size bounds the work where the archive understates it.
+        data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, entry.file_size + 1)
+    if len(data) != entry.file_size or zlib.crc32(data) != entry.CRC:
+        raise ValueError(f"the file {entry.filename!r} is damaged")
+    return data

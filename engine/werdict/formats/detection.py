@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
 from werdict.formats.decoding import decode, refuse_utf8
-from werdict.formats.readers import json_files, timed_tables, unsupported
+from werdict.formats.readers import json_files, plain, timed_tables, unsupported
 from werdict.formats.registry import FORMATS, Content, FileFormat
 from werdict.formats.settings import Format, ReadSettings
 from werdict.formats.source import FileRole, Source
@@ -81,6 +81,8 @@ def open_file(
     open_text(source, upload, settings)
     if not source.text or source.text.isspace():
         return File(source, found, is_blank=True)
+    if not found and not is_alone and role != "pairs" and plain.is_sentence(source.text):
+        return File(source, "document")
     if stated in PLAIN:
         unsupported.refuse_markup(source)
         found = _despite_statement(source, named) or stated

@@ -54,7 +54,8 @@ class SideReader:
                 self._heads[index] = id_detection.Heads(file.source)
         verdicts = {index: heads.are_ids() for index, heads in self._heads.items()}
         # Among many documents, one may start like an id by chance.
-        if 2 * sum(verdict is True for verdict in verdicts.values()) >= len(verdicts):
+        documents = sum(file.format == "document" for file in self._files)
+        if 2 * sum(verdict is True for verdict in verdicts.values()) >= len(verdicts) + documents:
             for index in [index for index, verdict in verdicts.items() if verdict]:
                 self._read(index, "kaldi", detected=True)
 
@@ -182,7 +183,7 @@ class SideReader:
             timed.append(timelines.from_turns(everyone, any(timeline.markup for timeline in turns)))
         if words:
             timed.append(_joined_words(words))
-        rows = [(source, part) for source, part in rows if not timelines.has_words(part)]
+            rows = [(source, part) for source, part in rows if not timelines.has_words(part)]
         if len(timed) + len(rows) == 1:
             return (timed or [rows[0][1]])[0]
         rows += [(named[0][0], timelines.by_recording(part)) for part in timed]
@@ -235,9 +236,11 @@ class SideReader:
         for index, file in enumerate(self._files):
             row, encoding = FORMATS[str(file.format)], file.source.encoding
             found = row.listed_as or row.name
-            blank = Reading(role=self._role, files=[], format=found, encoding=encoding, utterances=0)
-            reading = readings.setdefault((found, encoding), blank)
-            reading["files"] = [*reading["files"], file.source.name][:_NAMES_SHOWN]
+            if not (reading := readings.get((found, encoding))):
+                reading = Reading(role=self._role, files=[], format=found, encoding=encoding, utterances=0)
+                readings[found, encoding] = reading
+            if len(reading["files"]) < _NAMES_SHOWN:
+                reading["files"].append(file.source.name)
             reading["utterances"] += _size(self._parts[index])
         return list(readings.values())
 
@@ -256,17 +259,22 @@ def is_recordings(part: Transcripts | Timeline) -> bool:
 
 
 def _size(part: Transcripts | Timeline) -> int:
-    return len(part.turns if isinstance(part, Timeline) else part)
+    return len(part.turns if isinstance(part, Timeline) else part.texts)
 
 
 def _stems(names: list[str]) -> list[str]:
     """Return each file's name without its ending, and with its folders if two names are equal."""
-    paths = [PurePosixPath(name.lstrip("/") or "_") for name in names]
-    stems = [path.stem for path in paths]
+    stems = [_stem(name.rpartition("/")[2]) for name in names]
     if len(set(stems)) == len(stems):
         return stems
+    paths = [PurePosixPath(name.lstrip("/") or "_") for name in names]
     shared = len(posixpath.commonprefix([path.parent.parts for path in paths]))
     return ["/".join([*path.parent.parts[shared:], path.stem]) for path in paths]
+
+
+def _stem(name: str) -> str:
+    stem, _, ending = name.rpartition(".")
+    return stem if stem and ending else name or "_"
 
 
 def _pairs_of(content: Content, source: Source, found: Format) -> Corpus:
@@ -305,7 +313,9 @@ def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
         else replace(part, ids=[f"{source.stem}:{row + 1}" for row in range(len(part))])
         for source, part in files
     ]
-    check_width(len({key for part in parts for key in part.metadata}), files[0][0].name, sum(map(len, parts)))
+    check_width(
+        len({key for part in parts for key in part.metadata}), files[0][0].name, sum(map(_size, parts))
+    )
     whole = join_transcripts(parts)
     ids = whole.ids or []
     if (row := first_repeat(ids)) is not None:

@@ -10,7 +10,7 @@ from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 COMMENT = (";;",)
-_NUMBER = r"-?\d+(?:[.,]\d*)?"
+_NUMBER = r"-?\d+(?:[.,]\d+)?"
 _CTM_LINE = re.compile(
     rf"\S+\s+\S+\s+(?:{_NUMBER}|\*)\s+(?:{_NUMBER}|\*)\s+\S+(?:\s+(?:{_NUMBER}|NA)(?:\s+\S+){{0,2}})?"
 )
@@ -39,6 +39,9 @@ def is_stm(source: Source) -> bool:
 def _has_times(lines: list[str], column: int) -> bool:
     """Whether two columns hold times. Spoken digits lack their fractions and their repeated recording."""
     rows = [line.split(None, 6) for line in lines]
+    # One sentence may have two numbers just there, but its second word is no channel.
+    if len(rows) == 1 and rows[0][0].isalpha() and rows[0][1].isalpha() and not rows[0][1].isupper():
+        return False
     if any("." in row[column] + row[column + 1] for row in rows):
         return True
     return len({row[0] for row in rows}) < len(rows) and not any(row[0].isdecimal() for row in rows)

@@ -1,11 +1,24 @@
 """Plain text: one document, one utterance a line, or Kaldi's `id text`."""
 
+import re
+
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import document, joined_document, turns
 from werdict.formats.source import Source
 from werdict.model.corpus import Segment, Transcripts
+
+# One line that starts with a plain word, and has no tab, colon, times in NIST's columns or id at its end.
+_SENTENCE = re.compile(
+    r"(?!WEBVTT|SPEAKER |SPKR-)[^\W\d_][^\s\d_|;:,.]*+[,.]?"
+    r"(?: (?! *(?:\S+ +){1,2}[-\d.,*]+ +[-\d.,*]+(?!\S))[^\t\n:]*+)?(?<!\))"
+)
+
+
+def is_sentence(text: str) -> bool:
+    """Return True for a text that is surely speech, which spares a small file all the sniffers."""
+    return bool(_SENTENCE.fullmatch(text.rstrip()))
 
 
 def read_document(source: Source) -> Transcripts:
@@ -14,7 +27,8 @@ def read_document(source: Source) -> Transcripts:
 
 def text_document(source: Source, text: str) -> Transcripts:
     """Return a text's lines as one utterance, with the speakers that its labels name."""
-    lines = [*filter(None, map(str.strip, text.split("\n")))]
+    text = text.strip()
+    lines = [*filter(None, map(str.strip, text.split("\n")))] if "\n" in text else [text]
     if speaker_labels.may_hold_labels(text):
         blocks = speaker_labels.with_speakers([[Segment(line)] for line in lines], source, in_captions=False)
         segments = [segment for block in blocks for segment in block]

@@ -57,7 +57,8 @@ def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
     """Return the header's strength, and the delimiter and line index under which it is strongest."""
     head = [line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS)]
     layouts = []
-    for delimiter in dict.fromkeys(usual + _DELIMITERS):
+    used = [mark for mark in _DELIMITERS if mark != usual and mark in "".join(head)]
+    for delimiter in (usual, *used):
         rows = [split_line(line, delimiter) for line in head]
         strength, index = headers.find_header(rows, source)
         filled = [len(row) for row, line in zip(rows, head, strict=True) if line.strip()] or [0]
@@ -79,6 +80,11 @@ def is_csv(source: Source) -> bool:
 
 def _delimiter_of_table(source: Source) -> str | None:
     """Return the delimiter if the content shows the text to be a table."""
+    if source.role not in ("pairs", "labels") and not source.name.lower().endswith((".csv", ".tsv")):
+        # A header alone is no table, but one sentence may well hold two of a header's words.
+        is_sentence = not source.is_alone and len(source.sample()) == 1 and ", " in source.text
+        if is_sentence or not any(map(source.start().__contains__, _DELIMITERS)):
+            return None
     strength, delimiter, _ = find_layout(source, ",")
     # One known name may be a word that was said, unless the file is named as a table.
     least = 1 if source.name.lower().endswith((".csv", ".tsv")) else 2
