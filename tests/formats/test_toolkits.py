@@ -153,3 +153,9 @@ def test_labels_that_are_partial_or_unusable():
         "u1,x\nu2,y": "unknown_column",
     }
     assert {labels: refusal(pairs=PAIRS, labels=labels).code for labels in faults} == faults
+
+
+def test_recogs_that_were_edited_are_never_scored_with_their_quotes():
+    assert read_rows(pairs="c:\tref=['a' ,  'b']\nc:\thyp=a b\n") == [("c", "a b", "a b")]
+    assert refusal(pairs="c:\tref=['a'; 'b']\nc:\thyp=[]\n").line == 1
+    assert refusal(pairs="").code == "empty_input"

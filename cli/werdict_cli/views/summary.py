@@ -23,6 +23,8 @@ def warn(warnings: Iterable[str]) -> None:
 
 def show_summary(result: "ResultDict", unit: str) -> None:
     metrics, coverage = cast(dict[str, Any], result["metrics"]), result["coverage"]
+    if "suspicions" in result:
+        out(Span("The input looks misread or wrongly paired. See the first warning.", "yellow"))
     name = rate_name(metrics)
     extras = [key for key, output in EXTRA_OUTPUTS.items() if key in metrics and output.title != name]
     kinds = (counted(metrics[f"{kind}s"], kind) for kind in ("substitution", "deletion", "insertion"))

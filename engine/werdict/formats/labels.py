@@ -84,7 +84,9 @@ def with_labels(
                 "labels.channel" if name == "channel" and (reference.segments or reference.starts) else name
             )
             metadata[label] = _filled(
-                metadata.get(label), cells.shared(values) if table.textual else values, rows
+                metadata.get(label),
+                cells.shared([*map(str.strip, values)]) if table.textual else values,
+                rows,
             )
     cells.check_width(len(metadata), source.name, len(reference))
     reading = Reading(

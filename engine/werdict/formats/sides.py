@@ -191,6 +191,8 @@ class SideReader:
 
     def are_systems(self) -> bool:
         """Whether tables of pairs cover the same utterances, where shards of one job would not."""
+        if len(self._pairs) < 2:
+            return False
         first, *others = (corpus.reference for corpus in self._pairs)
 
         def keys(side: Transcripts) -> set[object]:
@@ -198,7 +200,7 @@ class SideReader:
                 set(zip(side.ids, side.texts, strict=True)) if side.ids and first.ids else {tuple(side.texts)}
             )
 
-        own = keys(first) if others and len(first) else set()
+        own = keys(first) if len(first) else set()
         return bool(own) and all(2 * len(own & keys(other)) > len(own) for other in others)
 
     def pairs(self) -> Corpus:

@@ -27,6 +27,7 @@ from werdict.results.frames import FrameLibrary, data_frame, slice_columns, utte
 from werdict.results.notebook import MOST_UTTERANCES, result_html
 from werdict.results.ratings import rate
 from werdict.results.signature import signature
+from werdict.results.suspicions import find_suspicions
 from werdict.results.utterance import Utterances
 from werdict.results.warnings import warnings_for
 from werdict.uncertainty.intervals import estimate
@@ -87,9 +88,18 @@ class Result(Parts):
     def rating(self) -> Rating | None:
         return rate(self.metrics, self.options)
 
+    @cached_property
+    def suspicions(self) -> list[str]:
+        """The signs that the input was misread or wrongly paired. Any of them fails a gate."""
+        return find_suspicions(self)
+
     @property
     def warnings(self) -> list[str]:
-        found = [*self.provenance.warnings, *warnings_for(self.metrics, self.totals, self.options)]
+        found = [
+            *self.suspicions,
+            *self.provenance.warnings,
+            *warnings_for(self.metrics, self.totals, self.options),
+        ]
         if self.metrics.reference_length >= SMALL_SAMPLE and too_few(self.interval, self.sampling):
             found.append(f"{counted_units(self.sampling)} are too few for a useful interval.")
         return found
@@ -170,6 +180,8 @@ class Result(Parts):
             shown["metric_signatures"] = signatures
         if self.speed:
             shown["speed"] = self.speed
+        if self.suspicions:
+            shown["suspicions"] = self.suspicions
         if "excess_errors" in self.totals:
             shown["excess_errors"] = self.totals["excess_errors"]
         for metric, totals in measured_metrics(self.totals):

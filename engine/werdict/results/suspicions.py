@@ -32,7 +32,7 @@ class _Texts(NamedTuple):
     hypothesis: list[str]
 
 
-def suspicions(job: Parts) -> list[str]:
+def find_suspicions(job: Parts) -> list[str]:
     """Return a sentence for each sign of a fault."""
     hits, substitutions, deletions, insertions = (
         job.counts[:, operation].astype(np.int64) for operation in (HIT, SUBSTITUTION, DELETION, INSERTION)
@@ -44,7 +44,10 @@ def suspicions(job: Parts) -> list[str]:
     )
     found = [_displaced(job, is_unlike, int(reference.sum() + hypothesis.sum()), word)]
     if reference.sum() >= _LEAST_WORDS * word:
-        found += [_long_hypothesis(job, reference, hypothesis), _repeated_reference(job, reference, hits)]
+        found += [
+            _long_hypothesis(job, reference, hypothesis, word),
+            _repeated_reference(job, reference, hits, word),
+        ]
     return [f"This looks like a fault in the input, not in recognition: {sign}" for sign in found if sign]
 
 
@@ -69,9 +72,9 @@ def _throughout(job: Parts, chosen: NDArray[np.bool_], reference: _Numbers) -> l
     return [*_tokens(job, np.flatnonzero(chosen & (reference > 0))[:_SAMPLE].tolist()).values()]
 
 
-def _long_hypothesis(job: Parts, reference: _Numbers, hypothesis: _Numbers) -> str | None:
+def _long_hypothesis(job: Parts, reference: _Numbers, hypothesis: _Numbers, word: int) -> str | None:
     sample = _throughout(job, hypothesis >= _TWICE * reference, reference)
-    if not sample or all(map(_is_loop, sample)):
+    if not sample or all(_is_loop(texts, word) for texts in sample):
         return None
     return (
         f"the hypothesis is {hypothesis.sum() / reference.sum():.1f} times as long as the reference, "
@@ -79,17 +82,23 @@ def _long_hypothesis(job: Parts, reference: _Numbers, hypothesis: _Numbers) -> s
     )
 
 
-def _is_loop(texts: _Texts) -> bool:
+def _runs(tokens: list[str], length: int) -> Counter[tuple[str, ...]]:
+    return Counter(zip(*(tokens[start:] for start in range(length)), strict=False))
+
+
+def _is_loop(texts: _Texts, word: int) -> bool:
     """Whether a few words fill the surplus, as when a recognizer gets stuck."""
-    surplus = Counter(texts.hypothesis) - Counter(texts.reference)
-    return len(surplus) < 0.4 * len(set(texts.reference))
+    reference, hypothesis = (_runs(tokens, word) for tokens in texts)
+    return len(hypothesis - reference) < 0.4 * len(reference)
 
 
-def _repeated_reference(job: Parts, reference: _Numbers, hits: _Numbers) -> str | None:
+def _repeated_reference(job: Parts, reference: _Numbers, hits: _Numbers, word: int) -> str | None:
     def is_repeated(texts: _Texts) -> bool:
-        triples = Counter(zip(*(texts.reference[start:] for start in range(3)), strict=False))
+        triples = _runs(texts.reference, 3 * word)
         once = sum(count == 1 for count in triples.values())
-        return len(set(texts.reference)) > 2 and once <= 2 + 0.1 * triples.total() < triples.total()
+        return (
+            len(set(texts.reference)) > 2 and once <= 3 * word - 1 + 0.1 * triples.total() < triples.total()
+        )
 
     sample = _throughout(job, (reference >= _TWICE * hits) & (hits > 0), reference)
     if 2 * sum(map(is_repeated, sample)) <= len(sample):

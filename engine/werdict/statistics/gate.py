@@ -110,6 +110,8 @@ def _faults(job: Stored, baseline: Stored | None) -> Iterator[GateCheck]:
             continue
         result, coverage = stored["result"], stored["result"]["coverage"]
         terms[name] = ComparisonKey(result["signature"], result["fingerprint"], stored.get("options") or {})
+        for suspicion in result.get("suspicions", ()):
+            yield _check("plausible", False, f"The {name}'s result cannot be trusted. {suspicion}")
         if coverage["missing"]:
             share = f"{coverage['missing']:,} of {coverage['utterances']:,}"
             yield _check("complete", False, f"The {name} is missing hypotheses for {share} references.")

@@ -9,7 +9,7 @@ from werdict.model.corpus import is_valid_text
 
 _LINE = re.compile(r"(\S.*?):[ \t]+(ref|hyp|timestamp_ref|timestamp_hyp)=(.*)")
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
-_LIST = re.compile(rf"\[{_STRING}(?:, ?{_STRING})*+\]")
+_LIST = re.compile(rf"\[{_STRING}(?:\s*,\s*{_STRING})*+\]")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
@@ -55,8 +55,10 @@ def _text(value: str) -> str:
     """Join the words of a list as Python prints it. Some recipes write the text itself."""
     if value == "[]":
         return ""
-    if value.startswith("['") and value.endswith("']") and '"' not in value and "\\" not in value:
-        return value[2:-2].replace("', '", " ").replace("','", " ")
+    if value.startswith("['") and value.endswith("']") and "\\" not in value:
+        words = value[2:-2].replace("', '", " ")
+        if "'" not in words:
+            return words
     if not _LIST.fullmatch(value):
         return value
     if "\\" not in value:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -67,38 +68,32 @@ def _without_colours(text: str) -> str:
     return _ESCAPED_TERMINAL_CODE.sub(r"\1", text) if "\\" in text and "\\u001" in text else text
 
 
-def read_values(source: Source, most: int | None = None) -> list[Any]:
-    """Return the first values of JSON Lines or of a JSON list. Any other JSON is one value."""
+def read_values(source: Source) -> Iterator[Any]:
+    """Yield the values of JSON Lines or of a JSON list. Any other JSON is one value."""
     if source.text and is_json_lines(source):
-        lines = islice(source.filled_lines(), most)
-        return [_record(source, number, _without_colours(line)) for number, line in lines]
-    value = parsed(source)
-    return value[:most] if isinstance(value, list) else [value]
+        for _, records in _chunks_of_records(source):
+            yield from records
+    else:
+        value = parsed(source)
+        yield from value if isinstance(value, list) else [value]
 
 
 def first_records(source: Source, keys: tuple[str, ...], most: int) -> list[dict[str, Any]]:
     """Return the first objects for a sniffer, or none if the text's start lacks all these keys."""
     if source.text and not any(f'"{key}"' in source.text[:20_000] for key in keys):
         return []
-    found = read_values(source, most)
+    found = [*islice(read_values(source), most)]
     return found if set(map(type, found)) == {dict} else []
 
 
 def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
     if not source.text:
         # A sniffer has parsed the file's one line.
-        return _from_list(source, read_values(source), "")
+        return _from_list(source, [*read_values(source)], "")
     columns: dict[str, list[Any]] = {}
-    size, first = 0, 1
+    size = 0
     numbers: list[int] = []
-    for chunk in map(_without_colours, source.chunks()):
-        lines = chunk.removesuffix("\n").split("\n")
-        rows: Any = range(first, first + len(lines))
-        first += len(lines)
-        records = _plain_records(chunk, lines, source)
-        if records is None:
-            filled = [(number, line) for number, line in zip(rows, lines, strict=True) if line.strip()]
-            rows, records = [number for number, _ in filled], [_record(source, *line) for line in filled]
+    for rows, records in _chunks_of_records(source):
         added = cells.columns_of(records, source.name)
         cells.check_width(len(columns.keys() | added.keys()), source.name, size + len(records))
         for name, values in added.items():
@@ -111,6 +106,20 @@ def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
     for column in columns.values():
         column += [None] * (size - len(column))
     return _table_or_seglst(Table(columns, size, source.name, numbers))
+
+
+def _chunks_of_records(source: Source) -> Iterator[tuple[Sequence[int], list[dict[str, Any]]]]:
+    """Yield the records of JSON Lines a run at a time, with the numbers of their lines."""
+    first = 1
+    for chunk in map(_without_colours, source.chunks()):
+        lines = chunk.removesuffix("\n").split("\n")
+        rows: Sequence[int] = range(first, first + len(lines))
+        first += len(lines)
+        records = _plain_records(chunk, lines, source)
+        if records is None:
+            filled = [(number, line) for number, line in zip(rows, lines, strict=True) if line.strip()]
+            rows, records = [number for number, _ in filled], [_record(source, *line) for line in filled]
+        yield rows, records
 
 
 def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[str, Any]] | None:

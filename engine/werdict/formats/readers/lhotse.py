@@ -1,6 +1,5 @@
 """Lhotse's cuts. A cut is one utterance, whose text is that of its supervisions in time order."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
@@ -26,11 +25,12 @@ def read_cuts(source: Source) -> Transcripts:
     for row, cut in enumerate(json_files.read_values(source)):
         try:
             ids.append(cells.text(cut["id"]))
-            supervisions = list(_supervisions(cut, seconds(cut.get("start", 0))))
+            supervisions = _supervisions(cut, seconds(cut.get("start", 0)))
             names = {str(one.get("recording_id", ids[-1])) for one, _ in supervisions}
             # A mixed cut has no place in any one recording.
             recordings.append(names.pop() if len(names) == 1 and "tracks" not in cut else ids[-1])
-            pieces = in_time_order([piece for _, piece in supervisions])
+            pieces = [piece for _, piece in supervisions]
+            pieces = in_time_order(pieces) if pieces[1:] else pieces
             descriptions.append(_description(supervisions[0][0]) if len(supervisions) == 1 else {})
         except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
             detail = f"Cut {row + 1} lacks an id, or has a supervision without its text or times."
@@ -56,17 +56,16 @@ def read_cuts(source: Source) -> Transcripts:
     )
 
 
-def _supervisions(cut: _Json, offset: float) -> Iterator[tuple[_Json, Segment]]:
-    """Yield each supervision with its text and times. It counts them from the start of its cut or track."""
+def _supervisions(cut: _Json, offset: float) -> list[tuple[_Json, Segment]]:
+    """Return each supervision with its text and times. Lhotse counts them from the start of their cut."""
+    found = []
     for track in cut.get("tracks", ()):
-        yield from _supervisions(track["cut"], offset + seconds(track.get("offset", 0)))
+        found += _supervisions(track["cut"], offset + seconds(track.get("offset", 0)))
     for one in cut.get("supervisions", ()):
-        start, speaker = offset + seconds(one["start"]), one.get("speaker")
-        end = start + seconds(one["duration"])
-        yield (
-            one,
-            Segment(cells.text(one["text"]).strip(), None if speaker is None else str(speaker), start, end),
-        )
+        start, speaker = offset + one["start"], one.get("speaker")
+        speaker = None if speaker is None else str(speaker)
+        found.append((one, Segment(one["text"].strip(), speaker, start, start + one["duration"])))
+    return found
 
 
 def _description(supervision: _Json) -> _Json:

@@ -7,6 +7,7 @@ from werdict.formats.readers.documents import joined_document, seconds, turns
 from werdict.formats.source import Source
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
+from werdict.formats.tables.column_names import HYPOTHESES, IDS, RECORDINGS, REFERENCES, key_of
 from werdict.model.corpus import Segment, Transcripts
 
 _TEXTS = ("text", "word", "transcript")
@@ -17,6 +18,9 @@ _DETAILS = {
     *("temperature", "avg_logprob", "compression_ratio", "no_speech_prob", "logprob", "probability"),
     *("confidence", "conf", "score", "speaker_confidence", "timestamps"),
 }
+# With one of these, any key is a detail that is not a usual column's name.
+_DECODER_KEYS = {"seek", "avg_logprob", "no_speech_prob", "words"}
+_UTTERANCE_NAMES = {*IDS, *RECORDINGS, *REFERENCES, *HYPOTHESES}
 
 
 def segments_of(table: Table, source: Source) -> Transcripts | None:
@@ -30,6 +34,8 @@ def segments_of(table: Table, source: Source) -> Transcripts | None:
     others = names - {text, *span, "speaker"}
     if table.textual and (others or (text, *span) != ("text", *_SPANS[0])):
         return None
+    if others & _DECODER_KEYS:
+        others = {name for name in others if key_of(name) in _UTTERANCE_NAMES}
     if not others <= _DETAILS or ("id" in others and not _are_counted(table, span[0])):
         return None
     segments = [piece._replace(text=piece.text.strip()) for piece in timed_texts(table, text, *span)]
@@ -64,7 +70,11 @@ def _are_counted(table: Table, start: str) -> bool:
     if table.columns.keys() & {"seek", "type", "avg_logprob"}:
         return True
     starts = table.columns[start]
-    return table.holds_only("id", int) and (table.size == 1 or starts.count(starts[0]) < table.size)
+    numbers = [str(name).removesuffix(".0") for name in table.columns["id"]]
+    are_numbers = table.holds_only("id", int) or numbers in (
+        [*map(str, range(n, n + table.size))] for n in (0, 1)
+    )
+    return are_numbers and (table.size == 1 or starts.count(starts[0]) < table.size)
 
 
 def timed_texts(table: Table, text: str, start: str, end: str) -> list[Segment]:

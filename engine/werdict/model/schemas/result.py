@@ -130,6 +130,7 @@ class ResultDict(TypedDict):
     rating: Rating | None
     inputs: list[Reading]
     metric_signatures: NotRequired[dict[str, str]]
+    suspicions: NotRequired[list[str]]
     excess_errors: NotRequired[int]
     speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]

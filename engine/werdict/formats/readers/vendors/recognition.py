@@ -37,16 +37,19 @@ def is_list_of(items: Any, key: str) -> bool:
 
 
 def segment(words: Any, speaker: Any, start: Any, end: Any, per_second: int = 1) -> Segment:
-    def time(value: Any) -> float | None:
-        if isinstance(value, dict):
-            return seconds(value.get("seconds", 0)) + seconds(value.get("nanos", 0)) / 1e9
-        return (
-            None
-            if value is None
-            else seconds(value.removesuffix("s") if isinstance(value, str) else value) / per_second
-        )
+    if not (type(start) is type(end) is float and per_second == 1):
+        start, end = _time(start, per_second), _time(end, per_second)
+    return Segment(
+        words if type(words) is str else text(words), None if speaker is None else str(speaker), start, end
+    )
 
-    return Segment(text(words), None if speaker is None else str(speaker), time(start), time(end))
+
+def _time(value: Any, per_second: int) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, dict):
+        return seconds(value.get("seconds", 0)) + seconds(value.get("nanos", 0)) / 1e9
+    return seconds(value.removesuffix("s") if isinstance(value, str) else value) / per_second
 
 
 def stripped(pieces: list[Segment]) -> list[Segment]:

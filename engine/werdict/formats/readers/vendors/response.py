@@ -8,7 +8,7 @@ from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers.documents import document
 from werdict.formats.readers.json_files import parsed
 from werdict.formats.readers.plain import text_document
-from werdict.formats.readers.speaker_labels import may_hold_labels, with_speakers
+from werdict.formats.readers.speaker_labels import may_hold_labels, names_a_speaker, with_speakers
 from werdict.formats.readers.vendors.channels import merge_channels
 from werdict.formats.readers.vendors.google import is_billed
 from werdict.formats.readers.vendors.recognition import Json, Recognition
@@ -69,9 +69,11 @@ def as_document(source: Source, parse: Callable[[], Recognition]) -> Transcripts
             )
         else:
             segments = []
-    if may_hold_labels(transcript):
+    # A label in the text starts it, or is a diarizer's.
+    if may_hold_labels(transcript[:100]) or names_a_speaker(transcript):
         transcript, segments = _without_labels(source, transcript, segments)
-    return document(source, " ".join(transcript.split()), segments)
+    is_tidy = transcript.isprintable() and "  " not in transcript
+    return document(source, transcript.strip() if is_tidy else " ".join(transcript.split()), segments)
 
 
 def _has_same_letters(first: str, second: str) -> bool:

@@ -26,7 +26,7 @@ def is_vosk(source: Source) -> bool:
 
 
 def read_vosk(source: Source) -> Transcripts:
-    results = json_files.read_values(source)
+    results = [*json_files.read_values(source)]
     return as_document(source, lambda: _parse(results))
 
 
