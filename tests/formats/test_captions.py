@@ -72,6 +72,7 @@ def test_each_word_counts_as_often_as_it_was_said(content, text):
         ("[Speaker:0] ", "[Speaker:1] ", ("Speaker:0", "Speaker:1")),
         ("Speaker A: ", "Speaker B: ", ("Speaker A", "Speaker B")),
         ("SPEAKER: S1\n", "SPEAKER: S2\n", ("S1", "S2")),
+        ("So Young Kim:\n", "Second Officer:\n", ("So Young Kim", "Second Officer")),
         ("A: ", "B: ", ("A", "B")),
         ("Lee, Ann (she/her): ", "Bob's iPhone: ", ("Lee, Ann (she/her)", "Bob's iPhone")),
         ("ann lee: ", "bob: ", ("ann lee", "bob")),
@@ -96,6 +97,9 @@ def test_a_label_holds_until_the_next():
     [
         ["Note: it rains", "Note: it pours", "Warning: it floods"],
         ["He said: go", "He said: stop"],
+        ["Step Two: mix", "Important Notice: bake"],
+        ["Good news: a", "Bad news: b", "Good news: c"],
+        ["Paris: a city", "Paris: a city"],
         ["Step 1: mix", "Step 2: bake"],
         ["Here is the plan: we leave", "at 9:30 sharp"],
         ["Star Wars: a new hope"],
@@ -118,3 +122,20 @@ def test_labels_are_removed_from_utterances_too():
     assert side("Agent: a\n\nCaller: b\nAgent: c", format="lines").texts == ["a", "", "b", "c"]
     assert side("u1 [SPEAKER_00]: a [SPEAKER_01]: b\nu2 c [SPEAKER_TURN] d").texts == ["a b", "c d"]
     assert read_rows(pairs="ref,hyp\na,Speaker 0: a\n") == [("1", "a", "a")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        vtt("- Ann: a b\n- Bob: c"),
+        vtt("Ann: a", "b", "Bob: c"),
+        "a\nAnn: b\nBob: c\nAnn:",
+        "a b\n[SPEAKER_01]: c",
+    ],
+)
+def test_labels_that_stand_only_where_the_speaker_changes(content):
+    assert side(content).texts == ["a b c"]
+
+
+def test_an_id_before_a_colon_is_no_speaker():
+    assert side("U1 Paris: a\nU2 Rome: b").ids == ["U1", "U2"]

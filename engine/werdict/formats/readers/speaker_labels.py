@@ -159,6 +159,10 @@ _LEAD_INS = {
     ],
 }
 _UNSPACED_LEAD_IN = re.compile("[说說问問是]|注意|例如|比如|第.|如下")
+_CODE = re.compile(r"[^\W\d]\d")
+_ORDINAL = re.compile(r"\d+|[ivx]+|\w")
+# A short number, or an utterance's id with words after it. A telephone number is a name.
+_ID_OR_NUMBER = re.compile(r"\d{1,6}$|\S*\d\S* .*[^\W\d]")
 _MOST_NAME_WORDS = 6
 # So many people may each speak once. More labels that never repeat are headings.
 _MOST_UNREPEATED = 4
@@ -182,11 +186,12 @@ def names_a_speaker(text: str) -> bool:
 
 
 def starts_with_label(source: Source) -> bool:
-    """Return whether plain text is a conversation whose turns are labelled."""
-    if not may_hold_labels(source.start()[:100]) or source.settings.score_speaker_labels:
+    """Return whether plain text is a conversation whose turns are labelled, perhaps below a title."""
+    if not may_hold_labels(source.start()[:300]) or source.settings.score_speaker_labels:
         return False
-    blocks = [[Segment(line)] for line in source.sample()]
-    return bool(blocks) and _Labels(blocks, in_captions=False).split(blocks[0][0].text)[0][0] is not None
+    lines = source.sample()
+    labels = _Labels([[Segment(line)] for line in lines], in_captions=False)
+    return any(labels.split(line)[0][0] for line in lines[:3])
 
 
 def with_speakers(blocks: list[list[Segment]], source: Source, *, in_captions: bool) -> list[list[Segment]]:
@@ -285,11 +290,13 @@ class _Labels:
 
 def _could_be_name(label: str) -> bool:
     words = re.findall(r"\w+", label.casefold())
-    return (
-        len(label.split()) <= _MOST_NAME_WORDS
-        and not (_UNSPACED_LEAD_IN.search(label) or (label.isdecimal() and len(label) < 7))
-        # Day, Said and So are surnames too.
-        and _LEAD_INS.isdisjoint(words[: 1 if _is_capitalized(label) else 3])
+    if len(label.split()) > _MOST_NAME_WORDS or _UNSPACED_LEAD_IN.search(label) or _ID_OR_NUMBER.match(label):
+        return False
+    if not _is_capitalized(label):
+        return _LEAD_INS.isdisjoint(words[:3])
+    # "Step Two" leads up to a colon, but a "Second Officer" speaks.
+    return _LEAD_INS.isdisjoint(words[:1]) or not all(
+        word in _LEAD_INS or _ORDINAL.fullmatch(word) for word in words
     )
 
 
@@ -303,24 +310,26 @@ def _is_capitalized(label: str) -> bool:
 
 def _names(candidates: list[_Candidate], machine: list[int], blocks: int, in_captions: bool) -> list[str]:
     """Return the labels that are speakers. `machine` lists the blocks that have a diarizer's label."""
-    leading = [one for one in candidates if one.starts_block or one.mark]
+    opened = {one.block for one in candidates if one.starts_block}
+    leading = [one for one in candidates if one.block in opened or one.mark]
     # The same line twice is one saying repeated, and no sign of a speaker.
-    counts = Counter(name for name, _ in dict.fromkeys((one.name, one.rest) for one in leading))
+    counts = Counter(name for name, _ in dict.fromkeys((one.name, one.rest or one.block) for one in leading))
     capitalized = [name for name in counts if _is_capitalized(name)]
     repeated = [name for name, count in counts.items() if count > 1]
     labelled = {one.block for one in leading}.union(machine)
     are_few = len(counts) <= max(_MOST_UNREPEATED, 0.7 * counts.total())
-    if len(labelled) == blocks > 1 and are_few:
+    # Labels such as Q1 and Q2 that stand once each are ids or headings.
+    are_names = 2 * len(capitalized) >= len(counts) and not any(_CODE.search(name) for name in counts)
+    if are_few and len(labelled) == blocks and len(leading) + len(machine) > 1:
         # As from Zoom, where people choose their own names.
-        is_plain = len(capitalized) == len(counts) and not any(
-            re.search(r"[^\W\d]\d", name) for name in counts
-        )
-        if is_plain or (repeated and (capitalized or len(counts) > 1 or blocks > _MOST_UNREPEATED)):
+        is_known = repeated and (capitalized or len(counts) > 1 or blocks > _MOST_UNREPEATED)
+        if is_known or (are_names and counts.total() + len(machine) > 1):
             return [*counts]
     recurring = set(repeated).intersection(capitalized)
     is_dense = 2 * len(labelled) > blocks
     takes_turns = 0 in labelled and len(capitalized) + bool(machine) > 1
-    if are_few and recurring and (is_dense or takes_turns):
+    is_short_talk = takes_turns and are_names and len(counts) <= _MOST_UNREPEATED
+    if are_few and (is_short_talk or (recurring and (is_dense or takes_turns))):
         return [name for name in counts if name in capitalized or (is_dense and name in repeated)]
     if not in_captions:
         return []

@@ -38,8 +38,16 @@ _MARKUP = {
 # One group for each entry, so that the group that matched names the entry.
 _ANY_BINARY = re.compile(b"|".join(b"(%s)" % magic for magic in _BINARY), re.DOTALL)
 _ANY_MARKUP = re.compile("|".join(f"({start})" for start in _MARKUP))
-_TIMED_LINE = re.compile(r"(?:[^\W\d][^:\n]{0,40}:? )?[\[(]\d+:\d\d[\d:.,]*[\])]|\d\d:\d\d:\d\d\b")
-_BARE_TIME = re.compile(r"(?:Speaker \d+\s+|[^\W\d][^:\n]{0,40}\s\s)?\d+:\d\d(?::\d\d)?")
+_CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?"
+_TIMED_LINE = re.compile(
+    rf"(?:[^\W\d][^:\n]{{0,40}}:? )?[\[(]{_CLOCK}[\])]|\d\d:\d\d:\d\d\b|Speaker \d+\s\s+{_CLOCK}\s\s"
+)
+_BARE_TIME = re.compile(_CLOCK)
+# The line above a turn, as from Otter, Rev, Teams and Zoom.
+_TURN_HEADING = re.compile(
+    rf"(?:Speaker \d+ |[^\W\d][^:\n]{{0,40}}\s\s|\[[^\]]{{1,40}}\] ){_CLOCK}"
+    rf"|[^:\n]{{1,40}} [\[(]{_CLOCK}[\])]:?"
+)
 
 
 def refuse_binary(source: Source) -> None:
@@ -62,12 +70,19 @@ def refuse_times(source: Source) -> None:
     lines = source.sample()
     if 2 * sum(bool(_TIMED_LINE.match(line)) for line in lines) > len(lines):
         where = "before"
-    elif [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2:
+    elif [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2 or _has_headings(
+        lines
+    ):
         where = "between"
     else:
         return
     remedy = "Remove the times, or export it as SRT. Only if they were spoken, state the file's format."
     raise _unsupported(source, f"a transcript with times {where} its lines", remedy)
+
+
+def _has_headings(lines: list[str]) -> bool:
+    headings = [bool(_TURN_HEADING.fullmatch(line)) for line in lines]
+    return any(headings[:3]) and sum(headings) > 1
 
 
 def _unsupported(source: Source, kind: str, remedy: str) -> InputError:
