@@ -45,14 +45,15 @@ class Faults:
 
         def children():
             with suppress(psutil.Error):
-                found = [
-                    child
-                    for child in self._scorer.family()[1:]
-                    if "resource_tracker" not in str(child.cmdline())
-                ]
+                found = [child for server in self._fork_servers() for child in server.children()]
                 return sorted(found, key=lambda child: child.status() != psutil.STATUS_RUNNING)
 
         return wait_until(children, "there is a child")[0]
+
+    def _fork_servers(self):
+        return [
+            child for child in self._scorer.family()[0].children() if "forkserver" in str(child.cmdline())
+        ]
 
     def _outage(self, server):
         server.crash()
@@ -60,13 +61,15 @@ class Faults:
         server.start()
 
     def kill_child(self):
-        self._child().kill()
+        with suppress(psutil.NoSuchProcess):
+            self._child().kill()
 
     def pause_child(self):
         child = self._child()
-        child.suspend()
-        time.sleep(1.5 * LEASE_SECONDS)
-        child.resume()
+        with suppress(psutil.NoSuchProcess):
+            child.suspend()
+            time.sleep(1.5 * LEASE_SECONDS)
+            child.resume()
 
     def kill_api(self):
         self._deployment.api.kill()
@@ -121,7 +124,7 @@ def soak(setup, jobs, faults, seed):
 
     def submit(number, size):
         records, errors = utterances(size, seed + number)
-        body = json.dumps({"utterances": records})
+        body = json.dumps({"utterances": records, "options": {"normalizer": "standard"}})
         headers = {"Idempotency-Key": f"soak-{number}", "Content-Type": "application/json"}
         admitted.acquire()
         try:

@@ -89,7 +89,7 @@ class MemoryBudget:
     """Lets large inputs into memory in turn. A team may hold half, so it always leaves room for another."""
 
     # Even one of these on every thread is harmless, and a one-pair job never queues behind a corpus.
-    NEGLIGIBLE_BYTES = 1024 * 1024
+    NEGLIGIBLE_BYTES = 256 * 1024
     WORTH_TIDYING_BYTES = 8 * 1024 * 1024
     # For each team. Each waiting request holds a thread.
     MAX_WAITING = 32

@@ -36,7 +36,7 @@ class HeldJob:
         self.utterances = len(records) + 1
         records = [*records, {"id": "z", "reference": f"missed {order}", "hypothesis": order}]
         self.errors += 1
-        self.id = submit(client, utterances=records)["id"]
+        self.id = submit(client, utterances=records, options={"normalizer": "standard"})["id"]
         self.holder = psutil.Process(int(wait_until(self.holders, "a worker takes it")[0].suffix[1:]))
 
     def holders(self):

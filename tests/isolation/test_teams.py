@@ -8,12 +8,14 @@ from http.client import IncompleteRead
 
 import psutil
 import pytest
+from redis import Redis
 
 from tests.faults.scenes import PAIR, query
 from tests.harness import hogs
 from tests.harness.deployments import ended, submit
 from tests.harness.measuring import PeakMemory
 from tests.harness.processes import is_alive, wait_until
+from werdict_worker.broker import QUEUE, Broker
 
 MEGABYTE = 1_000_000
 
@@ -65,6 +67,16 @@ def test_long_parts_hold_up_no_other_team_and_end_when_withdrawn(service, hog, n
     wait_until(lambda: not any(map(is_alive, processes)), "their processes end", 10)
     wait_until(lambda: hog.get(f"/v1/jobs/{slow_jobs[2]}").json()["status"] == "running", "the next starts")
     assert_served(hog)
+
+
+@pytest.mark.parametrize("service", ["cluster"], indirect=True)
+def test_a_doubled_message_that_cannot_start_is_passed_on_only_once(service, slow_jobs):
+    url, part = (
+        service.env["WERDICT_BROKER_URL"],
+        query(service, "SELECT id FROM parts WHERE state = 'published'"),
+    )
+    Broker(url).publish([part] * 10)
+    wait_until(lambda: Redis.from_url(url).llen(QUEUE) == 1, "the doubles are gone", 20)
 
 
 def test_each_team_has_a_share_of_the_waiters(service, hog, neighbour, slow_jobs):

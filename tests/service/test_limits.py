@@ -170,7 +170,7 @@ def test_a_team_holds_at_most_half_the_budget_and_one_oversize_input_is_in_at_a_
         return True
 
     with ExitStack() as stack:
-        assert [admits(1, 99), admits(1, 2), admits(1, 1), admits(2, 99)] == [True, False, True, False]
+        assert [admits(1, 99), admits(1, 2), admits(1, 0.25), admits(2, 99)] == [True, False, True, False]
         assert [admits(2, 6), admits(3, 4), admits(3, 2)] == [True, False, True]
     with ExitStack() as stack:
         assert [admits(1, 2), admits(1, 2), admits(1, 2), admits(2, 99)] == [True, True, False, True]

@@ -39,6 +39,9 @@ def _exit_with_parent() -> None:
 
 def score_parts(pipe: Connection, settings_values: dict[str, Any]) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # The API has one core at most, and every team waits for it.
+    if hasattr(os, "nice"):
+        os.nice(5)
     # When memory runs out, Linux should end a scoring process rather than the API or the database.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")

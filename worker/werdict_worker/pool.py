@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from werdict_store import fairness
 from werdict_store.database import Database
-from werdict_store.dispatch import Publisher
+from werdict_store.dispatch import Dispatcher
 from werdict_store.errors import DatabaseUnavailableError
 from werdict_store.periodic import run_every
 from werdict_store.settings import Settings
@@ -30,10 +30,10 @@ _MOST_LARGE_PARTS = 3
 
 
 class Pool:
-    def __init__(self, settings: Settings, database: Database, publisher: Publisher) -> None:
+    def __init__(self, settings: Settings, database: Database, dispatcher: Dispatcher) -> None:
         self._settings = settings
         self._database = database
-        self._publisher = publisher
+        self._dispatcher = dispatcher
         self._changed = threading.Condition()
         self._processes: list[ScoringProcess] = []
         self._passed_on: set[int] = set()
@@ -75,7 +75,9 @@ class Pool:
             crowded = offer.large and in_hand >= _MOST_LARGE_PARTS * workers
             if not crowded and self._counted(offer.team_id) < workers:
                 return self._start(part_id)
-        self._publisher.publish([part_id])
+        # The reconciler may have sent it again just now, and doubles would slow every round.
+        if part_id not in (self._dispatcher.pending() or ()):
+            self._dispatcher.publish([part_id])
         return self._pause_after_a_round(part_id, in_hand)
 
     def _pause_after_a_round(self, part_id: int, in_hand: int) -> None:
@@ -83,7 +85,7 @@ class Pool:
         if part_id not in self._passed_on:
             self._passed_on.add(part_id)
             return
-        self._passed_on = {part_id}
+        self._passed_on.clear()
         with self._changed:
             self._changed.wait_for(lambda: len(self._tasks()) < in_hand, _MOMENT_SECONDS)
 
@@ -113,16 +115,16 @@ class Pool:
         try:
             for kind, value in process.messages():
                 if kind == "publish":
-                    self._publisher.publish(value)
+                    self._dispatcher.publish(value)
                 elif kind == "announce":
-                    self._publisher.announce(value)
+                    self._dispatcher.announce(value)
                 elif kind == "claimed" and process.task:
                     process.task.claim = value
                 else:
                     self._note_idle(process, is_new=kind == "ready")
             if not process.killed_for or process.killed_for == "overran":
                 log.warning("worker_replaced", extra={"pid": process.pid, "exit_code": process.exit_code})
-            settle(self._settings, self._database, self._publisher, process)
+            settle(self._settings, self._database, self._dispatcher, process)
         finally:
             with self._changed:
                 self._processes.remove(process)

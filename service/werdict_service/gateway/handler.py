@@ -38,6 +38,7 @@ _Value = TypeVar("_Value")
 # Threads are made as needed, and the teams' shares bound their number long before this does.
 _MOST_THREADS = 10_000
 _LARGE_BODIES_A_TEAM = 16
+_BLOCK = 256 * 1024
 _REMEMBERED_CREDENTIALS = 10_000
 
 
@@ -176,7 +177,7 @@ class Handler:
 
     async def _send(self, request: BaseRequest, reply: Reply, share: _Share) -> StreamResponse:
         headers = [*reply.headers, ("Server", "werdict")]
-        if reply.chunks is None:
+        if reply.chunks is None and reply.file is None:
             response: StreamResponse = Response(status=reply.status, headers=headers, body=reply.body)
         else:
             response = StreamResponse(status=reply.status, headers=headers)
@@ -187,11 +188,9 @@ class Handler:
         try:
             async with patience():
                 await response.prepare(request)
-            if reply.chunks is not None:
-                make_chunk = partial(next, reply.chunks, None)
-                while (chunk := await self._run(share.chunks, make_chunk)) is not None:
-                    async with patience():
-                        await response.write(chunk)
+            while (chunk := await self._next_chunk(reply, share)) is not None:
+                async with patience():
+                    await response.write(chunk)
             async with patience():
                 await response.write_eof()
             if unread and request.transport:
@@ -206,6 +205,15 @@ class Handler:
             if request.transport:
                 request.transport.abort()
         return response
+
+    async def _next_chunk(self, reply: Reply, share: _Share) -> bytes | None:
+        if (chunks := reply.chunks) is not None:
+            return await self._run(share.chunks, lambda: next(chunks, None))
+        if reply.file is not None:
+            # A write that the client keeps up with lets no other connection in.
+            await asyncio.sleep(0)
+            return reply.file.read(_BLOCK) or None
+        return None
 
 
 def _may_be_large(request: BaseRequest) -> bool:

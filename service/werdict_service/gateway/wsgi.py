@@ -10,19 +10,18 @@ from urllib.parse import unquote
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from aiohttp.web import BaseRequest
-from werkzeug.wsgi import FileWrapper
 
 # A body or a reply that is larger waits for its reader in a temporary file.
 MOST_IN_MEMORY = 1024 * 1024
-_BLOCK = 256 * 1024
 
 
 class Reply(NamedTuple):
-    """It has either the whole `body`, or `chunks` that may each take work to make."""
+    """It has the whole `body`, or a `file` of it, or `chunks` that may each take work to make."""
 
     status: int
     headers: list[tuple[str, str]]
     body: bytes = b""
+    file: IO[bytes] | None = None
     chunks: Iterator[bytes] | None = None
     close: Callable[[], object] = lambda: None
 
@@ -94,7 +93,7 @@ def call(application: WSGIApplication, environ: WSGIEnvironment) -> Reply:
     if len(body) <= MOST_IN_MEMORY:
         return Reply(status, headers, body)
     file = _set_aside(body)
-    return Reply(status, headers, chunks=FileWrapper(file, _BLOCK), close=file.close)
+    return Reply(status, headers, file=file, close=file.close)
 
 
 def _set_aside(body: bytes) -> IO[bytes]:
