@@ -73,6 +73,8 @@ def _flag(group: str, name: str, field: "FieldInfo", negatable: bool) -> click.O
             "multiple": tuple in origins,
         }
         read = _joined if tuple in origins else None
+    elif name == "collar":
+        shape = {"type": float, "metavar": "SECONDS"}
     elif float in parts and not origins & {tuple, dict}:
         shape = {"metavar": "LIMIT"}
     elif name == "glm":

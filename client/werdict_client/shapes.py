@@ -175,6 +175,9 @@ class Metrics(TypedDict):
     chrf: NotRequired[float | None]
     meteor: NotRequired[float | None]
     cpwer: NotRequired[float | None]
+    tcpwer: NotRequired[float | None]
+    tcorcwer: NotRequired[float | None]
+    wder: NotRequired[float | None]
     punctuation_precision: NotRequired[float | None]
     punctuation_recall: NotRequired[float | None]
     punctuation_f1: NotRequired[float | None]
@@ -531,6 +534,8 @@ class RecordingSpeakers(TypedDict):
     substitutions: int
     deletions: int
     insertions: int
+    from_words: NotRequired[float | None]
+    from_speakers: NotRequired[float | None]
     recording: str | None
     matching: list[SpeakerMatch]
 
@@ -562,6 +567,8 @@ class SpeakerReport(TypedDict):
     substitutions: int
     deletions: int
     insertions: int
+    from_words: NotRequired[float | None]
+    from_speakers: NotRequired[float | None]
     recordings: NotRequired[list[RecordingSpeakers]]
 
 
@@ -631,6 +638,7 @@ class Result(TypedDict):
     excess_errors: NotRequired[int]
     speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
+    timeline: NotRequired[bool]
 
 
 class ErrorAnalysis(TypedDict):

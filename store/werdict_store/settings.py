@@ -67,9 +67,6 @@ class Settings(LimitSettings):
     max_attempts: int = Field(
         default=5, ge=1, description="How often a part is started before its job fails."
     )
-    part_seconds: float = Field(
-        default=600, ge=1, description="How long one attempt at a part may run before it is stopped."
-    )
     drain_seconds: float = Field(
         default=20, ge=0, description="How long a stopping server waits for requests and parts in hand."
     )

@@ -1,5 +1,6 @@
 """Small jobs, cut as a test wants them."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from hypothesis import strategies as st
@@ -16,6 +17,15 @@ from werdict.scoring.pipeline import score_part
 def corpus_of(pairs, **columns):
     references, hypotheses = map(list, zip(*pairs, strict=True))
     return Corpus(Transcripts(references, **columns), Transcripts(hypotheses))
+
+
+def timed(corpus):
+    """Give both sides the same times, two seconds for each utterance."""
+    times = {
+        "starts": [2.0 * row for row in range(len(corpus))],
+        "ends": [2.0 * row + 2 for row in range(len(corpus))],
+    }
+    return Corpus(replace(corpus.reference, **times), replace(corpus.hypothesis, **times))
 
 
 def scored(corpus, cuts=(), shared=False, **options):

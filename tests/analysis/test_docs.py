@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 from pydantic import TypeAdapter
 
-from tests.analysis.builders import corpus_of, scored
+from tests.analysis.builders import corpus_of, scored, timed
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import ExportFormat
 from werdict.model.metric_specs import OUTPUTS
@@ -45,10 +45,12 @@ def test_every_field_of_the_analysis_is_documented(shape):
 
 def test_replies_hold_nothing_that_their_shapes_lack():
     result = scored(
-        corpus_of(
-            [("a Bo c d e f g h", "a"), ("", "x"), ("a", "c")],
-            alternatives=[None, None, ["b c"]],
-            speakers=["s", "s", "t"],
+        timed(
+            corpus_of(
+                [("a Bo c d e f g h", "a"), ("", "x"), ("a", "c")],
+                alternatives=[None, None, ["b c"]],
+                speakers=["s", "s", "t"],
+            )
         ),
         extra_metrics=get_args(ExtraMetric),
         alignment="sclite",

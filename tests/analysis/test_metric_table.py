@@ -5,22 +5,24 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import werdict
-from tests.analysis.builders import corpus_of, pairs_of, scored
+from tests.analysis.builders import corpus_of, pairs_of, scored, timed
 from tests.analysis.test_parts import OPTIONS, WORDS
 from werdict.model.counts import ratio
 from werdict.model.metric_specs import EXTRA_OUTPUTS, NAMED_METRICS, OUTPUTS
 from werdict_store.blocks.scores import decode_ratios, encode_scores
 
-EVERYTHING = OPTIONS | {"extra_metrics": list(NAMED_METRICS)}
+EVERYTHING = OPTIONS | {"collar": 100, "extra_metrics": list(NAMED_METRICS)}
 RATIOS = [name for name, output in OUTPUTS.items() if output.is_ratio]
 
 
 def conversations(pairs, rows):
     """Two recordings, whose utterances alternate."""
-    return corpus_of(
-        [pairs[row] for row in rows],
-        speakers=[f"s{row % 3}" for row in rows],
-        recordings=[f"r{row % 2}" for row in rows],
+    return timed(
+        corpus_of(
+            [pairs[row] for row in rows],
+            speakers=[f"s{row % 3}" for row in rows],
+            recordings=[f"r{row % 2}" for row in rows],
+        )
     )
 
 

@@ -85,6 +85,13 @@ def disagreement(subject: str, errors: int) -> VerificationError:
     )
 
 
+def failed_check(subject: str) -> VerificationError:
+    return VerificationError(
+        f"{subject} failed verification: the independent check disagrees. "
+        "This is a fault in werdict; please report it."
+    )
+
+
 def refuse_wrong_rows(wrong: NDArray[np.bool_], alignments: Alignments, name_row: RowNamer) -> None:
     if np.count_nonzero(wrong):
         row = int(wrong.argmax())

@@ -7,6 +7,7 @@ import numpy as np
 from werdict.analysis.grouping import group
 from werdict.analysis.hallucinations import FLAGS
 from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.speakers import BySpeakers, has_turn_speakers
 from werdict.model.alignments import INSERTION, OPERATIONS, Counts
 from werdict.model.counts import errors_and_lengths
 from werdict.model.edits import Edits
@@ -37,7 +38,11 @@ def _filters(result: Parts, query: UtteranceQuery) -> Iterator[Mask]:
         yield _with_id(result, query.id)
     if (text := query.id_contains) is not None:
         yield np.array([text in name for part in result.parts for name in part.labels.ids])
-    if query.by is not None:
+    if query.by == "speaker" and has_turn_speakers(result):
+        shares = BySpeakers(result)
+        speaking = np.array([name == query.value for name in shares.labels.speakers or ()], bool)
+        yield np.isin(np.arange(result.size), np.array(shares.utterances)[speaking])
+    elif query.by is not None:
         codes, values, _ = group(result.labels, errors_and_lengths(result.counts)[1], query.by)
         yield codes == (values.index(query.value) if query.value in values else -1)
     if query.word is not None:

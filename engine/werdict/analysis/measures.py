@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from werdict.analysis.grouping import Grouping
 from werdict.analysis.hallucinations import hallucinated
+from werdict.analysis.speakers import BySpeakers, not_by_speaker
 from werdict.errors import InputError
-from werdict.metrics.cpwer.grouping import recording_names
 from werdict.model.alignments import INSERTION
 from werdict.model.corpus import Labels
 from werdict.model.counts import Ratio
@@ -17,6 +17,7 @@ from werdict.model.options import Unit
 from werdict.model.part import Parts
 from werdict.model.ragged import Floats, Integers, encode
 from werdict.model.schemas.result import Estimate
+from werdict.model.turns import recording_names
 from werdict.uncertainty.clusters import Clusters, Sources
 from werdict.uncertainty.intervals import estimate, rate_intervals
 from werdict.uncertainty.jackknife import Sample, divide
@@ -85,7 +86,7 @@ def rates_by_slice(codes: Integers, parts: NDArray[Any], wholes: NDArray[Any]) -
 def measure(result: Parts, metric: str) -> Measure:
     """Return a job's counts of a metric, or raise InputError if it has none for its utterances."""
     output = require_output(metric)
-    by_recording = output.metric and output.metric.by_recording
+    by_recording = output.metric and output.metric.by_recording and not isinstance(result, BySpeakers)
     return Measure(metric, *_ratio(result, metric), _recordings(result) if by_recording else None)
 
 
@@ -115,6 +116,8 @@ def estimate_metric(result: Parts, metric: str) -> Estimate:
 def _ratio(result: Parts, metric: str) -> Ratio:
     # These two follow from what every release has stored.
     if metric == "hallucination_rate":
+        if isinstance(result, BySpeakers):
+            raise not_by_speaker(metric)
         flagged = [hallucinated(part.analysis["flags"], part.size) for part in result.parts]
         return Ratio(np.concatenate(flagged), np.ones(result.size, np.int64))
     if metric == "insertions_per_utterance":

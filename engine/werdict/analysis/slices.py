@@ -7,6 +7,7 @@ import numpy as np
 
 from werdict.analysis.grouping import group
 from werdict.analysis.measures import measure
+from werdict.analysis.speakers import sliced
 from werdict.model.counts import SMALL_SAMPLE, Metrics, errors_and_lengths
 from werdict.model.metric_specs import CORE_OUTPUTS, require_output
 from werdict.model.part import Parts
@@ -17,7 +18,7 @@ from werdict.uncertainty.jackknife import plain
 
 
 def slices(result: Parts, by: str, start: int, limit: int | None, metric: str = "error_rate") -> Slices:
-    output = require_output(metric)
+    result, output = sliced(result, by), require_output(metric)
     # WIP and WIL follow from a slice's counts, but have no interval.
     from_counts = metric in CORE_OUTPUTS and not output.is_ratio
     counted = measure(result, "error_rate" if from_counts else metric)

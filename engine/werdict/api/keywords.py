@@ -27,6 +27,7 @@ class OptionKeywords(TypedDict, total=False):
     keep_ascii_words: bool
     glm: str | None
     extra_metrics: Sequence[ExtraMetric]
+    collar: float
     keywords: Sequence[str] | Mapping[str, float]
     vocabulary: Sequence[str]
     concepts: Mapping[str, Sequence[str]]

@@ -128,6 +128,18 @@ def _shift_in(typing: Any, vector: Any, first: Any) -> Any:
     )
 
 
+def _running_max(typing: Any, vector: Any) -> Any:
+    """Return in each lane the largest of the lanes up to it."""
+
+    def build(builder: Any, value: Any) -> Any:
+        for power in range(vector.lanes.bit_length() - 1):
+            earlier = _shuffle(builder, value, value, [max(i - 2**power, 0) for i in range(vector.lanes)])
+            value = builder.select(builder.icmp_signed(">", earlier, value), earlier, value)
+        return value
+
+    return _operation(vector, (vector,), build)
+
+
 def _last_lane(typing: Any, vector: Any) -> Any:
     last = ir.IntType(32)(vector.lanes - 1)
     return _operation(vector.element, (vector,), lambda builder, value: builder.extract_element(value, last))
@@ -156,7 +168,7 @@ def _where(typing: Any, tests: Any, chosen: Any, otherwise: Any) -> Any:
 
 eight_bytes, load, store, load_each = map(intrinsic, (_eight_bytes, _load, _store, _load_each))
 lane_numbers, shift_in, last_lane = map(intrinsic, (_lane_numbers, _shift_in, _last_lane))
-bits, where = map(intrinsic, (_bits, _where))
+bits, where, running_max = map(intrinsic, (_bits, _where, _running_max))
 
 
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:

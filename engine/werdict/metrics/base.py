@@ -15,6 +15,10 @@ from werdict.model.tally import Tally
 # Reading a stored result must not load numba.
 if TYPE_CHECKING:
     from werdict.alignment.aligner import Aligner
+    from werdict.alignment.speaking import Conversation
+
+# For each output, its two counts for each row and reference speaker.
+BySpeaker = Mapping[str, Mapping[tuple[int, str], tuple[int, int]]]
 
 
 class LivePart(Part, Protocol):
@@ -26,6 +30,9 @@ class LivePart(Part, Protocol):
 
     @property
     def edits(self) -> Edits: ...
+
+    @property
+    def conversation(self) -> "Conversation": ...
 
     def in_unit(self, unit: Unit) -> Self:
         """Return the same rows, scored by word or by character."""
@@ -43,6 +50,7 @@ class Measurement:
     ratios: Mapping[str, Ratio] = field(default_factory=dict)
     # Entries for the error analysis, by name. A list named `rows` lets a filter find an entry's utterances.
     analysis: Tally | None = None
+    by_speaker: BySpeaker = field(default_factory=dict)
 
 
 class Metric:

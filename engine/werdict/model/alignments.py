@@ -56,6 +56,9 @@ class Alignments:
     counts: Counts
     # Where utterances have several references: which one was closest, 0 being the first.
     chosen: Ids | None = None
+    # Where speakers overlap, the reference's tokens are in the order that suits the hypothesis.
+    # This is then the place that each has in its utterance's text. See `model.listed_order`.
+    reference_order: Ids | None = None
 
     def __len__(self) -> int:
         return len(self.counts)

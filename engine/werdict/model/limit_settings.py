@@ -27,6 +27,11 @@ class LimitSettings(BaseSettings):
     max_json_depth: int = Field(
         default=DEFAULT_LIMITS.max_json_depth, ge=1, description="Levels of nesting in JSON."
     )
+    part_seconds: float = Field(
+        default=DEFAULT_LIMITS.part_seconds,
+        ge=1,
+        description="How long one attempt at a part may run before it is stopped.",
+    )
 
     @cached_property
     def limits(self) -> Limits:

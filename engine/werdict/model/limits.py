@@ -12,6 +12,7 @@ class Limits:
     max_tokens: int = 500_000
     max_word_length: int = 100_000
     max_json_depth: int = 32
+    part_seconds: float = 600
 
 
 DEFAULT_LIMITS = Limits()

@@ -75,6 +75,13 @@ _PUNCTUATION = MetricSpec(
     "punctuation", "written.punctuation.Punctuation", "punctuation", cost=1, analysis_field="punctuation"
 )
 _CASE = MetricSpec("case", "written.case.Case", "case", cost=1)
+_TCPWER = MetricSpec(
+    "tcpwer", "timed.metrics.Tcpwer", "tcpwer", cost=3, by_recording=True, defined_by=("collar",)
+)
+_TCORCWER = MetricSpec(
+    "tcorcwer", "timed.metrics.Tcorcwer", "tcorcwer", cost=400, by_recording=True, defined_by=("collar",)
+)
+_WDER = MetricSpec("wder", "attribution.Wder", "wder", cost=1, by_recording=True)
 _KEYWORDS = MetricSpec(
     "keywords", "keywords.KeywordMetrics", analysis_field="keywords", defined_by=("keywords",)
 )
@@ -104,6 +111,11 @@ class ExtraOutputs:
         "METEOR", "Words and stems in common, from 0 to 1.", _METEOR, "higher", ".4f", is_share=True
     )
     cpwer = Output("cpWER", "The error rate when a word must also have the right speaker.", _CPWER)
+    tcpwer = Output("tcpWER", "As cpWER, but a word must also come at the right time.", _TCPWER)
+    tcorcwer = Output(
+        "tcORC-WER", "Words must come at the right time, and each turn whole, from any speaker.", _TCORCWER
+    )
+    wder = Output("WDER", "Aligned words that were given to the wrong speaker.", _WDER, is_share=True)
     punctuation_precision = Output(
         "Punctuation precision",
         "Of the marks written, the share that is right.",

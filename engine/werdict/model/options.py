@@ -88,6 +88,12 @@ class Options(BaseModel):
     extra_metrics: tuple[ExtraMetric, ...] = Field(
         (), max_length=len(NAMED_METRICS), description="Further metrics to report."
     )
+    collar: float = Field(
+        5.0,
+        ge=0,
+        le=1e9,
+        description="For tcpwer and tcorcwer: how many seconds a word may lie from the reference's time.",
+    )
     keywords: (
         Annotated[tuple[Phrase, ...], Field(max_length=MAX_PHRASES)]
         | Annotated[dict[Phrase, Weight], Field(max_length=MAX_PHRASES)]

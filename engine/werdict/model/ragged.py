@@ -76,6 +76,11 @@ def item_rows(offsets: Offsets) -> Indexes:
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
 
 
+def split_by(groups: Indexes, count: int) -> list[Indexes]:
+    """Return the places of each group's items, in rising order."""
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups, minlength=count))[:-1])
+
+
 def _take(values: NDArray[Any], offsets: Offsets, rows: Indexes) -> tuple[NDArray[Any], Offsets]:
     lengths = offsets[rows + 1] - offsets[rows]
     return values[concatenated_ranges(offsets[rows], lengths)], offsets_of(lengths)
@@ -95,21 +100,32 @@ def join_tokens(batches: Sequence[Tokens]) -> Tokens:
 
 
 def take_alignments(alignments: Alignments, rows: Indexes) -> Alignments:
+    order = alignments.reference_order
     return Alignments(
         alignments.vocabulary,
         take_tokens(alignments.reference, rows),
         take_tokens(alignments.hypothesis, rows),
         *_take(alignments.ops, alignments.op_offsets, rows),
         alignments.counts[rows],
+        reference_order=None if order is None else _take(order, alignments.reference.offsets, rows)[0],
     )
+
+
+def _reference_order(alignments: Alignments) -> Ids:
+    if alignments.reference_order is not None:
+        return alignments.reference_order
+    lengths = np.diff(alignments.reference.offsets)
+    return concatenated_ranges(0 * lengths, lengths).astype(np.int32)
 
 
 def join_alignments(batches: Sequence[Alignments]) -> Alignments:
     """Concatenate batches that share a vocabulary."""
+    is_reordered = any(batch.reference_order is not None for batch in batches)
     return Alignments(
         batches[0].vocabulary,
         join_tokens([batch.reference for batch in batches]),
         join_tokens([batch.hypothesis for batch in batches]),
         *_join([(batch.ops, batch.op_offsets) for batch in batches]),
         np.concatenate([batch.counts for batch in batches]),
+        reference_order=np.concatenate([*map(_reference_order, batches)]) if is_reordered else None,
     )

@@ -10,6 +10,7 @@ from werdict.analysis.measures import estimate_metric, measure_if_counted
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
+from werdict.analysis.speakers import has_turn_speakers
 from werdict.analysis.speed import measured_speed
 from werdict.errors import InputError
 from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_signatures
@@ -147,7 +148,8 @@ class Result(Parts):
 
     @property
     def slice_keys(self) -> list[str]:
-        return slice_keys(self.labels)
+        keys = slice_keys(self.labels)
+        return ["speaker", *keys] if "speaker" not in keys and has_turn_speakers(self) else keys
 
     def slices(
         self, by: str, start: int = 0, limit: int | None = None, *, metric: str = "error_rate"
@@ -182,6 +184,8 @@ class Result(Parts):
             shown["speed"] = self.speed
         if self.suspicions:
             shown["suspicions"] = self.suspicions
+        if "timeline" in self.totals:
+            shown["timeline"] = True
         if "excess_errors" in self.totals:
             shown["excess_errors"] = self.totals["excess_errors"]
         for metric, totals in measured_metrics(self.totals):

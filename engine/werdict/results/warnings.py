@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from werdict.metrics.registry import measured_metrics
+from werdict.metrics.timed.lateness import lateness_warnings
 from werdict.model.counts import SMALL_SAMPLE, Metrics
 from werdict.model.options import Options
 from werdict.model.tally import Tally
@@ -28,6 +29,7 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
             "number words, which counts as errors. For English, set normalizer to english to compare numbers "
             "by their value."
         )
+    yield from lateness_warnings(totals, options)
     for metric, section in measured_metrics(totals):
         yield from metric.warnings(section)
     if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.metrics.cpwer.grouping import recording_names
 from werdict.metrics.registry import requested_metrics
 from werdict.model.corpus import Corpus
 from werdict.model.options import Options
+from werdict.model.turns import recording_names
 
 # Costs are in characters of plain text scored by word. A part takes a worker some tens of milliseconds.
 PART_COST = 4_000_000

@@ -5,6 +5,8 @@ from functools import cached_property
 
 from werdict.alignment.aligner import Aligner
 from werdict.alignment.multi_reference import align_closest
+from werdict.alignment.speaking import Conversation
+from werdict.analysis.speakers import speaker_tally
 from werdict.analysis.tallies import analysis_tally
 from werdict.metrics.base import Measurement
 from werdict.metrics.registry import load_metric, requested_metrics
@@ -98,6 +100,10 @@ class ScoredPart:
         return Edits(self.alignments)
 
     @cached_property
+    def conversation(self) -> Conversation:
+        return Conversation(self.corpus, self.alignments, self.tokenizer, self.options.unit)
+
+    @cached_property
     def measurements(self) -> dict[str, Measurement]:
         # Of the whole job: a part whose own utterances list no keyword still has words that count to U-WER.
         specs = requested_metrics(self._whole, self.options)
@@ -118,7 +124,11 @@ class ScoredPart:
     @cached_property
     def analysis(self) -> Tally:
         measured = self.measurements.items()
-        return analysis_tally(self) | {key: one.analysis for key, one in measured if one.analysis is not None}
+        found = {key: one.analysis for key, one in measured if one.analysis is not None}
+        if self.totals.get("turn_speakers"):
+            outputs = {name: counts for _, one in measured for name, counts in one.by_speaker.items()}
+            found["turn_speakers"] = speaker_tally(self.conversation, outputs)
+        return analysis_tally(self) | found
 
 
 def score_part(

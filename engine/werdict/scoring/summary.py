@@ -5,9 +5,12 @@ from itertools import filterfalse
 import numpy as np
 
 from werdict.metrics.base import LivePart
+from werdict.metrics.timed.lateness import lateness_tally
+from werdict.model.corpus import Transcripts
 from werdict.model.edits import NO_TOKEN, Edits
 from werdict.model.ragged import distinct, runs
 from werdict.model.tally import Tally
+from werdict.model.turns import turns_name_speakers
 from werdict.text.numerals import has_digit, is_number_part
 from werdict.text.scripts import UNSPACED
 from werdict.text.tags import TAG
@@ -35,6 +38,13 @@ def _number_style_places(vocabulary: list[str], edits: Edits) -> int:
     return len(distinct(run_of[(facing & spelled.take(sides)).any(axis=0)]))
 
 
+def _speaker_totals(reference: Transcripts) -> Tally:
+    """Note whether the reference names speakers within its utterances, or has one for each turn."""
+    if turns_name_speakers(reference):
+        return {"turn_speakers": 1, "timeline": 1}
+    return {"timeline": 1} if reference.speakers and reference.recordings and reference.starts else {}
+
+
 def part_totals(part: LivePart) -> Tally:
     # Parts may share a vocabulary, so the two `has_` figures say only whether the job has any.
     vocabulary, normalizer = part.aligner.tokenizer.word_vocabulary, part.aligner.tokenizer.normalizer
@@ -47,4 +57,6 @@ def part_totals(part: LivePart) -> Tally:
         "has_tags": int(normalizer.reads_tags and TAG.search(with_marks) is not None),
         "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
         "number_style_places": _number_style_places(part.alignments.vocabulary, part.edits) if by_word else 0,
+        **_speaker_totals(part.corpus.reference),
+        **lateness_tally(part),
     }

@@ -82,6 +82,8 @@ def definition(result: "Result", metric: str) -> dict[str, object]:
             if value
         }
         found[name] = _unordered(getattr(result.options, name, None)), own
+    if (turns := result.totals.get(spec.key, {}).get("reference_turns")) is not None:
+        found["speakers or times of the reference"] = turns
     if spec.by_recording and (counted := measure_if_counted(result, metric)):
         found["recordings"] = dict(zip(result.labels.ids, counted.recordings or (), strict=True))
     return found

@@ -5,15 +5,15 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from werdict.alignment.token_limits import too_many_tokens
 from werdict.metrics.base import LivePart
 from werdict.metrics.cpwer.grouping import Recording, speaker_text
 from werdict.metrics.cpwer.report import COUNTS
+from werdict.metrics.matching import best_columns, can_be_bettered
 from werdict.model.alignments import HIT, Counts, Tokens
 from werdict.model.corpus import Segment
-from werdict.model.ragged import Indexes, RowNamer, among, offsets_of, take_tokens
+from werdict.model.ragged import RowNamer, among, offsets_of, take_tokens
 
 # Words aligned at a time. A speaker's are repeated for each speaker of the other side.
 _BATCH = 1_000_000
@@ -54,25 +54,6 @@ def _count_pairs(part: LivePart, recordings: list[Recording]) -> Iterator[Counts
     for rows, columns in grids:
         yield counts[start : start + len(rows) * len(columns)].reshape(len(rows), len(columns), len(COUNTS))
         start += len(rows) * len(columns)
-
-
-def best_columns(costs: NDArray[np.int64]) -> Indexes:
-    from scipy.optimize import linear_sum_assignment
-
-    columns: Indexes = linear_sum_assignment(costs)[1]
-    return columns
-
-
-def can_be_bettered(costs: NDArray[np.int64], columns: Indexes) -> bool:
-    """Whether any ring of speakers would gain by each taking the next one's match."""
-    if sorted(columns.tolist()) != list(range(len(costs))):
-        return True
-    changes = costs[:, columns] - costs[np.arange(len(costs)), columns][:, None]
-    for middle in range(len(costs)):
-        changes = np.minimum(changes, changes[:, middle, None] + changes[middle])
-        if changes.diagonal().min() < 0:
-            return True
-    return False
 
 
 def _match(recording: Recording, pairs: Counts, verify: bool) -> dict[str, Any]:

@@ -2,15 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from werdict.errors import InputError, LimitError
+from werdict.alignment.speaking import UNNAMED
 from werdict.formats.pairing.timelines import in_time_order, joined
 from werdict.model.corpus import Corpus, Segment, Transcripts
-
-# On one side of one recording. Every speaker is aligned with every one of the other side.
-MAX_SPEAKERS = 100
-UNNAMED = "(unnamed)"
-# The recording of all the utterances that name none.
-WHOLE_JOB = "(all)"
+from werdict.model.turns import recording_names
 
 
 @dataclass
@@ -22,14 +17,6 @@ class Recording:
 
 def speaker_text(turns: list[Segment]) -> str:
     return joined(in_time_order(turns))
-
-
-def recording_names(corpus: Corpus) -> list[str]:
-    """Return each row's recording. A row that holds its own turns is a recording, unless it names one."""
-    reference = corpus.reference
-    names = reference.recordings or corpus.hypothesis.recordings or [None] * len(corpus)
-    rows = zip(names, reference.ids_or_positions(), reference.segments or [None] * len(corpus), strict=True)
-    return [name or (utterance if turns else WHOLE_JOB) for name, utterance, turns in rows]
 
 
 def _turns(side: Transcripts, row: int, text: str, fallback: str | None = None) -> list[Segment]:
@@ -47,7 +34,7 @@ def _add(speakers: dict[str, list[Segment]], turns: list[Segment]) -> None:
 
 
 def group_by_speaker(corpus: Corpus, chosen: list[int] | None = None) -> list[Recording]:
-    """Gather each speaker's turns, or raise LimitError. `chosen` is the reference that counts in each row."""
+    """Gather each speaker's turns. `chosen` is the reference that counts in each row."""
     reference, hypothesis = corpus.reference, corpus.hypothesis
     recordings: dict[str, Recording] = {}
     for row, name in enumerate(recording_names(corpus)):
@@ -59,22 +46,4 @@ def group_by_speaker(corpus: Corpus, chosen: list[int] | None = None) -> list[Re
             hyp = [hyp[0]._replace(start=ref[0].start)]
         _add(recording.reference, ref)
         _add(recording.hypothesis, hyp)
-        if max(len(recording.reference), len(recording.hypothesis)) > MAX_SPEAKERS:
-            raise LimitError(
-                "too_many_speakers",
-                f"Recording {name!r} has more than {MAX_SPEAKERS} speakers on one side, the limit for cpwer.",
-                "Give each utterance its `recording`, so that speakers are matched within it.",
-                field="options.extra_metrics",
-            )
     return list(recordings.values())
-
-
-def require_speakers(reference: Transcripts) -> None:
-    turns = (segment for segments in reference.segments or () for segment in segments or ())
-    if not (any(reference.speakers or ()) or any(turn.speaker for turn in turns)):
-        raise InputError(
-            "no_speakers",
-            "cpwer needs speakers, and the reference names none.",
-            "Give it as STM, SegLST or .nlp, or give each utterance a `speaker`.",
-            field="options.extra_metrics",
-        )

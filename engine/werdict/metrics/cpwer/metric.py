@@ -1,26 +1,22 @@
 """cpWER as a row of the table of metrics."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
+from werdict.alignment.speaking import UNNAMED
 from werdict.alignment.token_limits import tokens_past, too_many_tokens
 from werdict.metrics.base import LivePart, Measurement, Metric
+from werdict.metrics.by_recording import RecordingCounts, check_speakers
 from werdict.metrics.cpwer.assignment import match_speakers
-from werdict.metrics.cpwer.grouping import (
-    UNNAMED,
-    group_by_speaker,
-    recording_names,
-    require_speakers,
-    speaker_text,
-)
+from werdict.metrics.cpwer.grouping import group_by_speaker, speaker_text
 from werdict.metrics.cpwer.report import COUNTS, listing_warnings, most_errors, pooled, speaker_report
 from werdict.model.corpus import Corpus
-from werdict.model.counts import Ratio, errors_and_lengths
+from werdict.model.counts import errors_of
 from werdict.model.limits import Limits
 from werdict.model.options import Options
 from werdict.model.tally import Tally
+from werdict.model.turns import recording_names
 
 
 def _swaps_names(recording: dict[str, Any]) -> bool:
@@ -30,7 +26,7 @@ def _swaps_names(recording: dict[str, Any]) -> bool:
 
 class Cpwer(Metric):
     def validate(self, corpus: Corpus, options: Options, limits: Limits) -> None:
-        require_speakers(corpus.reference)
+        check_speakers(corpus, "cpwer")
         for recording in group_by_speaker(corpus):
             for side, speakers in (("reference", recording.reference), ("hypothesis", recording.hypothesis)):
                 text = " ".join(map(speaker_text, speakers.values()))
@@ -41,19 +37,26 @@ class Cpwer(Metric):
         chosen = part.alignments.chosen
         recordings = group_by_speaker(part.corpus, None if chosen is None else chosen.tolist())
         matched = match_speakers(part, recordings)
-        first_rows = {name: row for row, name in reversed([*enumerate(recording_names(part.corpus))])}
-        counts = np.zeros((part.size, len(COUNTS)), np.int32)
-        counts[[first_rows[one.name] for one in recordings]] = [one["counts"] for one in matched]
-        totals = {
-            **dict(zip(COUNTS, counts.sum(axis=0).tolist(), strict=True)),
-            "recording_count": len(matched),
+        counts, word_errors = RecordingCounts(part.corpus), Counter[str]()
+        for name, errors in zip(recording_names(part.corpus), errors_of(part.counts).tolist(), strict=True):
+            word_errors[name] += errors
+        for one in matched:
+            # What is wrong even if speakers play no part.
+            one["word_errors"] = min(word_errors[one["recording"]], sum(one["counts"][1:]))
+            for match in one["matching"]:
+                counts.add(
+                    one["recording"], match["reference"], sum(match["counts"][1:]), sum(match["counts"][:3])
+                )
+        totals: Tally = {
+            **{name: sum(one["counts"][place] for one in matched) for place, name in enumerate(COUNTS)},
+            "word_errors": sum(one["word_errors"] for one in matched),
             "recordings": most_errors(matched),
             "without_speakers": sum(
                 [*one.hypothesis] == [UNNAMED] and len(one.reference) > 1 for one in recordings
             ),
             "with_swapped_names": sum(map(_swaps_names, matched)),
         }
-        return Measurement(totals, {"cpwer": Ratio(*errors_and_lengths(counts))})
+        return counts.measurement("cpwer", **totals)
 
     def values(self, totals: Tally) -> dict[str, float | None]:
         return {"cpwer": pooled(totals)["cpwer"]}

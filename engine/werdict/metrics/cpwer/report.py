@@ -23,15 +23,26 @@ def _figures(counts: Sequence[int]) -> dict[str, Any]:
     return {"cpwer": ratio(errors, length), "errors": errors, "reference_length": length, **named}
 
 
+def _causes(figures: dict[str, Any], tally: Tally) -> dict[str, Any]:
+    """Add how much of the rate is there even without speakers. Release 0.1 did not keep that."""
+    if "word_errors" not in tally:
+        return figures
+    words, length = tally["word_errors"], figures["reference_length"]
+    return figures | {
+        "from_words": ratio(words, length),
+        "from_speakers": ratio(figures["errors"] - words, length),
+    }
+
+
 def pooled(tally: Tally) -> dict[str, Any]:
-    return _figures([tally[name] for name in COUNTS])
+    return _causes(_figures([tally[name] for name in COUNTS]), tally)
 
 
 def speaker_report(tally: Tally) -> dict[str, Any]:
     recordings = [
         {
             "recording": recording["recording"],
-            **_figures(recording["counts"]),
+            **_causes(_figures(recording["counts"]), recording),
             "matching": [
                 {
                     "reference": match["reference"],

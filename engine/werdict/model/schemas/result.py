@@ -97,12 +97,17 @@ class SpeakerMatch(SpeakerCounts):
     hypothesis: str | None
 
 
-class RecordingSpeakers(SpeakerCounts):
+class _Causes(SpeakerCounts):
+    from_words: NotRequired[float | None]
+    from_speakers: NotRequired[float | None]
+
+
+class RecordingSpeakers(_Causes):
     recording: str | None
     matching: list[SpeakerMatch]
 
 
-class SpeakerReport(SpeakerCounts):
+class SpeakerReport(_Causes):
     """cpWER, with the best matching of speakers in each recording. A list of jobs leaves those out."""
 
     recordings: NotRequired[list[RecordingSpeakers]]
@@ -134,6 +139,7 @@ class ResultDict(TypedDict):
     excess_errors: NotRequired[int]
     speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
+    timeline: NotRequired[bool]
 
 
 class StepDict(TypedDict):
