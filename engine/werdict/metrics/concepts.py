@@ -11,6 +11,7 @@ from werdict.model.corpus import Corpus
 from werdict.model.counts import Ratio, errors_and_lengths, ratio
 from werdict.model.edits import Edits
 from werdict.model.limits import Limits
+from werdict.model.listed_order import in_listed_order
 from werdict.model.options import Options
 from werdict.model.schemas.analysis import ConceptErrors
 from werdict.model.tally import Tally
@@ -42,7 +43,7 @@ class ConceptErrorRate(Metric):
         # Here, so that reading a stored analysis does not load numba.
         from werdict.alignment.plain import align
 
-        alignments, options = part.in_unit("word").alignments, part.options
+        alignments, options = in_listed_order(part.in_unit("word").alignments), part.options
         _, owners, phrases = _phrases(options)
         possible = phrases.within(alignments.vocabulary)
         concepts = np.array([owners[place] for place in possible], np.int32)

@@ -11,6 +11,7 @@ from werdict.metrics.detection import detection_quotients, detection_score, wors
 from werdict.model.alignments import DELETION, INSERTION, Alignments, Tokens
 from werdict.model.counts import Ratio, ratio
 from werdict.model.edits import Edits
+from werdict.model.listed_order import in_listed_order
 from werdict.model.options import Options
 from werdict.model.ragged import Floats, Indexes, Mask, concatenated_ranges, item_rows, row_sums
 from werdict.model.schemas.analysis import KeywordScore
@@ -132,7 +133,9 @@ class KeywordMetrics(Metric):
 
     def measure(self, part: LivePart) -> Measurement:
         by_word, corpus = part.in_unit("word"), part.corpus
-        alignments, edits = by_word.alignments, by_word.edits
+        # Another speaker's word must not break a phrase.
+        alignments = in_listed_order(by_word.alignments)
+        edits = by_word.edits if alignments is by_word.alignments else Edits(alignments)
         sides = (corpus.reference.keywords or (), corpus.hypothesis.keywords or ())
         own = [(row, keywords) for side in sides for row, keywords in enumerate(side) if keywords]
         terms = _KeywordTable(alignments.vocabulary, own, part.options)

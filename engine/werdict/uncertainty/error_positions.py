@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from werdict.model.alignments import Alignments, Ids
 from werdict.model.edits import Edits
+from werdict.model.listed_order import in_listed_order
 from werdict.model.part import Part
 from werdict.model.ragged import Integers
 
@@ -39,7 +40,7 @@ class Reader:
         """Return the errors, and all reference tokens end to end."""
         found, references, first_row = [], [], 0
         for part in parts:
-            alignments = part.alignments
+            alignments = in_listed_order(part.alignments)
             edits = locate(alignments)
             ids = self._translate(alignments.vocabulary, alignments.reference.ids, edits.tokens)
             found.append(edits._replace(rows=edits.rows + first_row, tokens=ids[edits.tokens]))
@@ -58,7 +59,7 @@ class Reader:
 
 
 def locate(alignments: Alignments) -> PlacedErrors:
-    edits = Edits(alignments)
+    edits = Edits(in_listed_order(alignments))
     ref = edits.reference_positions + edits.inserted
     positions = ref - alignments.reference.offsets[edits.rows]
     return PlacedErrors(edits.rows, positions, edits.inserted, edits.tokens)

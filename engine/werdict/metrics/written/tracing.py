@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from werdict.alignment.origins import origins
 from werdict.alignment.plain import align
 from werdict.kernels.expansion import RUN_PADDING, expand
 from werdict.metrics.base import LivePart
-from werdict.model.alignments import DELETION, HIT, INSERTION, Ids, Tokens
+from werdict.model.alignments import DELETION, HIT, INSERTION, Alignments, Ids, Tokens
 from werdict.model.edits import Edits
-from werdict.model.ragged import Indexes, Mask, runs
+from werdict.model.listed_order import listed_places
+from werdict.model.ragged import Indexes, Mask, item_rows, offsets_of, runs
 from werdict.text.boundaries import boundary_classes
 from werdict.text.interner import Interner
 
@@ -95,9 +97,25 @@ class WrittenText:
             hits = np.flatnonzero(alignments.ops[alignments.ops != absent] == HIT)
             return WrittenSide(pieces, words, *revisions(self.vocabulary, tokens, words).locate(hits))
 
-        self.reference = side(pieces[0], alignments.reference, INSERTION)
+        self.reference = side(self._as_aligned(pieces[0], alignments), alignments.reference, INSERTION)
         self.hypothesis = side(pieces[1], alignments.hypothesis, DELETION)
         self.alignments = alignments
+
+    def _as_aligned(self, pieces: Tokens, alignments: Alignments) -> Tokens:
+        """Where speakers overlap, put the reference's pieces in the order in which their words were aligned."""
+        if alignments.reference_order is None:
+            return pieces
+        aligned, words = (
+            np.argsort(listed_places(alignments)),
+            self.for_each_word(pieces, self.piece_words.ids),
+        )
+        listed = Tokens(alignments.reference.ids[aligned], alignments.reference.offsets)
+        places = np.append(np.append(aligned, -1)[origins(listed, words)], -1)
+        # A piece goes with its first word or, if it has none, with the word before it.
+        counts, rows = np.diff(self.piece_words.offsets)[pieces.ids], item_rows(pieces.offsets)
+        leaders = offsets_of(counts)[:-1] - (counts == 0)
+        order = np.lexsort((np.where(leaders < words.offsets[rows], -1, places[leaders]), rows))
+        return Tokens(pieces.ids[order], pieces.offsets)
 
     def for_each_word(self, pieces: Tokens, values: Ids) -> Tokens:
         """Given a value for each word of each distinct piece, return one for each word of a side."""
