@@ -102,7 +102,7 @@ class WrittenText:
         self.alignments = alignments
 
     def _as_aligned(self, pieces: Tokens, alignments: Alignments) -> Tokens:
-        """Where speakers overlap, put the reference's pieces in the order in which their words were aligned."""
+        """Where speakers overlap, put the reference's pieces in the order in which they were aligned."""
         if alignments.reference_order is None:
             return pieces
         aligned, words = (
