@@ -12,7 +12,19 @@ from werdict.formats.tables.columns import references_of
 from werdict.model.corpus import Scalar, Transcripts
 from werdict.model.limits import Limits
 
-_FIELDS = ("id", "reference", "references", "hypothesis", "speaker", "recording", "keywords", "metadata")
+_FIELDS = (
+    "id",
+    "reference",
+    "references",
+    "hypothesis",
+    "speaker",
+    "recording",
+    "start",
+    "end",
+    "audio",
+    "keywords",
+    "metadata",
+)
 
 
 def table_of(records: Any, limits: Limits) -> Table:
@@ -52,7 +64,7 @@ def reference_side(table: Table) -> Transcripts:
     texts, alternatives = references_of(
         table, ["reference"] if "reference" in table.columns else [], "references", cells.text
     )
-    return Transcripts(texts, alternatives=alternatives, **_labels(table))
+    return Transcripts(texts, alternatives=alternatives, **_labels(table), **_times(table))
 
 
 def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
@@ -82,11 +94,34 @@ def _labels(table: Table) -> dict[str, Any]:
     for name in ("speaker", "recording"):
         if name in table.columns:
             labels[f"{name}s"] = cells.labels(table, name)
+    if "audio" in table.columns:
+        labels["audio"] = cells.labels(table, "audio")
     if "keywords" in table.columns:
         labels["keywords"] = cells.keywords(table, "keywords")
     if "metadata" in table.columns:
         labels["metadata"] = _metadata(table)
     return labels
+
+
+def _times(table: Table) -> dict[str, Any]:
+    """Return the columns of times. They place the references, so beside a dataset its own times count."""
+    times = {
+        f"{name}s": table.converted(name, _seconds, "a time in seconds")
+        for name in ("start", "end")
+        if name in table.columns
+    }
+    for row, (start, end) in enumerate(zip(times.get("starts", ()), times.get("ends", ()), strict=False)):
+        if start is not None and end is not None and end < start:
+            raise table.fault(
+                row, "end", "is before its start", "Give both in seconds from the recording's start."
+            )
+    return times
+
+
+def _seconds(value: Any) -> float | None:
+    if value is not None and not (type(value) in (int, float) and 0 <= value < 1e12):
+        raise ValueError(value)
+    return None if value is None else float(value)
 
 
 def _metadata(table: Table) -> dict[str, list[Scalar]]:

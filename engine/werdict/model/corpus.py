@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
+
+from typing_extensions import TypedDict
 
 Scalar = str | int | float | bool | None
 Rows = range | Sequence[int]
 _Value = TypeVar("_Value")
+_AUDIO_KEYS = ("audio_url", "audio_path", "audio_filepath", "audio")
 
 
 class Segment(NamedTuple):
@@ -17,6 +20,15 @@ class Segment(NamedTuple):
     speaker: str | None = None
     start: float | None = None
     end: float | None = None
+
+
+class Sound(TypedDict, total=False):
+    """Where an utterance can be heard: its file or recording, and its seconds in that."""
+
+    audio: str
+    recording: str
+    start: float
+    end: float
 
 
 def is_valid_text(text: str) -> bool:
@@ -52,6 +64,8 @@ class Transcripts:
     metadata: dict[str, list[Scalar]] = field(default_factory=dict)
     # True if the texts hold NIST's alternations, such as `{ a / b c / @ }`.
     markup: bool = False
+    # The path or address of each utterance's sound file.
+    audio: list[str | None] | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -65,6 +79,14 @@ class Transcripts:
         """Return one of an utterance's references, 0 being the first."""
         others = self.alternatives and self.alternatives[row]
         return others[chosen - 1] if chosen and others else self.texts[row]
+
+    def sound(self, row: int) -> Sound:
+        columns = {"audio": self.audio, "recording": self.recordings, "start": self.starts, "end": self.ends}
+        known = {name: each[row] for name, each in columns.items() if each and each[row] is not None}
+        # In a table that has ids of its own, the column of files is read as metadata.
+        named = (self.metadata[key][row] for key in _AUDIO_KEYS if key in self.metadata)
+        files = (file for file in named if isinstance(file, str))
+        return cast(Sound, {"audio": file} | known if (file := next(files, None)) else known)
 
     def take(self, rows: Rows) -> Self:
         """The given rows, each under the id that it has here."""
