@@ -12,6 +12,7 @@ ExportFormat = Literal["csv", "jsonl", "json", "txt", "words"]
 class Labels(TypedDict, total=False):
     name: str | None
     system: str | None
+    checkpoint: str | None
     tags: Sequence[str]
     metadata: Mapping[str, Any]
     visibility: Visibility

@@ -5,9 +5,19 @@ from typing import Any, Unpack, cast
 
 from werdict_client.arguments import ReadSettings, Visibility
 from werdict_client.bodies import Transcripts, body_of, json_body
+from werdict_client.errors import WaitTimeoutError
 from werdict_client.files import File
-from werdict_client.shapes import Dataset, Leaderboard, Reference, Score
+from werdict_client.shapes import (
+    Dataset,
+    Leaderboard,
+    Reference,
+    ReferenceChange,
+    Score,
+    StoredVersion,
+    Suspect,
+)
 from werdict_client.transport import Transport, path_of
+from werdict_client.waiting import poll
 
 
 class DatasetFields(ReadSettings, total=False):
@@ -16,6 +26,14 @@ class DatasetFields(ReadSettings, total=False):
     utterances: Iterable[Mapping[str, Any]]
     speakers: File
     labels: File
+    options: Mapping[str, Any]
+    allow_fewer: bool
+    drop_labels: bool
+
+
+class CorrectionFields(ReadSettings, total=False):
+    description: str | None
+    note: str | None
 
 
 class DatasetCalls:
@@ -23,10 +41,10 @@ class DatasetCalls:
 
     def create_dataset(
         self, name: str, reference: Transcripts | None = None, **fields: Unpack[DatasetFields]
-    ) -> Dataset:
+    ) -> StoredVersion:
         """Store references as a dataset or its next version. The same references make no new version."""
         with body_of({"reference": reference}, {"name": name, **fields}, {}) as body:
-            return cast(Dataset, self._transport.call("POST", path_of("datasets"), **body))
+            return cast(StoredVersion, self._transport.call("POST", path_of("datasets"), **body))
 
     def datasets(self, *, team: str | None = None, limit: int | None = None) -> Iterator[Dataset]:
         return self._transport.items(path_of("datasets"), {"team": team}, limit)
@@ -42,17 +60,61 @@ class DatasetCalls:
         body = json_body({"visibility": visibility})
         return cast(Dataset, self._transport.call("PATCH", self._dataset_path(dataset), **body))
 
+    def set_rules(self, dataset: str, options: Mapping[str, Any]) -> Dataset:
+        """Replace the options that jobs on a dataset take, and that its leaderboards go by."""
+        body = json_body({"options": options})
+        return cast(Dataset, self._transport.call("PATCH", self._dataset_path(dataset), **body))
+
+    def suspects(
+        self, dataset: str, *, limit: int | None = None, timeout: float | None = None
+    ) -> Iterator[Suspect]:
+        """Iterate over likely faults in the references, likeliest first, once every system is scored."""
+        path = self._dataset_path(self.dataset(dataset)["id"], "suspects")
+        self._settled(path, timeout, {"limit": 1})
+        return self._transport.items(path, {}, limit)
+
+    def correct_dataset(
+        self,
+        dataset: str,
+        utterances: Iterable[Mapping[str, Any]] | None = None,
+        *,
+        files: File | Iterable[File] | None = None,
+        **fields: Unpack[CorrectionFields],
+    ) -> StoredVersion:
+        """Make the next version from dicts of `id`, `reference` and `note`, or from files."""
+        path = self._dataset_path(dataset, "corrections")
+        with body_of({"reference": files}, {"utterances": utterances, **fields}, {}) as body:
+            return cast(StoredVersion, self._transport.call("POST", path, **body))
+
+    def changes(
+        self, dataset: str, *, since: int | None = None, limit: int | None = None
+    ) -> Iterator[ReferenceChange]:
+        """Iterate over what differs from an earlier version, by default the one before."""
+        return self._transport.items(
+            self._dataset_path(self.dataset(dataset)["id"], "changes"), {"since": since}, limit
+        )
+
     def delete_dataset(self, dataset: str) -> None:
         """One version if the name has one, and otherwise all."""
         self._transport.call("DELETE", self._dataset_path(dataset))
 
-    def leaderboard(self, dataset: str, *, signature: str | None = None) -> Leaderboard:
+    def leaderboard(
+        self, dataset: str, *, signature: str | None = None, timeout: float | None = None
+    ) -> Leaderboard:
+        """Return the ranking once no run is pending or, after `timeout`, as it stands."""
         path = self._dataset_path(dataset, "leaderboard")
-        return cast(Leaderboard, self._transport.call("GET", path, params={"signature": signature}))
+        return cast(Leaderboard, poll(self._transport, "GET", path, timeout, params={"signature": signature}))
 
     def trend(self, dataset: str, *, limit: int | None = None, **filters: Any) -> Iterator[Score]:
         """Scores over time. Filters are the API's, such as `system` and `since`."""
-        return self._transport.items(self._dataset_path(dataset, "trend"), filters, limit)
+        path = self._dataset_path(dataset, "trend")
+        if filters.get("fill"):
+            self._settled(path, None, filters | {"limit": limit or 10_000})
+        return self._transport.items(path, filters, limit)
+
+    def _settled(self, path: str, timeout: float | None, params: Mapping[str, Any]) -> None:
+        if pending := poll(self._transport, "GET", path, timeout, params=params)["pending"]:
+            raise WaitTimeoutError(self._transport.call("GET", path_of("jobs", pending[0]["job"])))
 
     def _dataset_path(self, dataset: str, *rest: str) -> str:
         team, _, name = dataset.rpartition("/")

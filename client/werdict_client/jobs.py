@@ -1,6 +1,5 @@
 """The calls on jobs, their results, comparisons and gates."""
 
-import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Unpack, cast
@@ -11,15 +10,9 @@ from werdict_client.errors import JobFailedError, WaitTimeoutError
 from werdict_client.files import File
 from werdict_client.shapes import Comparison, ErrorAnalysis, Gate, Job, SlicePage, Utterance
 from werdict_client.transport import Transport, once, path_of
+from werdict_client.waiting import UNFINISHED, deadline_after, poll
 
 OnProgress = Callable[[Job], object]
-
-_UNFINISHED = ("queued", "running")
-_POLL_SECONDS, _PROGRESS_POLL_SECONDS = 25, 0.5
-# The server ends a wait early when too many are waiting.
-_LEAST_POLL_SECONDS = 0.25
-# Work outlasts a restart of the server, so waiting should too: these come to about a minute.
-_MORE_RETRIES_WHILE_WAITING = 6
 
 
 class RescoreFields(Labels, total=False):
@@ -77,7 +70,9 @@ class JobCalls:
         self, job_id: str, *, timeout: float | None = None, on_progress: OnProgress | None = None
     ) -> Job:
         """The job once it has succeeded. Raises JobFailedError or WaitTimeoutError otherwise."""
-        return cast(Job, _succeeded(self._poll("GET", path_of("jobs", job_id), timeout, on_progress)))
+        return cast(
+            Job, _succeeded(poll(self._transport, "GET", path_of("jobs", job_id), timeout, on_progress))
+        )
 
     def job(self, job_id: str) -> Job:
         return cast(Job, self._transport.call("GET", path_of("jobs", job_id)))
@@ -117,7 +112,7 @@ class JobCalls:
 
     def compare(self, baseline: str, candidate: str, *, timeout: float | None = None) -> Comparison:
         """Compare two jobs, and wait for the verdict."""
-        deadline = _deadline(timeout)
+        deadline = deadline_after(timeout)
         for job_id in (baseline, candidate):
             self.wait(job_id, timeout=deadline - time.monotonic())
         body = json_body({"baseline": baseline, "candidate": candidate}, once(None))
@@ -126,7 +121,10 @@ class JobCalls:
 
     def comparison(self, comparison_id: str, *, timeout: float | None = None) -> Comparison:
         """A comparison, once it has succeeded."""
-        return cast(Comparison, _succeeded(self._poll("GET", path_of("comparisons", comparison_id), timeout)))
+        return cast(
+            Comparison,
+            _succeeded(poll(self._transport, "GET", path_of("comparisons", comparison_id), timeout)),
+        )
 
     def comparisons(self, *, job: str | None = None, limit: int | None = None) -> Iterator[Comparison]:
         return self._transport.items(path_of("comparisons"), {"job": job}, limit)
@@ -153,47 +151,21 @@ class JobCalls:
             "max_relative_regression": max_relative_regression,
             "not_significantly_worse": not_significantly_worse,
         }
-        gate: Gate = self._poll("POST", path_of("jobs", job_id, "gate"), timeout, **json_body(rules))
+        gate: Gate = poll(
+            self._transport, "POST", path_of("jobs", job_id, "gate"), timeout, **json_body(rules)
+        )
         if not gate["pending"]:
             return gate
         if gate["comparison"]:
             raise WaitTimeoutError(self._transport.call("GET", path_of("comparisons", gate["comparison"])))
+        if gate["derived"]:
+            raise WaitTimeoutError(self.job(gate["derived"][0]["job"]))
         job = self.job(job_id)
-        raise WaitTimeoutError(self.job(baseline) if baseline and job["status"] not in _UNFINISHED else job)
-
-    def _poll(
-        self,
-        method: str,
-        path: str,
-        timeout: float | None,
-        on_progress: OnProgress | None = None,
-        **body: Any,
-    ) -> Any:
-        """The reply once nothing in it is unfinished, or the last one when time is up."""
-        deadline = _deadline(timeout)
-        retries = self._transport.retries and self._transport.retries + _MORE_RETRIES_WHILE_WAITING
-        while True:
-            asked = time.monotonic()
-            wait = max(0, min(_PROGRESS_POLL_SECONDS if on_progress else _POLL_SECONDS, deadline - asked))
-            reply = self._transport.call(
-                method, path, params={"wait": round(wait, 3)}, retries=retries, deadline=deadline, **body
-            )
-            if on_progress:
-                on_progress(reply)
-            if (
-                not (reply.get("pending") or reply.get("status") in _UNFINISHED)
-                or time.monotonic() >= deadline
-            ):
-                return reply
-            time.sleep(max(0, min(asked + _LEAST_POLL_SECONDS, deadline) - time.monotonic()))
-
-
-def _deadline(timeout: float | None) -> float:
-    return math.inf if timeout is None else time.monotonic() + timeout
+        raise WaitTimeoutError(self.job(baseline) if baseline and job["status"] not in UNFINISHED else job)
 
 
 def _succeeded(work: Job | Comparison) -> Job | Comparison:
-    if work["status"] in _UNFINISHED:
+    if work["status"] in UNFINISHED:
         raise WaitTimeoutError(work)
     if work["status"] != "succeeded":
         raise JobFailedError(work)

@@ -87,18 +87,14 @@ class GateCheck(TypedDict):
     reason: str
 
 
-class Gate(TypedDict):
-    passed: bool
-    summary: str
-    checks: list[GateCheck]
-    pending: bool
-    job: str
-    baseline: str | None
-    comparison: str | None
-
-
 class Health(TypedDict):
     status: Literal["ok"]
+
+
+class Heard(TypedDict):
+    system: str
+    words: str
+    agrees: bool
 
 
 class Identity(TypedDict):
@@ -210,6 +206,12 @@ class NewKey(TypedDict):
     key: str
 
 
+class Note(TypedDict):
+    version: int
+    by: str | None
+    note: str | None
+
+
 class Problem(TypedDict):
     type: str
     title: str
@@ -244,6 +246,36 @@ class Reading(TypedDict):
     utterances: int
 
 
+class ReferenceChange(TypedDict):
+    id: str
+    before: str | None
+    after: str | None
+    labels: list[str]
+    notes: list[Note]
+
+
+class Review(TypedDict):
+    id: str
+    place: str
+    utterance: str
+    decision: Literal["accepted", "dismissed"]
+    before: str | None
+    after: str | None
+    note: str | None
+    by: str | None
+    created_at: str
+
+
+class Run(TypedDict):
+    job: str
+    derived_from: str | None
+    team: str
+    system: str | None
+    checkpoint: str | None
+    name: str | None
+    created_at: str
+
+
 class Sampling(TypedDict):
     unit: Literal["speaker", "recording", "utterance", "stretch"]
     units: int
@@ -251,11 +283,13 @@ class Sampling(TypedDict):
 
 class Score(TypedDict):
     job: str
+    derived_from: str | None
     team: str
     system: str | None
+    checkpoint: str | None
     name: str | None
-    metadata: dict[str, Any]
     created_at: str
+    metadata: dict[str, Any]
     error_rate: float | None
     interval: list[float] | None
     sampling: Sampling
@@ -313,12 +347,21 @@ class Speed(TypedDict):
     rtfx: float | None
 
 
+class StandIn(TypedDict):
+    role: Literal["baseline", "candidate"]
+    original: str
+    job: str
+    notice: str
+
+
 class Step(TypedDict):
     op: Literal["hit", "substitution", "deletion", "insertion"]
     reference: str | None
     hypothesis: str | None
     raw_reference: NotRequired[str]
     raw_hypothesis: NotRequired[str]
+    start: NotRequired[float]
+    end: NotRequired[float]
 
 
 class StripCell(TypedDict):
@@ -335,24 +378,43 @@ class Substitution(TypedDict):
     count: int
 
 
+class Suspect(TypedDict):
+    audio: NotRequired[str]
+    recording: NotRequired[str]
+    start: NotRequired[float]
+    end: NotRequired[float]
+    id: str
+    place: str
+    reference: str
+    suggestion: str
+    span: list[int]
+    replacement: str
+    systems: list[str]
+    heard: list[Heard]
+    times: list[float] | None
+    review: Review | None
+
+
 class Team(TypedDict):
     name: str
     created_at: str
-
-
-class Trend(TypedDict):
-    dataset: str
-    version: int
-    signature: str | None
-    signatures: list[SignatureUse]
-    next_cursor: str | None
-    items: list[Score]
 
 
 class UnknownWord(TypedDict):
     word: str
     count: int
     errors: int
+
+
+class UnrankedRun(TypedDict):
+    job: str
+    derived_from: str | None
+    team: str
+    system: str | None
+    checkpoint: str | None
+    name: str | None
+    created_at: str
+    reason: str
 
 
 class Reference(TypedDict):
@@ -362,6 +424,9 @@ class Reference(TypedDict):
     hypothesis: NotRequired[str]
     speaker: NotRequired[str | int | None]
     recording: NotRequired[str | int | None]
+    start: NotRequired[float | None]
+    end: NotRequired[float | None]
+    audio: NotRequired[str | None]
     keywords: NotRequired[list[str] | dict[str, float] | None]
     metadata: NotRequired[dict[str, str | int | float | bool | None] | None]
 
@@ -375,6 +440,10 @@ class UtteranceChanges(TypedDict):
 
 
 class UtteranceDetail(TypedDict):
+    audio: NotRequired[str]
+    recording: NotRequired[str]
+    start: NotRequired[float]
+    end: NotRequired[float]
     id: str
     reference: str
     hypothesis: str
@@ -383,7 +452,6 @@ class UtteranceDetail(TypedDict):
     alignment_start: int
     alignment_length: int
     speaker: NotRequired[str]
-    recording: NotRequired[str]
     metadata: NotRequired[dict[str, str | int | float | bool | None]]
     missing: NotRequired[bool]
     references: NotRequired[list[str]]
@@ -392,6 +460,10 @@ class UtteranceDetail(TypedDict):
 
 
 class Utterance(TypedDict):
+    audio: NotRequired[str]
+    recording: NotRequired[str]
+    start: NotRequired[float]
+    end: NotRequired[float]
     id: str
     reference: str
     hypothesis: str
@@ -400,7 +472,6 @@ class Utterance(TypedDict):
     alignment_start: int
     alignment_length: int
     speaker: NotRequired[str]
-    recording: NotRequired[str]
     metadata: NotRequired[dict[str, str | int | float | bool | None]]
     missing: NotRequired[bool]
     references: NotRequired[list[str]]
@@ -421,6 +492,7 @@ class DatasetVersion(TypedDict):
     inputs: list[Reading]
     warnings: list[str]
     created_at: str
+    created_by: str | None
 
 
 class WilcoxonTest(TypedDict):
@@ -451,6 +523,15 @@ class WordCount(TypedDict):
     count: int
 
 
+class ChangePage(TypedDict):
+    since: int
+    version: int
+    versions: list[DatasetVersion]
+    items: list[ReferenceChange]
+    total: int
+    next_cursor: str | None
+
+
 class ChangedSlice(TypedDict):
     interval: list[float] | None
     sampling: Sampling
@@ -473,11 +554,26 @@ class Dataset(TypedDict):
     inputs: list[Reading]
     warnings: list[str]
     created_at: str
+    created_by: str | None
     id: str
     team: str
     name: str
     visibility: Literal["team", "organization"]
+    options: dict[str, Any]
+    omitted_options: list[str]
+    has_rules: bool
     versions: list[DatasetVersion]
+
+
+class Gate(TypedDict):
+    passed: bool
+    summary: str
+    checks: list[GateCheck]
+    pending: bool
+    job: str
+    baseline: str | None
+    comparison: str | None
+    derived: list[StandIn]
 
 
 class JobFigures(TypedDict):
@@ -508,11 +604,13 @@ class MissedWord(TypedDict):
 
 class RankedScore(TypedDict):
     job: str
+    derived_from: str | None
     team: str
     system: str | None
+    checkpoint: str | None
     name: str | None
-    metadata: dict[str, Any]
     created_at: str
+    metadata: dict[str, Any]
     error_rate: float | None
     interval: list[float] | None
     sampling: Sampling
@@ -572,6 +670,49 @@ class SpeakerReport(TypedDict):
     recordings: NotRequired[list[RecordingSpeakers]]
 
 
+class StoredVersion(TypedDict):
+    version: int
+    description: str | None
+    utterances: int
+    fingerprint: str
+    inputs: list[Reading]
+    warnings: list[str]
+    created_at: str
+    created_by: str | None
+    id: str
+    team: str
+    name: str
+    visibility: Literal["team", "organization"]
+    options: dict[str, Any]
+    omitted_options: list[str]
+    has_rules: bool
+    versions: list[DatasetVersion]
+    unchanged: NotRequired[bool]
+    notices: NotRequired[list[str]]
+
+
+class SuspectPage(TypedDict):
+    dataset: str
+    version: int
+    systems: list[str]
+    pending: list[Run]
+    items: list[Suspect]
+    total: int
+    next_cursor: str | None
+
+
+class Trend(TypedDict):
+    dataset: str
+    version: int
+    signature: str | None
+    signatures: list[SignatureUse]
+    pending: list[Run]
+    unranked: list[UnrankedRun]
+    next_cursor: str | None
+    unscored: int
+    items: list[Score]
+
+
 class ComparisonResult(TypedDict):
     interval: list[float] | None
     sampling: Sampling
@@ -596,6 +737,7 @@ class Comparison(TypedDict):
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     baseline: str
     candidate: str
+    derived: list[StandIn]
     created_at: str
     finished_at: str | None
     error: Failure | None
@@ -618,6 +760,8 @@ class Leaderboard(TypedDict):
     version: int
     signature: str | None
     signatures: list[SignatureUse]
+    pending: list[Run]
+    unranked: list[UnrankedRun]
     next_cursor: str | None
     items: list[RankedScore]
 
@@ -664,6 +808,7 @@ class Job(TypedDict):
     team: str
     name: str | None
     system: str | None
+    checkpoint: str | None
     tags: list[str]
     metadata: dict[str, Any]
     visibility: Literal["team", "organization"]
@@ -674,7 +819,9 @@ class Job(TypedDict):
     omitted_options: list[str]
     submitted_by: str | None
     rescored_from: str | None
+    derived_from: str | None
     created_at: str
+    run_at: str
     started_at: str | None
     finished_at: str | None
     error: Failure | None

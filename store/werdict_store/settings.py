@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 from pydantic_core import PydanticCustomError
+from pydantic_settings import NoDecode
 from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError
 
@@ -39,6 +40,18 @@ def _is_url(url: str, *schemes: str) -> bool:
         return make_url(url).drivername in schemes
     except (ArgumentError, ValueError):
         return False
+
+
+def _listed(value: object) -> object:
+    return (
+        [item.rstrip("/").lower() for item in value.replace(",", " ").split()]
+        if isinstance(value, str)
+        else value
+    )
+
+
+# It is written into a Content-Security-Policy.
+_Origin = Annotated[str, StringConstraints(pattern=r"^https?://[a-z0-9.-]+(:[0-9]{1,5})?$")]
 
 
 class Settings(LimitSettings):
@@ -98,6 +111,10 @@ class Settings(LimitSettings):
     )
     api_processes: int = Field(
         default=1, ge=1, description="API processes of one `werdict serve` in a cluster."
+    )
+    audio_origins: Annotated[tuple[_Origin, ...], NoDecode, BeforeValidator(_listed)] = Field(
+        default=(),
+        description="Origins, parted by commas, from which the pages may play an utterance's `audio`.",
     )
     threads: int = Field(
         default=4, ge=1, description="Ordinary requests of one team that one API process works on at once."

@@ -117,7 +117,7 @@ _COUNT_SCORED = (
     .values(
         status="running",
         scored_utterances=Job.scored_utterances + bindparam("scored"),
-        signature=func.coalesce(Job.signature, bindparam("rules")),
+        signature=func.coalesce(Job.signature, bindparam("scored_under")),
     )
     .returning(Job.scored_utterances == Job.utterances, Job.signature)
 )
@@ -174,7 +174,7 @@ def withdrawn(session: Session, claims: Sequence[Claim]) -> set[Claim]:
 def finish_part(session: Session, held: Claim, signature: str) -> bool:
     """Count one of a job's several parts. The last stays claimed, as the job's report, and gives True."""
     connection = session.connection()
-    values = {"work": held.work_id, "scored": held.utterances, "rules": signature}
+    values = {"work": held.work_id, "scored": held.utterances, "scored_under": signature}
     job = connection.execute(_COUNT_SCORED, values).first()
     if (
         job is None

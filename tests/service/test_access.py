@@ -43,7 +43,14 @@ ROUTES = {
     f"GET {DATASET}/utterances": READ,
     f"GET {DATASET}/leaderboard": READ,
     f"GET {DATASET}/trend": READ,
-    "POST /v1/comparisons": Expected(403, 404, 202, {"baseline": "{job_id}", "candidate": "{job_id}"}),
+    f"GET {DATASET}/suspects": READ,
+    f"GET {DATASET}/changes": READ,
+    f"POST {DATASET}/corrections": CHANGE._replace(body={"utterances": [{"id": "u", "reference": "a"}]}),
+    f"GET {DATASET}/reviews": Expected(200, 404, 403),
+    f"POST {DATASET}/reviews": CHANGE._replace(body={"id": "u", "place": "p"}),
+    f"DELETE {DATASET}/reviews/{{review_id}}": CHANGE,
+    f"POST {DATASET}/reviews/publish": CHANGE,
+    "POST /v1/comparisons": Expected(202, 404, 202, {"baseline": "{job_id}", "candidate": "{job_id}"}),
     "GET /v1/comparisons": OWN,
     "GET /v1/comparisons/{comparison_id}": READ,
     "DELETE /v1/comparisons/{comparison_id}": CHANGE,
@@ -83,6 +90,9 @@ def owned(team):
         "utterance_id": "u",
         "comparison_id": team.compare(job, job)["id"],
         "key_id": team.key_id,
+        "review_id": team.call(
+            "POST", f"/v1/datasets/{team.name}/calls/reviews", {"id": "u", "place": "p", "note": SECRET}, 201
+        )["id"],
     }
     team.call("PATCH", f"/v1/datasets/{team.name}/calls", {"visibility": "team"})
 

@@ -1,6 +1,3 @@
-import json
-import re
-
 import pytest
 
 from tests.service.callers import file, ids, outcome
@@ -46,13 +43,10 @@ def test_a_comparison_is_kept_listed_and_deleted(team):
     assert ids(team.pages("/v1/comparisons")) == [second["id"]]
 
 
-def test_the_rescore_that_a_refusal_names_mends_it(team):
+def test_other_rules_are_bridged_and_other_references_refused(team):
     old = with_errors(team, 3, options={"keep_case": True})
     new = with_errors(team, 1, options={"keep_case": True, "drop_tags": True})
-    problem = team.refused("POST", "/v1/comparisons", pair(old, new))
-    assert outcome(problem) == (422, "different_signatures")
-    options = json.loads(re.search(r"\{.*\}", problem["remedy"])[0])
-    assert team.compare(old, team.call("POST", f"/v1/jobs/{new['id']}/rescore?wait=60", {"options": options}))
+    assert team.compare(old, new)["result"]["signature"] == new["result"]["signature"]
     assert team.refused("POST", "/v1/comparisons", pair(new, team.score()))["code"] == "different_references"
 
 
@@ -96,12 +90,10 @@ def test_a_gate_fails_on_missing_hypotheses(team):
     assert (gate["passed"], "missing hypotheses" in gate["summary"]) == (False, True)
 
 
-def test_a_reader_can_gate_but_cannot_start_a_comparison(team):
+def test_a_reader_gates_and_compares_without_piling_up_comparisons(team):
     reader, old, new = team.as_role("reader"), with_errors(team, 9), with_errors(team, 1)
-    path = f"/v1/jobs/{new['id']}/gate"
-    assert outcome(reader.refused("POST", path, {"baseline": old["id"]})) == (403, "forbidden")
-    team.compare(old, new)
-    assert reader.call("POST", path, {"baseline": old["id"]})["passed"]
+    assert reader.call("POST", f"/v1/jobs/{new['id']}/gate?wait=60", {"baseline": old["id"]})["passed"]
+    assert reader.compare(old, new) == reader.compare(old, new)
 
 
 def test_unfinished_work_never_passes(start):

@@ -132,16 +132,16 @@ def test_leaderboard_ranks_the_latest_visible_job_of_each_system(team, other):
     team.score_on(name, _hypotheses([]), system="secret", options={"keep_case": True})
     other.score_on(name, _hypotheses([2, 3, 4]), system="close", **SHARED)
     other.score_on(name, _hypotheses(range(30)), system="far")
-    by_character = other.score_on(name, _hypotheses([]), system="far", options={"unit": "character"})
+    by_character = other.score_on(name, _hypotheses(range(29)), system="far", options={"unit": "character"})
 
-    board = other.get(path)
+    board = other.get(path, wait=60)
     rows = [
         (row["rank"], row["system"], row["metrics"]["errors"], row["tied_with_best"])
         for row in board["items"]
     ]
-    assert rows == [(1, "ours", 2, True), (2, "close", 3, True), (3, "far", 30, False)]
-    assert [use["jobs"] for use in board["signatures"]] == [4, 1]
-    assert [row["system"] for row in team.get(path)["items"]] == ["secret", "ours", "close"]
+    assert rows == [(1, "ours", 2, True), (2, "close", 3, True), (3, "far", 29, False)]
+    assert [use["jobs"] for use in board["signatures"]] == [5, 1]
+    assert [row["system"] for row in team.get(path, wait=60)["items"]] == ["secret", "ours", "close"]
     chosen = other.get(path, signature=by_character["result"]["signature"])
     assert [row["job"] for row in chosen["items"]] == [by_character["id"]]
 
@@ -154,3 +154,21 @@ def test_trend_follows_one_system_under_one_signature(team):
     team.score_on("calls", _hypotheses([]), system="ours", options={"unit": "character"})
     points = team.pages(f"/v1/datasets/{team.name}/calls/trend", system="ours", limit=2)
     assert [point["error_rate"] for point in points] == [0.05, 0.025, 0.0125]
+
+
+def test_the_utterances_of_an_stm_keep_their_times_and_can_be_uploaded_again(team):
+    stm = "call A ann 0.5 2 a b\ncall A bob 2 4.25 c d\n"
+    team.call("POST", "/v1/datasets", data={"name": "stm", "reference": file(stm, "r.stm")}, status=201)
+    listed = team.pages(f"/v1/datasets/{team.name}/stm/utterances")
+    assert [(each["start"], each["end"]) for each in listed] == [(0.5, 2), (2, 4.25)]
+    team.call("POST", "/v1/datasets", {"name": "copy", "utterances": listed}, 201)
+    assert team.pages(f"/v1/datasets/{team.name}/copy/utterances") == listed
+    ctm = "call A 0.5 0.5 a\ncall A 1 0.5 b\ncall A 2.5 0.5 c\n"
+    job = team.score_files(dataset="copy", hypothesis=file(ctm, "h.ctm"))
+    assert (job["utterances"], job["result"]["metrics"]["errors"]) == (2, 1)
+
+
+@pytest.mark.parametrize("times", [{"start": "soon"}, {"start": -1}, {"start": True}, {"start": 2, "end": 1}])
+def test_a_time_must_be_seconds_in_order(team, times):
+    body = {"name": "d", "utterances": [{"reference": "a"} | times]}
+    assert team.refused("POST", "/v1/datasets", body)["field"] == f"utterances[0].{list(times)[-1]}"

@@ -1,6 +1,7 @@
 """Signing in, and every page and action with each kind of visitor who should be held back."""
 
 from datetime import timedelta
+from itertools import count
 from typing import NamedTuple
 
 import pytest
@@ -13,6 +14,7 @@ from werdict_store.catalog import sessions
 from werdict_store.models import SignInLink, WebSession, utc_now
 
 SECRET = "swordfish"
+_UPLOADS = count()
 
 
 class Expected(NamedTuple):
@@ -36,15 +38,18 @@ ROUTES = {
     f"GET {JOB}/utterance": READ._replace(query="?id=1"),
     **{f"POST {JOB}/{change}": CHANGE for change in ("labels", "sharing", "cancel", "delete")},
     f"GET {JOB}/gate": READ,
-    f"POST {JOB}/gate": Expected(403, 404, 200),
+    f"POST {JOB}/gate": Expected(200, 404, 200),
     f"POST {JOB}/rescore": Expected(403, 404, 303),
     "GET /datasets": OWN,
     "POST /datasets": Expected(403, 303, 303),
     f"GET {DATASET}": READ,
     f"POST {DATASET}/sharing": CHANGE,
     f"POST {DATASET}/delete": CHANGE,
-    "GET /compare": Expected(303, 404, 200, "?job={job_id}&job={other_job_id}"),
-    "POST /compare": Expected(403, 404, 303),
+    f"POST {DATASET}/rules": CHANGE,
+    **{f"GET {DATASET}/{view}": READ for view in ("review", "changes")},
+    **{f"POST {DATASET}/{change}": CHANGE for change in ("review", "review/publish")},
+    "GET /compare": Expected(303, 404, 303, "?job={job_id}&job={other_job_id}"),
+    "POST /compare": Expected(303, 404, 303),
     "POST /compare/rescore": Expected(403, 404, 303),
     "GET /comparisons/{comparison_id}": READ,
     "GET /comparisons/{comparison_id}/utterance": READ._replace(query="?id=1"),
@@ -91,7 +96,7 @@ def walk(visitor, variables, only=""):
             "baseline": variables["other_job_id"],
         }
         form |= (
-            {"reference": file("mine"), "hypothesis": []}
+            {"reference": file(f"mine {next(_UPLOADS)}"), "hypothesis": []}
             if path == "/datasets"
             else {"dataset": "{team}/{name}".format(**variables)}
         )

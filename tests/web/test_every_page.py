@@ -41,6 +41,14 @@ def paths(member):
     pair = member.score(reference=WORD, hypothesis=f"a {WORD}s b", options={"normalizer": "none"})
     job, comparison = f"/jobs/{first}", f"/comparisons/{member.compare(first, second)}"
     short, long = (urlencode({"id": f"x{WORD}{row}"}) for row in range(2))
+    suspect = api.get(f"/v1{dataset}/suspects?wait=60").json()["items"][0]
+    review = {"id": suspect["id"], "place": suspect["place"], "reference": MARKUP, "note": MARKUP}
+    api.post(f"/v1{dataset}/reviews", json=review).raise_for_status()
+    corrections = [{"id": f"x{WORD}0", "reference": MARKUP, "note": MARKUP}]
+    api.post(
+        f"/v1{dataset}/corrections", json={"utterances": corrections, "description": MARKUP}
+    ).raise_for_status()
+    api.get(f"/v1{dataset}/leaderboard?wait=60").raise_for_status()
     yield {
         "/sign-in?" + urlencode({"next": MARKUP}): 200,
         "/?example=2": 200,
@@ -59,6 +67,8 @@ def paths(member):
         "/history?" + urlencode({"dataset": MARKUP}): 422,
         "/datasets": 200,
         dataset: 200,
+        f"{dataset}/review?version=1": 200,
+        f"{dataset}/changes": 200,
         f"/compare?job={first}&job={second}&job={member.score(reference='', hypothesis='')}": 200,
         comparison: 200,
         f"{comparison}/utterance?{long}": 200,

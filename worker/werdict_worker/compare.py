@@ -2,11 +2,16 @@
 
 from typing import Any
 
+from werdict.errors import InputError
 from werdict.statistics import compare
 from werdict_store.database import Database
 from werdict_store.errors import GoneError
-from werdict_store.models import Comparison, Job
+from werdict_store.models import UNFINISHED, Comparison, Job
 from werdict_store.stored_jobs import load_result
+
+
+class NotReadyError(Exception):
+    """A derived job that the comparison needs has not ended."""
 
 
 def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
@@ -16,6 +21,13 @@ def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
         candidate = comparison and session.get(Job, comparison.candidate_id)
     if not baseline or not candidate:
         raise GoneError(comparison_id)
+    for job in (baseline, candidate):
+        if job.status in UNFINISHED:
+            raise NotReadyError
+        if job.status != "succeeded":
+            cause = job.error["detail"] if job.error else "It was cancelled."
+            detail = f"The derived job {job.id} has no result. {cause}"
+            raise InputError("job_has_no_result", detail, "Delete that job, and compare again.")
     return dict(
         compare(
             load_result(database, baseline),

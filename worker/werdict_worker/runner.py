@@ -26,13 +26,14 @@ from werdict_store.stored_jobs import load_result, load_setup, read_input
 from werdict_store.submission import insert_blocks
 from werdict_store.summaries import blocks_beyond_summary, summary_of
 from werdict_store.transitions import Claim, Failure, LostClaimError, MixedVersionsError
-from werdict_worker.compare import compare_jobs
+from werdict_worker.compare import NotReadyError, compare_jobs
 
 log = logging.getLogger(__name__)
 
 _Value = TypeVar("_Value")
 _RETRY_SECONDS = 0.5
 _DEFERRED_SECONDS = 2
+_NOT_READY_SECONDS = 0.1
 _UNVERIFIED = "No number is reported. This is a fault in werdict: please report it, with the utterance."
 _MIXED_VERSIONS = Failure(
     code="mixed_versions",
@@ -70,11 +71,12 @@ class Runner:
                 outcome = self._finish(held, blocks)
         except (LostClaimError, GoneError):
             outcome = "discarded"
+        except NotReadyError:
+            self._defer(held, _NOT_READY_SECONDS)
+            return
         except NewerDataError as reason:
-            # After the heartbeat has stopped, so that it cannot renew the next claim's lease.
             log.warning("part_deferred", extra=held.log_fields() | {"reason": str(reason)})
-            with suppress(LostClaimError):
-                self._commit(held, lambda session: transitions.defer(session, held, _DEFERRED_SECONDS))
+            self._defer(held, _DEFERRED_SECONDS)
             return
         except Exception:
             log.exception("part_crashed", extra=held.log_fields())
@@ -83,6 +85,11 @@ class Runner:
             return
         seconds = round(time.perf_counter() - started, 4)
         log.info("part_ended", extra=held.log_fields() | {"outcome": outcome, "seconds": seconds})
+
+    def _defer(self, held: Claim, seconds: float) -> None:
+        """Call once the heartbeat has stopped, so that it cannot renew the next claim's lease."""
+        with suppress(LostClaimError):
+            self._commit(held, lambda session: transitions.defer(session, held, seconds))
 
     def _renew(self, held: Claim, seconds: float) -> None:
         with self._database.write(durable=False) as session:

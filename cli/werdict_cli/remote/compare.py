@@ -15,7 +15,7 @@ from werdict_cli.views.standings import show_comparison, show_gate, show_ranking
 from werdict_cli.views.summary import warn
 
 _FAILED_THE_GATE = 1
-_signature_option = click.option("--signature", help="The rules to go by. The most used unless given.")
+_signature_option = click.option("--signature", help="Only jobs under these rules, not the dataset's.")
 
 
 @command("OLD_JOB NEW_JOB")
@@ -66,6 +66,8 @@ def gate(job: str, baseline: str | None, timeout: float | None, as_json: bool) -
             raise click.ClickException(check["reason"])
     if not as_json:
         show_gate(judgement)
+        for stand_in in judgement["derived"]:
+            err(stand_in["notice"])
     if not judgement["passed"]:
         raise click.exceptions.Exit(_FAILED_THE_GATE)
 
@@ -73,11 +75,12 @@ def gate(job: str, baseline: str | None, timeout: float | None, as_json: bool) -
 @command("calls", "asr/calls@2 --json")
 @click.argument("dataset")
 @_signature_option
+@timeout_option
 @json_option
 @url_option
-def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
+def leaderboard(dataset: str, signature: str | None, timeout: float | None, as_json: bool) -> None:
     """Rank the systems that were scored on a dataset."""
-    board = connect().leaderboard(dataset, signature=signature)
+    board = connect().leaderboard(dataset, signature=signature, timeout=timeout)
     if as_json:
         print_json(board)
         return
@@ -93,6 +96,16 @@ def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
         warn(merged_warnings(zip(names, (row["warnings"] for row in rows), strict=True)))
     else:
         err(f"No job on {board['dataset']} is ranked. Submit one with --dataset and --system.")
+    if derived := sum(bool(row["derived_from"]) for row in rows):
+        err(f"Scored again on this version and under these rules: {counted(derived, 'run')}.")
+    if board["pending"]:
+        err(f"Still being scored: {counted(len(board['pending']), 'run')}.")
+    warn(
+        [
+            f"{run['system'] or run['name'] or run['job']} is not ranked. {run['reason']}"
+            for run in board["unranked"]
+        ]
+    )
     for other in board["signatures"]:
         if other["signature"] != board["signature"]:
             err(f"Also {counted(other['jobs'], 'job')} under --signature '{other['signature']}'", wrap=False)
@@ -102,6 +115,7 @@ def leaderboard(dataset: str, signature: str | None, as_json: bool) -> None:
 @click.argument("dataset")
 @click.option("--system", help="Every system unless given.")
 @click.option("--team", help="This team's jobs.")
+@click.option("--fill", is_flag=True, default=None, help="First score the runs from other versions or rules.")
 @_signature_option
 @period_options
 @json_option

@@ -23,6 +23,10 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 
 @command("", "--dataset calls --sort error_rate", "--tag released --status succeeded --limit 1 --quiet")
 @click.option("--system", help="This system's jobs.")
+@click.option("--checkpoint", help="This checkpoint's jobs.")
+@click.option(
+    "--derived", is_flag=True, default=None, help="Also the jobs that werdict scored again by itself."
+)
 @click.option("--dataset", metavar="NAME", help="Jobs on this dataset.")
 @click.option("--tag", multiple=True, help="Jobs with this tag. May be repeated.")
 @click.option("--status", type=click.Choice(get_args(Status)))

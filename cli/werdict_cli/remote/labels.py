@@ -33,6 +33,7 @@ def _metadata(_: click.Context, __: click.Parameter, entries: tuple[str, ...]) -
 label_options = stacked(
     click.option("--name", help="A name for the job."),
     click.option("--system", help="The recognizer. Leaderboards and trends go by it."),
+    click.option("--checkpoint", help="Which state of the system, such as a training step."),
     click.option("--tag", "tags", multiple=True, help="A tag to find it by. May be repeated."),
     click.option(
         "--metadata",
@@ -47,7 +48,9 @@ label_options = stacked(
 
 def take_labels(values: dict[str, Any]) -> dict[str, Any]:
     """Remove the labels from a command's values, and return those that were given. A blank one is cleared."""
-    labels = {name: values.pop(name) for name in ("name", "system", "tags", "metadata", "visibility")}
+    labels = {
+        name: values.pop(name) for name in ("name", "system", "checkpoint", "tags", "metadata", "visibility")
+    }
     given = {
         name: None if value == "" else value for name, value in labels.items() if value not in (None, ())
     }

@@ -15,6 +15,8 @@ from werdict.model.options import Options
 from werdict.model.part import Part
 from werdict.model.schemas.result import StepDict, StripCell, UtteranceDict
 from werdict.results.notebook import MOST_STEPS, alignment_html, utterance_html
+from werdict.results.token_places import TokenFinder
+from werdict.results.word_times import token_times
 from werdict.text.spellings import Speller
 
 
@@ -144,6 +146,8 @@ class Utterance:
             "alignment_start": start,
             "alignment_length": self.metrics.hits + self.metrics.errors,
         }
+        shown = {**shown, **corpus.hypothesis.sound(row), **corpus.reference.sound(row)}
+        self._add_times(shown["alignment"], start)
         if speaker := labels.speakers and labels.speakers[row]:
             shown["speaker"] = speaker
         if recording := labels.recordings and labels.recordings[row]:
@@ -159,6 +163,21 @@ class Utterance:
             shown["references"] = [corpus.reference.texts[row], *(others or ())]
             shown["chosen_reference"] = chosen
         return shown
+
+    def _add_times(self, steps: list[StepDict], start: int) -> None:
+        """Give each step the times of its word or turn, from the side that knows them more closely."""
+        corpus, alignments = self._part.corpus, self._part.alignments
+        for side, absent in (("reference", INSERTION), ("hypothesis", DELETION)):
+            transcripts = getattr(corpus, side)
+            if not (steps and transcripts.segments and transcripts.segments[self._row]):
+                continue
+            ops, ids = alignments.row_ops(self._row), getattr(alignments, side).row(self._row).tolist()
+            tokens = list(map(alignments.vocabulary.__getitem__, ids))
+            times = token_times(transcripts, self._row, tokens, TokenFinder(self._speller.options))
+            own_steps = (step for step in steps if step["op"] != OPERATIONS[absent])
+            for step, known in zip(own_steps, times[np.count_nonzero(ops[:start] != absent) :], strict=False):
+                if known and ("start" not in step or known[1] - known[0] < step["end"] - step["start"]):
+                    step["start"], step["end"] = known
 
     def _alignment_html(self) -> str:
         return alignment_html(self.metrics, self.steps(limit=MOST_STEPS, raw=False))

@@ -20,7 +20,7 @@ routes = Routes("comparisons")
 
 @routes.add("POST", "/comparisons", replies={200: ComparisonView, 202: ComparisonView}, headers=IDEMPOTENCY)
 def compare_jobs(context: Context, caller: Caller, query: Waiting, body: ComparisonBody) -> Started:
-    """Compare two jobs that have the same references and signature."""
+    """Compare two jobs, under the candidate's rules and on its version of their dataset."""
     comparison = comparisons.compare_jobs(context, caller, body, query.wait, idempotency_key())
     return started("comparisons", comparison, query.wait)
 

@@ -6,7 +6,7 @@ from werdict_service.api.routing import Bodies, Routes
 from werdict_service.api.work import Started, upload
 from werdict_service.bodies import is_upload, json_body
 from werdict_service.context import Context
-from werdict_service.operations import datasets, leaderboards
+from werdict_service.operations import datasets, leaderboards, versions
 from werdict_service.operations.access import require_role
 from werdict_service.paging import Page
 from werdict_service.problems import Problem
@@ -19,6 +19,7 @@ from werdict_service.schemas.datasets import (
     LeaderboardQuery,
     ReferencePage,
     ReferenceQuery,
+    StoredVersion,
     Trend,
     TrendQuery,
     VersionQuery,
@@ -29,11 +30,11 @@ from werdict_store.catalog.datasets import DatasetName
 
 routes = Routes("datasets")
 
-_ONE = "/datasets/<team>/<name>"
+ONE_DATASET = "/datasets/<team>/<name>"
 _BODIES: Bodies = {"application/json": DatasetBody, "multipart/form-data": DatasetUpload}
 
 
-@routes.add("POST", "/datasets", replies={201: DatasetView}, uploads=_BODIES)
+@routes.add("POST", "/datasets", replies={201: StoredVersion}, uploads=_BODIES)
 def create_dataset(context: Context, caller: Caller) -> Started:
     """Store references as a dataset, or as its next version.
 
@@ -41,12 +42,16 @@ def create_dataset(context: Context, caller: Caller) -> Started:
     """
     require_role(caller, "writer")
     if is_upload():
-        with upload(context, DatasetFields, datasets.DATASET_FILES) as (fields, files):
-            made = datasets.upload_dataset(context, caller, fields, files)
+        with upload(context, DatasetFields, versions.DATASET_FILES) as (fields, files):
+            made = versions.upload_dataset(context, caller, fields, files)
     else:
         with json_body(context) as document:
-            made = datasets.create_dataset(context, caller, DatasetBody.from_json(document))
-    location = url_for(".get_dataset", team=made["team"], name=made["name"], version=made["version"])
+            made = versions.create_dataset(context, caller, DatasetBody.from_json(document))
+    return stored(made)
+
+
+def stored(made: StoredVersion) -> Started:
+    location = url_for("datasets.get_dataset", team=made["team"], name=made["name"], version=made["version"])
     return made, 201, {"Location": location}
 
 
@@ -56,51 +61,51 @@ def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page
     return datasets.list_datasets(context, caller, query)
 
 
-@routes.add("GET", _ONE)
+@routes.add("GET", ONE_DATASET)
 def get_dataset(context: Context, caller: Caller, team: str, name: str, query: VersionQuery) -> DatasetView:
     """Get a dataset and its versions."""
-    return datasets.get_dataset(context, caller, _named(team, name, query.version))
+    return datasets.get_dataset(context, caller, named(team, name, query.version))
 
 
-@routes.add("PATCH", _ONE)
-def share_dataset(
+@routes.add("PATCH", ONE_DATASET)
+def change_dataset(
     context: Context, caller: Caller, team: str, name: str, body: DatasetChanges
 ) -> DatasetView:
-    """Share all versions of a dataset, or make them private."""
-    return datasets.share_dataset(context, caller, _named(team, name, None), body.visibility)
+    """Set a dataset's rules, share all of its versions, or make them private."""
+    return datasets.change_dataset(context, caller, named(team, name), body)
 
 
-@routes.add("DELETE", _ONE)
+@routes.add("DELETE", ONE_DATASET)
 def delete_dataset(context: Context, caller: Caller, team: str, name: str, query: DeletionQuery) -> None:
     """Delete a dataset, or one version, if no job uses it."""
-    datasets.delete_dataset(context, caller, _named(team, name, query.version))
+    datasets.delete_dataset(context, caller, named(team, name, query.version))
 
 
-@routes.add("GET", f"{_ONE}/utterances")
+@routes.add("GET", f"{ONE_DATASET}/utterances")
 def list_references(
     context: Context, caller: Caller, team: str, name: str, query: ReferenceQuery
 ) -> ReferencePage:
     """List a dataset's references."""
-    return datasets.list_references(context, caller, _named(team, name, query.version), query)
+    return datasets.list_references(context, caller, named(team, name, query.version), query)
 
 
-@routes.add("GET", f"{_ONE}/leaderboard")
+@routes.add("GET", f"{ONE_DATASET}/leaderboard")
 def get_leaderboard(
     context: Context, caller: Caller, team: str, name: str, query: LeaderboardQuery
 ) -> Leaderboard:
-    """Rank the systems that were scored on a dataset."""
-    return leaderboards.get_leaderboard(context, caller, _named(team, name, query.version), query)
+    """Rank the systems that were run on a dataset, scoring their runs again where that is needed."""
+    return leaderboards.get_leaderboard(context, caller, named(team, name, query.version), query)
 
 
-@routes.add("GET", f"{_ONE}/trend")
+@routes.add("GET", f"{ONE_DATASET}/trend")
 def get_trend(context: Context, caller: Caller, team: str, name: str, query: TrendQuery) -> Trend:
     """List a system's error rates on a dataset over time."""
-    return leaderboards.get_trend(context, caller, _named(team, name, query.version), query)
+    return leaderboards.get_trend(context, caller, named(team, name, query.version), query)
 
 
-def _named(team: str, name: str, version: int | None) -> DatasetName:
+def named(team: str, name: str, version: int | None = None) -> DatasetName:
     """The version may follow the name, as it does in a dataset's id."""
-    named = DatasetName.parse(name)._replace(team=team)
-    if version and named.version not in (None, version):
+    parsed = DatasetName.parse(name)._replace(team=team)
+    if version and parsed.version not in (None, version):
         raise Problem(422, "invalid_field", "The address names two versions.", "Name one.", field="version")
-    return named._replace(version=version) if version else named
+    return parsed._replace(version=version) if version else parsed

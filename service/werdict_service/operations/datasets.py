@@ -1,59 +1,35 @@
-"""Storing, sharing and removing datasets."""
+"""Reading, sharing and removing datasets, and setting their rules."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Literal, cast
 
 from sqlalchemy.orm import Session
 
-from werdict import formats
-from werdict.errors import InputError
 from werdict.model.corpus import Transcripts
-from werdict.model.provenance import Provenance
+from werdict.model.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict.text.normalizer import normalizer_for
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
-from werdict_service.operations.uploads import Files, given_twice, most_unpacked
 from werdict_service.paging import ORDINALS, Page, cursor_after
 from werdict_service.problems import Problem, not_found
 from werdict_service.schemas.arguments import Paging
-from werdict_service.schemas.datasets import DatasetQuery, DatasetView, ReferencePage, VersionView
-from werdict_service.schemas.inputs import DatasetBody, DatasetFields, Utterance
+from werdict_service.schemas.datasets import (
+    DatasetChanges,
+    DatasetQuery,
+    DatasetView,
+    ReferencePage,
+    VersionView,
+)
+from werdict_service.schemas.inputs import Utterance
 from werdict_store.catalog import audit, datasets
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
-from werdict_store.models import Dataset, DatasetVersion, Visibility
-from werdict_store.stored_datasets import encode_dataset, load_rows, store_dataset
+from werdict_store.models import ApiKey, Dataset, DatasetVersion, Visibility
+from werdict_store.stored_datasets import load_rows
 
-DATASET_FILES = ("reference", "speakers")
-
-
-def create_dataset(context: Context, caller: Caller, body: DatasetBody) -> DatasetView:
-    """Add a version from a list of utterances, or from one text."""
-    require_role(caller, "writer")
-    if body.utterances is not None:
-        if body.reference is not None:
-            raise given_twice("utterances", "reference")
-        read = formats.read_reference_records(body.utterances, limits=context.settings.limits)
-        return _add_version(context, caller, body, *read)
-    if not isinstance(body.reference, str):
-        remedy = "Give `utterances`, or one text as `reference`."
-        raise InputError("missing_input", "There are no references.", remedy, field="utterances")
-    stated = {"reference_format": body.format_of("reference") or "document", "encoding": "utf-8"}
-    files = {"reference": [formats.Upload("reference", body.reference.encode())]}
-    return upload_dataset(context, caller, body.model_copy(update=stated), files)
-
-
-def upload_dataset(context: Context, caller: Caller, fields: DatasetFields, files: Files) -> DatasetView:
-    """Add a version from uploads, which are listed under the names in DATASET_FILES."""
-    require_role(caller, "writer")
-    with context.unpacked.holding(most_unpacked(files)):
-        read = formats.read_reference(
-            files.get("reference", ()),
-            speakers=files.get("speakers", ()),
-            settings=fields,
-            limits=context.settings.limits,
-        )
-        return _add_version(context, caller, fields, *read)
+# The options that hold a team's own words, and may be long. Those in the first group change no count.
+WORD_LISTS = ("keywords", "vocabulary", "concepts")
+LONG_OPTIONS = (*WORD_LISTS, "replacements", "glm")
 
 
 def read_version(context: Context, caller: Caller, name: DatasetName) -> DatasetVersion:
@@ -63,7 +39,7 @@ def read_version(context: Context, caller: Caller, name: DatasetName) -> Dataset
 
 def get_dataset(context: Context, caller: Caller, name: DatasetName) -> DatasetView:
     with context.database.read() as session:
-        return _viewed(session, _visible_version(session, caller, name))
+        return dataset_view(session, caller, _visible_version(session, caller, name))
 
 
 def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page[DatasetView]:
@@ -72,13 +48,12 @@ def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page
     with context.database.read() as session:
         found = datasets.list_datasets(session, caller, query.team, query.name, before, query.limit + 1)
         versions = datasets.list_versions(session, found)
-    histories = [history for history in versions.values() if history]
-    return ORDINALS.page(
-        histories,
-        query.limit,
-        lambda history: _view(history[0], history),
-        lambda history: history[0].dataset_id,
-    )
+        return ORDINALS.page(
+            [history for history in versions.values() if history],
+            query.limit,
+            lambda history: dataset_view(session, caller, history[0], history),
+            lambda history: history[0].dataset_id,
+        )
 
 
 def list_references(context: Context, caller: Caller, name: DatasetName, paging: Paging) -> ReferencePage:
@@ -95,21 +70,37 @@ def list_references(context: Context, caller: Caller, name: DatasetName, paging:
     return {"items": items, "next_cursor": cursor_after(start, len(items), total), "total": total}
 
 
-def share_dataset(context: Context, caller: Caller, name: DatasetName, visibility: Visibility) -> DatasetView:
-    with context.database.write() as session:
-        version = _own_version(session, caller, name)
-        _set_visibility(session, caller, version.dataset, visibility)
-        return _viewed(session, version)
+def get_rules(context: Context, caller: Caller, name: DatasetName) -> Options | None:
+    """Return all of a dataset's rules, the long ones too, or None if it has been given none."""
+    with context.database.read() as session:
+        return datasets.load_rules(session, _visible_version(session, caller, name).dataset_id)
+
+
+def change_dataset(
+    context: Context, caller: Caller, name: DatasetName, changes: DatasetChanges
+) -> DatasetView:
+    options = parse_options(changes.options) if changes.options else None
+    with context.backend.submitting() as session:
+        version = lock_own_version(session, caller, name)
+        if "options" in changes.model_fields_set:
+            set_rules(session, caller, version.dataset, options)
+        if "visibility" in changes.model_fields_set:
+            set_visibility(session, caller, version.dataset, changes.visibility)
+        view = dataset_view(session, caller, version)
+    context.database.scrub()
+    return view
 
 
 def delete_dataset(context: Context, caller: Caller, name: DatasetName) -> None:
     """Remove the version that is named or, without one, all."""
-    with context.database.write() as session:
-        version = _own_version(session, caller, name)
+    with context.backend.submitting() as session:
+        version = lock_own_version(session, caller, name)
         chosen = None if name.version is None else version
         if datasets.in_use(session, version.dataset, chosen):
-            detail = f"Jobs were scored against {name}, and some may be other teams'."
-            remedy = "Delete those jobs first. To stop new use, make the dataset private."
+            detail = f"Jobs were scored against {name}."
+            remedy = (
+                "Delete your team's jobs on it. Other teams' jobs hold it only until you make it private."
+            )
             raise Problem(409, "dataset_in_use", detail, remedy)
         datasets.delete_dataset(session, version.dataset, chosen)
         audit.record(session, caller, caller.team_id, "dataset.deleted", str(name._replace(team=caller.team)))
@@ -129,45 +120,26 @@ def _visible_version(
     raise not_found("dataset", str(sought), "dataset", remedy)
 
 
-def _own_version(session: Session, caller: Caller, name: DatasetName) -> DatasetVersion:
+def lock_own_version(session: Session, caller: Caller, name: DatasetName) -> DatasetVersion:
     version = _visible_version(session, caller, name, lock="change")
     require_role(caller, "writer")
     require_owner(caller, version.dataset.team_id, "dataset")
     return version
 
 
-def _add_version(
-    context: Context, caller: Caller, fields: DatasetFields, references: Transcripts, provenance: Provenance
-) -> DatasetView:
-    blocks = encode_dataset(references)
-    with context.database.write() as session:
-        dataset = datasets.lock_or_create(session, caller, fields.name)
-        version = datasets.find_version(session, dataset, None)
-        # So that a retry, or a CI step that uploads on every run, does not split the leaderboard.
-        if not (
-            version
-            and version.fingerprint == provenance.fingerprint
-            and datasets.holds(session, version, blocks)
-        ):
-            dataset.last_version += 1
-            version = DatasetVersion(
-                dataset=dataset,
-                number=dataset.last_version,
-                utterances=len(references),
-                fingerprint=provenance.fingerprint,
-                description=fields.description,
-                key_id=caller.key_id,
-                provenance=asdict(provenance),
-            )
-            session.add(version)
-            session.flush()
-            store_dataset(session, version.id, blocks)
-            audit.record(session, caller, caller.team_id, "dataset.uploaded", str(DatasetName.of(version)))
-        _set_visibility(session, caller, dataset, fields.visibility or dataset.visibility)
-        return _viewed(session, version)
+def set_rules(session: Session, caller: Caller, dataset: Dataset, options: Options | None) -> None:
+    if options == datasets.load_rules(session, dataset.id):
+        return
+    if options:
+        # Rules that cannot work would make every job on the dataset fail.
+        normalizer_for(options)
+    dataset.options, dataset.long_options = datasets.split_options(options) if options else (None, None)
+    audit.record(
+        session, caller, dataset.team_id, "dataset.rules_changed", str(DatasetName(caller.team, dataset.name))
+    )
 
 
-def _set_visibility(session: Session, caller: Caller, dataset: Dataset, visibility: Visibility) -> None:
+def set_visibility(session: Session, caller: Caller, dataset: Dataset, visibility: Visibility) -> None:
     if visibility != dataset.visibility:
         dataset.visibility = visibility
         action = "dataset.shared" if visibility == "organization" else "dataset.unshared"
@@ -176,22 +148,34 @@ def _set_visibility(session: Session, caller: Caller, dataset: Dataset, visibili
             datasets.unshare_jobs(session, caller, dataset)
 
 
-def _viewed(session: Session, version: DatasetVersion) -> DatasetView:
-    return _view(version, datasets.list_versions(session, [version.dataset])[version.dataset_id])
+def author(session: Session, caller: Caller, key_id: str | None) -> str | None:
+    """Return a key's name. Of another team's key, only the team is shown."""
+    key = session.get(ApiKey, key_id) if key_id else None
+    if key and key.team_id != caller.team_id:
+        return f"Team {key.team.name}"
+    return (key.name or f"Key {key.prefix}") if key else None
 
 
-def _view(version: DatasetVersion, history: Sequence[DatasetVersion]) -> DatasetView:
+def dataset_view(
+    session: Session, caller: Caller, version: DatasetVersion, history: Sequence[DatasetVersion] = ()
+) -> DatasetView:
+    dataset = version.dataset
+    history = history or datasets.list_versions(session, [dataset])[dataset.id]
+    options = dataset.options or DEFAULT_OPTIONS.model_dump(mode="json")
     return {
         "id": str(DatasetName.of(version)),
-        "team": version.dataset.team.name,
-        "name": version.dataset.name,
-        "visibility": version.dataset.visibility,
-        **_version_view(version),
-        "versions": [_version_view(each) for each in history],
+        "team": dataset.team.name,
+        "name": dataset.name,
+        "visibility": dataset.visibility,
+        **version_view(session, caller, version),
+        "options": options,
+        "omitted_options": [name for name in LONG_OPTIONS if name not in options],
+        "has_rules": dataset.options is not None,
+        "versions": [version_view(session, caller, each) for each in history],
     }
 
 
-def _version_view(version: DatasetVersion) -> VersionView:
+def version_view(session: Session, caller: Caller, version: DatasetVersion) -> VersionView:
     return {
         "version": version.number,
         "description": version.description,
@@ -200,6 +184,7 @@ def _version_view(version: DatasetVersion) -> VersionView:
         "inputs": version.provenance["readings"],
         "warnings": version.provenance["warnings"],
         "created_at": version.created_at,
+        "created_by": author(session, caller, version.key_id),
     }
 
 
@@ -212,6 +197,7 @@ def _record(references: Transcripts, row: int) -> Utterance:
         "recording": references.recordings,
         "start": references.starts,
         "end": references.ends,
+        "audio": references.audio,
         "keywords": references.keywords,
     }
     record = {name: column[row] for name, column in columns.items() if column and column[row] is not None}

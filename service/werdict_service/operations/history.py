@@ -18,6 +18,7 @@ def list_jobs(context: Context, caller: Caller, query: HistoryQuery) -> Page[Job
     wanted = history.JobFilter(
         team=query.team,
         system=query.system,
+        checkpoint=query.checkpoint,
         dataset=DatasetName.parse(query.dataset) if query.dataset else None,
         status=query.status,
         visibility=query.visibility,
@@ -26,6 +27,7 @@ def list_jobs(context: Context, caller: Caller, query: HistoryQuery) -> Page[Job
         name=query.name,
         since=query.since,
         until=query.until,
+        derived=query.derived,
     )
     by_time = query.sort.endswith("created_at")
     after = BY_TIME.read(query.cursor) if by_time else _BY_RATE.read(query.cursor)

@@ -10,7 +10,7 @@ from werdict_service.operations.access import require_owner, require_role
 from werdict_service.problems import Problem, not_found
 from werdict_service.schemas.jobs import Failure, JobChanges, JobView
 from werdict_store import transitions
-from werdict_store.catalog import audit, datasets, jobs
+from werdict_store.catalog import audit, datasets, derived, jobs
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import UNFINISHED, DatasetVersion, Job
@@ -27,6 +27,7 @@ def job_view(job: Job, caller: Caller) -> JobView:
         "team": job.team.name,
         "name": job.name,
         "system": job.system,
+        "checkpoint": job.checkpoint,
         "tags": job.tags,
         "metadata": job.user_metadata,
         "visibility": job.visibility,
@@ -38,7 +39,9 @@ def job_view(job: Job, caller: Caller) -> JobView:
         # Sharing a job shares neither its team's keys nor the job that it came from.
         "submitted_by": job.key_id if own else None,
         "rescored_from": job.rescored_from if own else None,
+        "derived_from": job.derived_from,
         "created_at": job.created_at,
+        "run_at": job.run_at,
         "started_at": job.started_at,
         "finished_at": job.finished_at,
         "error": cast(Failure | None, job.error),
@@ -79,14 +82,33 @@ def require_success(job: Job, field: str | None = None) -> Job:
     return job
 
 
+def dataset_withdrawn(name: str) -> Problem:
+    remedy = (
+        "Its team has made it private or deleted it. To score the hypotheses again, name another `dataset`."
+    )
+    return not_found("dataset", name, "dataset", remedy)
+
+
+def require_usable(session: Session, caller: Caller, version: DatasetVersion) -> None:
+    """Refuse a new job on a version that the caller may not read. The lock holds until the job is stored."""
+    name = DatasetName.of(version)
+    dataset = datasets.find_dataset(session, caller, name, lock="keep")
+    if not dataset or not datasets.find_version(session, dataset, version.number):
+        raise dataset_withdrawn(str(name))
+
+
 def require_shared(session: Session, caller: Caller, version: DatasetVersion) -> None:
     """A job holds its dataset's text. The lock keeps the dataset shared until the job is."""
     name = DatasetName.of(version)
     dataset = datasets.find_dataset(session, caller, name, lock="keep")
     if not dataset or dataset.visibility != "organization":
-        detail = f"The job cannot be shared, because its dataset {name} is not."
-        remedy = "Share the dataset first, or keep the job private."
-        raise Problem(409, "dataset_not_shared", detail, remedy, field="visibility")
+        raise _not_shared(str(name))
+
+
+def _not_shared(dataset: str) -> Problem:
+    detail = f"The job cannot be shared, because its dataset {dataset} is not."
+    remedy = "Share the dataset first, or keep the job private."
+    return Problem(409, "dataset_not_shared", detail, remedy, field="visibility")
 
 
 def get_job(context: Context, caller: Caller, job_id: str, wait: float = 0) -> JobView:
@@ -95,10 +117,16 @@ def get_job(context: Context, caller: Caller, job_id: str, wait: float = 0) -> J
 
 def change_job(context: Context, caller: Caller, job_id: str, changes: JobChanges) -> JobView:
     given = changes.model_fields_set
-    with context.database.write() as session:
-        version = _own_job(session, caller, job_id).dataset_version
-        if version and "visibility" in given and changes.visibility == "organization":
-            require_shared(session, caller, version)
+    with context.backend.submitting() as session:
+        job = _own_job(session, caller, job_id)
+        if job.derived_from:
+            detail = "A derived job has the labels and the visibility of its original."
+            raise Problem(409, "job_is_derived", detail, f"Change job {job.derived_from}.")
+        if "visibility" in given and changes.visibility == "organization":
+            if job.withdrawn_dataset:
+                raise _not_shared(job.withdrawn_dataset)
+            if job.dataset_version:
+                require_shared(session, caller, job.dataset_version)
         job = visible_job(session, caller, job_id, lock=True)
         if "visibility" in given and changes.visibility != job.visibility:
             action = "job.shared" if changes.visibility == "organization" else "job.unshared"
@@ -108,6 +136,7 @@ def change_job(context: Context, caller: Caller, job_id: str, changes: JobChange
         for label in given:
             setattr(job, "user_metadata" if label == "metadata" else label, getattr(changes, label))
         jobs.index_job(session, job, again=True)
+        derived.follow_original(session, job)
     return _whole_view(context, caller, job)
 
 

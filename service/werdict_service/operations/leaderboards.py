@@ -7,11 +7,13 @@ from werdict.statistics.ranking import rank
 from werdict_service.context import Context
 from werdict_service.operations.datasets import read_version
 from werdict_service.operations.results import BYTES_AN_UTTERANCE
+from werdict_service.operations.runs import Loaded, Scores, latest_of_each, load_scores, run_view, score_runs
 from werdict_service.paging import BY_TIME
 from werdict_service.schemas.datasets import Board, Leaderboard, LeaderboardQuery, Score, Trend, TrendQuery
-from werdict_store.catalog import history, leaderboards
+from werdict_store.catalog import teams
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
+from werdict_store.catalog.runs import Run
 from werdict_store.models import DatasetVersion, Job
 from werdict_store.stored_jobs import load_result
 
@@ -19,45 +21,60 @@ from werdict_store.stored_jobs import load_result
 def get_leaderboard(
     context: Context, caller: Caller, name: DatasetName, query: LeaderboardQuery
 ) -> Leaderboard:
-    """Each system's latest job that the caller can see, best first."""
+    """Return each system's latest run that the caller can see, best first."""
     version = read_version(context, caller, name)
-    with context.database.read() as session:
-        board = _board(version, leaderboards.count_by_signature(session, caller, version), query.signature)
-        jobs = leaderboards.latest_by_system(session, caller, version, board["signature"] or "", query.limit)
+    each_system = latest_of_each(version, lambda run: (run.team_id, run.system))
+    scores = score_runs(context, caller, version, each_system, wait=query.wait, signature=query.signature)
+    loaded = load_scores(context, caller, scores, query.limit)
     with context.unpacked.holding(version.utterances * BYTES_AN_UTTERANCE):
-        standings = rank(load_result(context.database, job) for job in jobs)
+        standings = rank(load_result(context.database, job) for job in loaded.jobs)
     return {
-        **board,
-        "items": [{**_score(job), **standing} for job, standing in zip(jobs, standings, strict=True)],
+        **_board(version, scores, loaded),
+        "items": [{**_score(job), **standing} for job, standing in zip(loaded.jobs, standings, strict=True)],
     }
 
 
 def get_trend(context: Context, caller: Caller, name: DatasetName, query: TrendQuery) -> Trend:
-    """Scores that are comparable with each other, oldest first."""
+    """Return scores that are comparable with each other, each run once, in the order of the runs."""
     version, after = read_version(context, caller, name), BY_TIME.read(query.cursor)
     with context.database.read() as session:
-        uses = leaderboards.count_by_signature(session, caller, version, query.system)
-        board = _board(version, uses, query.signature)
-        wanted = history.JobFilter(
-            team=query.team,
-            system=query.system,
-            dataset=DatasetName.of(version),
-            status="succeeded",
-            signature=board["signature"] or "",
-            since=query.since,
-            until=query.until,
+        team = teams.find_team(session, query.team) if query.team else None
+    page: list[Run] = []
+
+    def wanted(run: Run) -> bool:
+        return (
+            query.system in (None, run.system)
+            and (not query.team or bool(team and team.id == run.team_id))
+            and (not query.since or run.submitted_at >= query.since)
+            and (not query.until or run.submitted_at < query.until)
+            and (not after or (run[:2] < after if query.newest_first else run[:2] > after))
         )
-        jobs = history.list_jobs(session, caller, wanted, "created_at", after, query.limit + 1)
-    page = BY_TIME.page(jobs, query.limit, _score, lambda job: (job.created_at, job.id))
-    return {**board, "items": page["items"], "next_cursor": page["next_cursor"]}
+
+    def choose(every: list[Run]) -> list[list[Run]]:
+        page[:] = list(filter(wanted, every if query.newest_first else reversed(every)))[: query.limit + 1]
+        return [[run] for run in page[: query.limit]]
+
+    scores = score_runs(
+        context, caller, version, choose, wait=query.wait, signature=query.signature, derive=query.fill
+    )
+    loaded = load_scores(context, caller, scores, query.limit)
+    jobs = sorted(loaded.jobs, key=lambda job: (job.run_at, job.run_id), reverse=query.newest_first)
+    return {
+        **_board(version, scores, loaded),
+        "items": list(map(_score, jobs)),
+        "unscored": min(len(page), query.limit) - len(jobs) - len(loaded.pending) - len(loaded.unranked),
+        "next_cursor": BY_TIME.write(page[-2][:2]) if len(page) > query.limit else None,
+    }
 
 
-def _board(version: DatasetVersion, uses: list[tuple[str, int]], chosen: str | None) -> Board:
+def _board(version: DatasetVersion, scores: Scores, loaded: Loaded) -> Board:
     return {
         "dataset": str(DatasetName.of(version)),
         "version": version.number,
-        "signature": chosen or (uses[0][0] if uses else None),
-        "signatures": [{"signature": signature, "jobs": jobs} for signature, jobs in uses],
+        "signature": scores.signature,
+        "signatures": [{"signature": name, "jobs": jobs} for name, jobs in scores.signatures.most_common()],
+        "pending": loaded.pending,
+        "unranked": loaded.unranked,
         "next_cursor": None,
     }
 
@@ -65,12 +82,8 @@ def _board(version: DatasetVersion, uses: list[tuple[str, int]], chosen: str | N
 def _score(job: Job) -> Score:
     result = cast(ResultDict, job.result)
     return {
-        "job": job.id,
-        "team": job.team.name,
-        "system": job.system,
-        "name": job.name,
+        **run_view(job),
         "metadata": job.user_metadata,
-        "created_at": job.created_at,
         "error_rate": job.error_rate,
         "interval": result["interval"],
         "sampling": result["sampling"],

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import orjson
 
@@ -10,13 +11,14 @@ from werdict import formats
 from werdict.errors import InputError
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options, parse_options
-from werdict.model.provenance import Provenance
+from werdict.model.provenance import Provenance, fingerprint
+from werdict.results.signature import signature
 from werdict.scoring.validation import validate
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
 from werdict_service.operations.idempotency import IdempotencyKey, once
-from werdict_service.operations.jobs import read_job, require_shared
+from werdict_service.operations.jobs import dataset_withdrawn, read_job, require_shared, require_usable
 from werdict_service.operations.uploads import Files, given_twice, most_unpacked, pieces
 from werdict_service.schemas.arguments import Arguments
 from werdict_service.schemas.inputs import JobBody, JobFields, JobLabels
@@ -24,11 +26,10 @@ from werdict_service.schemas.jobs import Rescore
 from werdict_store.catalog import audit, datasets, jobs
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
-from werdict_store.errors import GoneError
 from werdict_store.models import DatasetVersion, Job
 from werdict_store.stored_datasets import load_dataset
 from werdict_store.stored_jobs import load_corpus, load_setup
-from werdict_store.submission import encode_job, store_job
+from werdict_store.submission import EncodedJob, encode_job, store_job
 
 JOB_FILES = ("reference", "hypothesis", "pairs", "speakers", "glm")
 
@@ -37,9 +38,9 @@ _Input = tuple[Corpus, Provenance]
 
 def submit_job(context: Context, caller: Caller, body: JobBody, idempotency_key: str | None = None) -> str:
     """Score two texts, or a list of utterances."""
-    options, limits = body.options, context.settings.limits
+    limits = context.settings.limits
 
-    def read(dataset: Transcripts | None) -> _Input:
+    def read(dataset: Transcripts | None, options: Options) -> _Input:
         if body.utterances is None:
             if dataset is not None and body.reference is not None:
                 raise given_twice("dataset", "reference")
@@ -54,7 +55,7 @@ def submit_job(context: Context, caller: Caller, body: JobBody, idempotency_key:
         )
 
     def create(idempotency: IdempotencyKey) -> str:
-        return _read_and_store(context, caller, body, options, 0, read, idempotency)
+        return _read_and_store(context, caller, body, body.options, 0, read, idempotency)
 
     require_role(caller, "writer")
     return once(context, caller, Job, idempotency_key, lambda: _spelt_out(body), create)
@@ -65,9 +66,9 @@ def submit_files(
 ) -> str:
     """Score uploads, which are listed under the names in JOB_FILES."""
     require_role(caller, "writer")
-    options = _with_rule_file(fields.options, files)
+    given = _with_rule_file(fields.options, files)
 
-    def read(dataset: Transcripts | None) -> _Input:
+    def read(dataset: Transcripts | None, options: Options) -> _Input:
         if dataset is not None and files.get("reference"):
             raise given_twice("dataset", "reference")
         return formats.read_corpus(
@@ -81,7 +82,7 @@ def submit_files(
         )
 
     def create(idempotency: IdempotencyKey) -> str:
-        return _read_and_store(context, caller, fields, options, most_unpacked(files), read, idempotency)
+        return _read_and_store(context, caller, fields, given, most_unpacked(files), read, idempotency)
 
     return once(
         context, caller, Job, idempotency_key, lambda: chain(_spelt_out(fields), pieces(files)), create
@@ -94,7 +95,8 @@ def rescore_job(
     """Make a job of the caller's team from the stored input of any job that it can see."""
     old = read_job(context, caller, job_id)
     require_role(caller, "writer")
-    inherited = {"name": old.name, "system": old.system, "tags": old.tags, "metadata": old.user_metadata}
+    inherited = {name: getattr(old, name) for name in ("name", "system", "checkpoint", "tags")}
+    inherited["metadata"] = old.user_metadata
     labels = changes.model_copy(
         update={k: v for k, v in inherited.items() if k not in changes.model_fields_set}
     )
@@ -103,14 +105,15 @@ def rescore_job(
         version = (
             read_version(context, caller, DatasetName.parse(changes.dataset)) if changes.dataset else None
         )
+        if old.withdrawn_dataset and not version:
+            raise dataset_withdrawn(old.withdrawn_dataset)
         with context.database.read() as session:
             size = jobs.unpacked_size(session, old) + (
                 datasets.unpacked_size(session, version) if version else 0
             )
         with context.unpacked.holding(size):
-            setup, corpus = load_setup(context.database, job_id), load_corpus(context.database, job_id)
+            setup, (corpus, provenance) = load_setup(context.database, job_id), stored_input(context, job_id)
             options = parse_options(dict(setup.options_to_score()) | changes.options)
-            provenance = setup.provenance
             if version:
                 corpus, provenance = formats.pair_stored(
                     corpus,
@@ -119,7 +122,7 @@ def rescore_job(
                     options=options,
                 )
             job = _new_job(caller, labels, idempotency)
-            job.rescored_from = job_id
+            job.rescored_from, job.origin_id, job.origin_at = job_id, old.run_id, old.run_at
             return _store(context, caller, job, version or old.dataset_version, (corpus, provenance), options)
 
     def request() -> Iterator[bytes]:
@@ -128,37 +131,58 @@ def rescore_job(
     return once(context, caller, Job, idempotency_key, request, create)
 
 
+def stored_input(context: Context, job_id: str) -> _Input:
+    """Return a job's input, with the fingerprint that this release gives it."""
+    corpus, provenance = (
+        load_corpus(context.database, job_id),
+        load_setup(context.database, job_id).provenance,
+    )
+    return corpus, replace(provenance, fingerprint=fingerprint(corpus.reference))
+
+
 def _spelt_out(arguments: Arguments) -> Iterator[bytes]:
     # Without the defaults, so that a retry is still known after a release has added a field.
     for name, value in arguments:
         if name in arguments.model_fields_set:
-            plain = value.model_dump(exclude_unset=True) if isinstance(value, Options) else value
-            yield from (name.encode(), orjson.dumps(plain, option=orjson.OPT_SORT_KEYS))
+            yield from (name.encode(), orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
 
 
-def _with_rule_file(options: Options, files: Files) -> Options:
+def _with_rule_file(options: dict[str, Any], files: Files) -> dict[str, Any]:
     if not (rule_files := files.get("glm")):
         return options
-    if len(rule_files) > 1 or options.glm:
+    if len(rule_files) > 1 or options.get("glm"):
         raise InputError("conflicting_input", "There are several GLM files.", "Give one.", field="glm")
-    return parse_options(dict(options) | {"glm": formats.read_text(rule_files[0])})
+    return options | {"glm": formats.read_text(rule_files[0])}
+
+
+def _merged(rules: Options | None, given: dict[str, Any]) -> Options:
+    """Return a dataset's rules with a job's changes, or only the job's options where the two conflict."""
+    if rules is None:
+        return parse_options(given)
+    try:
+        return parse_options(dict(rules) | given) if given else rules
+    except InputError:
+        return parse_options(given)
 
 
 def _read_and_store(
     context: Context,
     caller: Caller,
     fields: JobFields,
-    options: Options,
+    given: dict[str, Any],
     unpacked_size: int,
-    read: Callable[[Transcripts | None], _Input],
+    read: Callable[[Transcripts | None, Options], _Input],
     idempotency: IdempotencyKey,
 ) -> str:
     version = read_version(context, caller, DatasetName.parse(fields.dataset)) if fields.dataset else None
+    rules = None
     if version:
         with context.database.read() as session:
             unpacked_size += datasets.unpacked_size(session, version)
+            rules = datasets.load_rules(session, version.dataset_id)
+    options = _merged(rules, given)
     with context.unpacked.holding(unpacked_size):
-        corpus, provenance = read(load_dataset(context.database, version.id) if version else None)
+        corpus, provenance = read(load_dataset(context.database, version.id) if version else None, options)
         return _store(
             context, caller, _new_job(caller, fields, idempotency), version, (corpus, provenance), options
         )
@@ -170,6 +194,7 @@ def _new_job(caller: Caller, labels: JobLabels, idempotency: IdempotencyKey) -> 
         key_id=caller.key_id,
         name=labels.name,
         system=labels.system,
+        checkpoint=labels.checkpoint,
         tags=labels.tags,
         user_metadata=labels.metadata,
         visibility=labels.visibility,
@@ -177,20 +202,27 @@ def _new_job(caller: Caller, labels: JobLabels, idempotency: IdempotencyKey) -> 
     )
 
 
-def _store(
-    context: Context, caller: Caller, job: Job, version: DatasetVersion | None, read: _Input, options: Options
-) -> str:
+def prepare_job(
+    context: Context, version: DatasetVersion | None, read: _Input, options: Options
+) -> EncodedJob:
+    """Check and encode a job's input, which is too slow to do inside a transaction."""
     corpus, provenance = read
     if version:
         # What was doubtful in the references is doubtful in every score against them.
         warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
         provenance = replace(provenance, warnings=list(warnings))
     validate(corpus, options, context.settings.limits)
-    encoded = encode_job(corpus, options, provenance)
+    return encode_job(corpus, options, provenance)
+
+
+def _store(
+    context: Context, caller: Caller, job: Job, version: DatasetVersion | None, read: _Input, options: Options
+) -> str:
+    encoded = prepare_job(context, version, read, options)
+    job.rules = signature(options)
     with context.backend.submitting() as session:
         if version:
-            if not datasets.hold_version(session, version):
-                raise GoneError(version.id)
+            require_usable(session, caller, version)
             if job.visibility == "organization":
                 require_shared(session, caller, version)
             job.dataset_id, job.dataset_version_id = version.dataset_id, version.id

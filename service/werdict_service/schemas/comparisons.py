@@ -1,6 +1,7 @@
 """Comparisons and gates."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -18,11 +19,21 @@ class ComparisonBody(Arguments):
     candidate: Label = Field(description="The id of the job in question.")
 
 
+class StandIn(TypedDict):
+    """A job that was scored again to be comparable, and the derived job that stands in for it."""
+
+    role: Literal["baseline", "candidate"]
+    original: str
+    job: str
+    notice: str
+
+
 class ComparisonView(TypedDict):
     id: str
     status: Status
     baseline: str
     candidate: str
+    derived: list[StandIn]
     created_at: datetime
     finished_at: datetime | None
     error: Failure | None
@@ -48,3 +59,4 @@ class GateView(Judgement):
     job: str
     baseline: str | None
     comparison: str | None
+    derived: list[StandIn]

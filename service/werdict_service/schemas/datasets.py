@@ -1,7 +1,7 @@
 """Datasets, and their leaderboards and trends."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -9,14 +9,14 @@ from typing_extensions import TypedDict
 from werdict.model.provenance import Reading
 from werdict.model.schemas.comparison import Standing
 from werdict.model.schemas.result import Coverage, MetricsDict, Sampling
-from werdict_service.schemas.arguments import Arguments, Paging
-from werdict_service.schemas.inputs import Label, Utterance
+from werdict_service.schemas.arguments import Arguments, Paging, Waiting
+from werdict_service.schemas.inputs import GivenOptions, Label, Utterance
 from werdict_service.schemas.jobs import Period
 from werdict_store.models import Visibility
 
 MAX_RANKED = 100
 
-_Version = Annotated[int, Field(ge=1, lt=2**31)]
+Version = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class VersionView(TypedDict):
@@ -27,16 +27,30 @@ class VersionView(TypedDict):
     inputs: list[Reading]
     warnings: list[str]
     created_at: datetime
+    created_by: str | None
 
 
 class DatasetView(VersionView):
-    """A dataset at one version. A job names it by its `id`, TEAM/NAME@VERSION."""
+    """A dataset at one version. A job names it by its `id`, TEAM/NAME@VERSION.
+
+    `options` are its rules, less the long ones in `omitted_options`. Without `has_rules`, the defaults.
+    """
 
     id: str
     team: str
     name: str
     visibility: Visibility
+    options: dict[str, Any]
+    omitted_options: list[str]
+    has_rules: bool
     versions: list[VersionView]
+
+
+class StoredVersion(DatasetView):
+    """It is `unchanged` where nothing differed from the latest version. `notices` say what was done."""
+
+    unchanged: NotRequired[bool]
+    notices: NotRequired[list[str]]
 
 
 class DatasetQuery(Paging):
@@ -45,11 +59,11 @@ class DatasetQuery(Paging):
 
 
 class VersionQuery(Arguments):
-    version: _Version | None = Field(None, description="The latest if left out.")
+    version: Version | None = Field(None, description="The latest if left out.")
 
 
 class DeletionQuery(Arguments):
-    version: _Version | None = Field(None, description="Every version if left out.")
+    version: Version | None = Field(None, description="Every version if left out.")
 
 
 class ReferenceQuery(VersionQuery, Paging):
@@ -63,11 +77,16 @@ class ReferencePage(TypedDict):
 
 
 class DatasetChanges(Arguments):
-    visibility: Visibility = Field(description="With `team`, every job on the dataset turns private too.")
+    """What is given is replaced whole."""
+
+    visibility: Visibility = Field(
+        "team", description="With `team`, every job on the dataset turns private too."
+    )
+    options: GivenOptions = Field({}, description="Its rules. An empty object removes them.")
 
 
-class BoardQuery(VersionQuery):
-    signature: str | None = Field(None, description="The rules to go by. The most used if left out.")
+class BoardQuery(VersionQuery, Waiting):
+    signature: str | None = Field(None, description="Only jobs under these rules. The dataset's if left out.")
 
 
 class LeaderboardQuery(BoardQuery):
@@ -77,17 +96,30 @@ class LeaderboardQuery(BoardQuery):
 class TrendQuery(BoardQuery, Period, Paging):
     system: Label | None = Field(None, description="Every system if left out.")
     team: Label | None = None
+    fill: bool = Field(False, description="Score the runs that have no score on this version and rules.")
+    newest_first: bool = False
 
 
-class Score(TypedDict):
-    """One job's result on a dataset."""
+class RunView(TypedDict):
+    """A run and its job. `created_at` is the run's time, and `derived_from` is set if it was scored again."""
 
     job: str
+    derived_from: str | None
     team: str
     system: str | None
+    checkpoint: str | None
     name: str | None
-    metadata: dict[str, Any]
     created_at: datetime
+
+
+class UnrankedRun(RunView):
+    reason: str
+
+
+class Score(RunView):
+    """One run's result on a dataset."""
+
+    metadata: dict[str, Any]
     error_rate: float | None
     interval: list[float] | None
     sampling: Sampling
@@ -112,6 +144,8 @@ class Board(TypedDict):
     version: int
     signature: str | None
     signatures: list[SignatureUse]
+    pending: list[RunView]
+    unranked: list[UnrankedRun]
     next_cursor: str | None
 
 
@@ -120,4 +154,7 @@ class Leaderboard(Board):
 
 
 class Trend(Board):
+    """`unscored` counts the runs of this page that `fill` would score."""
+
+    unscored: int
     items: list[Score]

@@ -5,9 +5,9 @@ from typing import Annotated, Any, NotRequired
 import orjson
 from pydantic import (
     AfterValidator,
-    BeforeValidator,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     SkipValidation,
     StringConstraints,
     WithJsonSchema,
@@ -17,7 +17,7 @@ from typing_extensions import TypedDict
 
 from werdict.formats import ReadSettings
 from werdict.model.corpus import Scalar
-from werdict.model.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict.model.options import Options
 from werdict_service.schemas.arguments import Arguments
 from werdict_store.catalog.teams import NAME_RULE, Name
 from werdict_store.models import Visibility
@@ -38,14 +38,18 @@ Tag = Annotated[
 ]
 Tags = Annotated[list[Tag], Field(max_length=50), AfterValidator(lambda tags: list(dict.fromkeys(tags)))]
 Metadata = Annotated[dict[str, Any], AfterValidator(_small)]
-GivenOptions = Annotated[Options, BeforeValidator(parse_options)]
-# Only the merged options can be checked: a change may depend on an option that it leaves alone.
-OptionChanges = Annotated[dict[str, Any], Field(description="The options to change. The others stay.")]
+# Checked only once merged with those of a dataset or an earlier job, on which they may depend.
+GivenOptions = Annotated[
+    dict[str, Any],
+    GetPydanticSchema(
+        get_pydantic_json_schema=lambda _, describe: describe(Options.__pydantic_core_schema__)
+    ),
+]
 DatasetReference = Annotated[
     str, Field(min_length=1, max_length=220, description="A stored dataset, as [TEAM/]NAME[@VERSION].")
 ]
 Description = Annotated[str, StringConstraints(max_length=2_000)]
-_File = Annotated[Any, WithJsonSchema({"type": "string", "format": "binary"})]
+File = Annotated[Any, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
 @with_config(ConfigDict(extra="forbid"))
@@ -58,6 +62,9 @@ class Utterance(TypedDict):
     hypothesis: NotRequired[str]
     speaker: NotRequired[str | int | None]
     recording: NotRequired[str | int | None]
+    start: NotRequired[float | None]
+    end: NotRequired[float | None]
+    audio: NotRequired[str | None]
     keywords: NotRequired[list[str] | dict[str, float] | None]
     metadata: NotRequired[dict[str, Scalar] | None]
 
@@ -75,13 +82,14 @@ class JobLabels(Arguments):
 
     name: Label | None = None
     system: Label | None = Field(None, description="The recognizer. Trends and leaderboards go by it.")
+    checkpoint: Label | None = Field(None, description="Which state of the system, such as a training step.")
     tags: Tags = Field([], description="Up to 50 tags, without commas.")
     metadata: Metadata = Field({}, description="Any JSON object. Comparisons show its `cost_per_hour`.")
     visibility: Visibility = Field("team", description="Who may read it: `team` or `organization`.")
 
 
 class JobFields(JobLabels, ReadSettings):
-    options: GivenOptions = DEFAULT_OPTIONS
+    options: GivenOptions = Field({}, description="On a dataset, the changes to its rules.")
     dataset: DatasetReference | None = None
 
 
@@ -100,19 +108,24 @@ class JobBody(JobFields):
 class JobUpload(JobFields):
     """Give `reference` and `hypothesis`, or one table `pairs`. `options` and `metadata` are JSON."""
 
-    reference: tuple[_File, ...] = ()
-    hypothesis: tuple[_File, ...] = ()
-    pairs: tuple[_File, ...] = ()
-    speakers: tuple[_File, ...] = ()
-    glm: _File = None
+    reference: tuple[File, ...] = ()
+    hypothesis: tuple[File, ...] = ()
+    pairs: tuple[File, ...] = ()
+    speakers: tuple[File, ...] = ()
+    glm: File = None
 
 
 class DatasetFields(Arguments, ReadSettings):
+    json_valued = frozenset({"options"})
+
     name: Name = Field(description=NAME_RULE)
     description: Description | None = Field(None, description="A note on this version.")
     visibility: Visibility | None = Field(
-        None, description="Who may read it. If left out, it stays as it is; a new dataset is the team's."
+        None, description="Who may read a new dataset. An upload does not change it for one that exists."
     )
+    options: GivenOptions = Field({}, description="Its rules, which jobs on it take. If left out, they stay.")
+    allow_fewer: bool = Field(False, description="Take a version that drops many of the utterances before.")
+    drop_labels: bool = Field(False, description="Do not carry speakers, times and metadata over by id.")
 
 
 class DatasetBody(DatasetFields):
@@ -123,5 +136,6 @@ class DatasetBody(DatasetFields):
 
 
 class DatasetUpload(DatasetFields):
-    reference: list[_File]
-    speakers: tuple[_File, ...] = ()
+    reference: list[File]
+    speakers: tuple[File, ...] = ()
+    labels: tuple[File, ...] = ()

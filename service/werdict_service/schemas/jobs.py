@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from werdict.model.schemas.result import ResultDict
 from werdict_service.schemas.arguments import Arguments, Paging
-from werdict_service.schemas.inputs import DatasetReference, JobLabels, Label, OptionChanges, Tags
+from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
 from werdict_store.catalog.history import Order
 from werdict_store.models import Status, Visibility
 
@@ -31,7 +31,10 @@ class Failure(TypedDict):
 
 
 class JobView(TypedDict):
-    """`options` leaves out the long ones, which `omitted_options` names."""
+    """`options` leaves out the long ones, which `omitted_options` names.
+
+    `run_at` is when its hypotheses were first submitted, which for a rescore is before `created_at`.
+    """
 
     id: str
     status: Status
@@ -39,6 +42,7 @@ class JobView(TypedDict):
     team: str
     name: str | None
     system: str | None
+    checkpoint: str | None
     tags: list[str]
     metadata: dict[str, Any]
     visibility: Visibility
@@ -49,7 +53,9 @@ class JobView(TypedDict):
     omitted_options: list[str]
     submitted_by: str | None
     rescored_from: str | None
+    derived_from: str | None
     created_at: datetime
+    run_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
     error: Failure | None
@@ -63,7 +69,7 @@ class JobChanges(JobLabels):
 class Rescore(JobLabels):
     """What is not given stays as in the old job, except that the new one is private unless it says so."""
 
-    options: OptionChanges = Field({})
+    options: GivenOptions = Field({}, description="The options to change. The others stay.")
     dataset: DatasetReference | None = None
     ignore_extra_hypotheses: bool = Field(False, description="Leave out hypotheses that the dataset lacks.")
 
@@ -78,10 +84,12 @@ class HistoryQuery(Period, Paging):
 
     team: Label | None = None
     system: Label | None = None
+    checkpoint: Label | None = None
     dataset: DatasetReference | None = None
     tag: Tags = Field([], description="Jobs with all of these tags.")
     status: Status | None = None
     visibility: Visibility | None = None
     name: Label | None = Field(None, description="Jobs whose name has words that start so, in any case.")
     signature: str | None = Field(None, description="Jobs that were scored under these rules.")
+    derived: bool = Field(False, description="Also list the jobs that werdict derived by itself.")
     sort: Order = Field("-created_at", description="`created_at` or `error_rate`; after `-`, highest first.")

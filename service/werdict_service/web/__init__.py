@@ -2,7 +2,18 @@
 
 from flask import Flask
 
-from werdict_service.web import comparisons, datasets, gate, history, jobs, results, score, sign_in, team
+from werdict_service.web import (
+    comparisons,
+    datasets,
+    gate,
+    history,
+    jobs,
+    results,
+    review,
+    score,
+    sign_in,
+    team,
+)
 from werdict_service.web.routing import blueprint
 
 # Importing each of these adds its routes to the blueprint.
@@ -14,6 +25,7 @@ __all__ = [
     "install",
     "jobs",
     "results",
+    "review",
     "score",
     "sign_in",
     "team",

@@ -23,6 +23,8 @@ class Column(NamedTuple):
     reference: str | None
     # One for each system. None where only another system inserted something.
     steps: Sequence[StepDict | None]
+    # When it was spoken or, for a step without times, when the last one that has them ended.
+    times: tuple[float, float] | None = None
 
     @property
     def is_right(self) -> bool:
@@ -111,11 +113,13 @@ class Layout:
     def _merged(self) -> Iterator[Column]:
         remaining = [iter(utterance["alignment"]) for utterance in self.utterances]
         waiting = [next(steps, None) for steps in remaining]
-        place = 0
+        place, times = 0, None
         while any(waiting):
             inserted = [step if step and step["op"] == "insertion" else None for step in waiting]
             taken = inserted if any(inserted) else list(waiting)
-            yield Column(next(filter(None, taken))["reference"], taken)
+            timed = next((step for step in taken if step and "start" in step), None)
+            times = (timed["start"], timed["end"]) if timed else times and (times[1], times[1])
+            yield Column(next(filter(None, taken))["reference"], taken, times)
             for system, step in enumerate(taken):
                 if step:
                     self._column_of_step[system].append(place)

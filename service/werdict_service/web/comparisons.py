@@ -1,9 +1,11 @@
 """Comparing jobs: a line-up of several against one baseline, and each pair in detail."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from flask import Response, request, url_for
 
+from werdict.errors import InputError
 from werdict.model.formatting import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results, submissions
@@ -27,9 +29,9 @@ _MOST_JOBS = 12
 def lineup(context: Context, caller: Caller) -> Response:
     """The first job is the baseline."""
     baseline, *others = chosen = _chosen(context, caller, request.args.getlist("job"))
-    verdicts = {
-        job["id"]: comparisons.find_earlier(context, caller, baseline["id"], job["id"]) for job in others
-    }
+    # A link from another site may not start work.
+    starting = request.headers.get("Sec-Fetch-Site") not in ("cross-site", "same-site")
+    verdicts = {job["id"]: _verdict(context, caller, baseline, job, starting) for job in others}
     if len(others) == 1 and (only := verdicts[others[0]["id"]]):
         return go_to(url_for("web.comparison", comparison_id=only["id"]))
     uncompared = [job for job in others if job["result"] and baseline["result"] and not verdicts[job["id"]]]
@@ -45,8 +47,6 @@ def lineup(context: Context, caller: Caller) -> Response:
         busy=any(work and work["status"] in UNFINISHED for work in (*chosen, *verdicts.values())),
         uncompared=uncompared,
         rules=Form(option_values(baseline["options"])),
-        # A link from elsewhere may not start work, except on what this key has itself just submitted.
-        unasked=all(job["submitted_by"] == caller.key_id for job in chosen),
     )
 
 
@@ -54,7 +54,7 @@ def lineup(context: Context, caller: Caller) -> Response:
 def compare(context: Context, caller: Caller, form: Form) -> Response:
     """Unless the form names a baseline, it is the oldest job."""
     chosen = _chosen(context, caller, form.values.getlist("job"))
-    chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["created_at"]))
+    chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["run_at"]))
     baseline, *others = chosen
     for job in others:
         if baseline["result"] and job["result"]:
@@ -101,8 +101,24 @@ def _chosen(context: Context, caller: Caller, job_ids: Sequence[str]) -> list[Jo
     return [jobs.get_job(context, caller, job_id) for job_id in distinct]
 
 
+def _verdict(
+    context: Context, caller: Caller, baseline: JobView, job: JobView, starting: bool
+) -> ComparisonView | None:
+    earlier = comparisons.find_earlier(context, caller, baseline["id"], job["id"])
+    if earlier or not (starting and baseline["result"] and job["result"]):
+        return earlier
+    # The page's button shows why they cannot be compared.
+    with suppress(InputError):
+        started = comparisons.ensure_comparison(context, caller, baseline["id"], job["id"])
+        return comparisons.get_comparison(context, caller, started)
+    return None
+
+
 def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
-    return [jobs.get_job(context, caller, job_id) for job_id in (shown["baseline"], shown["candidate"])]
+    """Return the two jobs that were compared, which may be derived ones."""
+    stand_ins = {each["role"]: each["job"] for each in shown["derived"]}
+    ids = stand_ins.get("baseline", shown["baseline"]), stand_ins.get("candidate", shown["candidate"])
+    return [jobs.get_job(context, caller, job_id) for job_id in ids]
 
 
 def _layouts(context: Context, caller: Caller, pair: Sequence[JobView], utterance_id: str) -> list[Layout]:

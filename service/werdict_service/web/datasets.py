@@ -1,4 +1,4 @@
-"""Datasets and their leaderboards."""
+"""Datasets, with their leaderboards, rules and versions."""
 
 from flask import Response, request, url_for
 
@@ -6,20 +6,32 @@ from werdict.formats import ReadSettings
 from werdict.model.formatting import merged_warnings
 from werdict_service.context import Context
 from werdict_service.operations import datasets as operations
+from werdict_service.operations import versions
 from werdict_service.operations.history import list_jobs
-from werdict_service.operations.leaderboards import get_leaderboard
+from werdict_service.operations.leaderboards import get_leaderboard, get_trend
 from werdict_service.schemas.arguments import Paging
-from werdict_service.schemas.datasets import DatasetChanges, DatasetQuery, LeaderboardQuery
+from werdict_service.schemas.corrections import ChangesQuery, CorrectionFields
+from werdict_service.schemas.datasets import (
+    DatasetChanges,
+    DatasetQuery,
+    DeletionQuery,
+    LeaderboardQuery,
+    StoredVersion,
+    TrendQuery,
+)
 from werdict_service.schemas.inputs import DatasetFields
 from werdict_service.schemas.jobs import HistoryQuery
 from werdict_service.web import charts
 from werdict_service.web.forms import Form
-from werdict_service.web.rendering import go_to, render
-from werdict_service.web.routing import action, page
+from werdict_service.web.history import as_runs
+from werdict_service.web.option_form import option_values, read_options
+from werdict_service.web.rendering import from_htmx, go_to, here, render
+from werdict_service.web.routing import action, page, patience
+from werdict_service.web.text_changes import marked_changes
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 
-_TREND_JOBS = 200
+_TREND_RUNS = 200
 _SAMPLE = 5
 
 
@@ -28,38 +40,92 @@ def datasets(context: Context, caller: Caller) -> Response:
     return _listing(context, caller, Form({"name": request.args.get("name", "")}))
 
 
-@action("/datasets", "writer", files=operations.DATASET_FILES)
+@action("/datasets", "writer", files=versions.DATASET_FILES)
 def add_dataset(context: Context, caller: Caller, form: Form) -> Response:
     with form.catching({upload.name: role for role, uploads in form.files.items() for upload in uploads}):
-        fields = DatasetFields.from_form(form.only(*DatasetFields.model_fields))
-        added = operations.upload_dataset(context, caller, fields, form.files)
-        return go_to(url_for("web.dataset", team=added["team"], name=added["name"]))
+        given = form.only(*DatasetFields.model_fields)
+        # The form says `organization` only once it has shown that the dataset is shared.
+        given["visibility"] = "organization" if form.text("shared") == form.text("name").strip() else "team"
+        given["allow_fewer"] = str(form.text("content") == "fewer")
+        fields = DatasetFields.from_form(given)
+        if form.text("content") != "corrections":
+            return _stored(context, caller, versions.upload_dataset(context, caller, fields, form.files))
+        corrections = CorrectionFields.from_form(form.only(*CorrectionFields.model_fields))
+        name = DatasetName(None, fields.name)
+        versions.require_visibility(operations.read_version(context, caller, name).dataset, fields.visibility)
+        return _stored(
+            context, caller, versions.upload_corrections(context, caller, name, corrections, form.files)
+        )
+    if form.problem and form.problem.code == "fewer_utterances":
+        form.fault, form.problem.remedy = "content", "Say here what the files hold, and send them again."
     return _listing(context, caller, form)
+
+
+def _stored(context: Context, caller: Caller, made: StoredVersion) -> Response:
+    if made.get("unchanged"):
+        return _listing(context, caller, Form({"name": made["name"]}), made["notices"])
+    return go_to(url_for("web.dataset", team=made["team"], name=made["name"]))
 
 
 @page("/datasets/<team>/<name>")
 def dataset(context: Context, caller: Caller, team: str, name: str) -> Response:
-    query = LeaderboardQuery.from_form(Form(request.args).only("version", "signature"))
+    return _dataset(context, caller, team, name, None)
+
+
+def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form | None) -> Response:
+    given = Form(request.args).only("version", "signature")
+    query = LeaderboardQuery.from_form(given).model_copy(update={"wait": patience()})
     shown = operations.get_dataset(context, caller, DatasetName(team, name, query.version))
     version = DatasetName(team, name, shown["version"])
     board = get_leaderboard(context, caller, version, query)
-    scored = {"dataset": shown["id"], "signature": board["signature"], "limit": _TREND_JOBS}
+    latest = {"signature": query.signature, "limit": _TREND_RUNS, "newest_first": True}
+    trend = get_trend(
+        context, caller, version, TrendQuery.from_json(latest | {"fill": "fill" in request.args})
+    )
+    busy = bool(board["pending"] or trend["pending"])
+    if from_htmx() and not rules and not busy:
+        return go_to(here())
+    scored = {"dataset": shown["id"], "signature": board["signature"], "derived": True, "limit": _TREND_RUNS}
     return render(
         "dataset.html",
+        rules.status if rules else 200,
         dataset=shown,
         board=board,
+        busy=busy,
         warnings=merged_warnings(
             (score["system"] or score["name"] or score["job"], score["warnings"]) for score in board["items"]
         ),
-        trend=charts.trend(list_jobs(context, caller, HistoryQuery.from_json(scored))["items"]),
+        trend=charts.trend(as_runs(list_jobs(context, caller, HistoryQuery.from_json(scored))["items"])),
+        unscored=0 if query.signature else trend["unscored"],
+        rules=rules or Form(option_values(shown["options"])),
         sample=operations.list_references(context, caller, version, Paging.from_json({"limit": _SAMPLE})),
     )
 
 
+@page("/datasets/<team>/<name>/changes")
+def changes(context: Context, caller: Caller, team: str, name: str) -> Response:
+    query = ChangesQuery.from_form(Form(request.args).only("version", "since", "cursor"))
+    shown = operations.get_dataset(context, caller, DatasetName(team, name, query.version))
+    found = versions.list_changes(context, caller, DatasetName(team, name, shown["version"]), query)
+    return render("changes.html", dataset=shown, found=found, marked=marked_changes)
+
+
+@action("/datasets/<team>/<name>/rules")
+def set_rules(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
+    named = DatasetName(team, name)
+    old = operations.get_rules(context, caller, named)
+    with form.catching():
+        lists = old.model_dump(include=set(operations.LONG_OPTIONS)) if old else {}
+        options = {} if "clear" in form.values else lists | read_options(form)
+        operations.change_dataset(context, caller, named, DatasetChanges.from_json({"options": options}))
+        return go_to(url_for("web.dataset", team=team, name=name))
+    return _dataset(context, caller, team, name, form)
+
+
 @action("/datasets/<team>/<name>/sharing")
 def share_dataset(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
-    visibility = DatasetChanges.from_form(form.only("visibility")).visibility
-    operations.share_dataset(context, caller, DatasetName(team, name), visibility)
+    changed = DatasetChanges.from_form(form.only("visibility"))
+    operations.change_dataset(context, caller, DatasetName(team, name), changed)
     if "from_team" in request.args:
         return go_to(url_for("web.team"))
     return go_to(url_for("web.dataset", team=team, name=name))
@@ -67,12 +133,31 @@ def share_dataset(context: Context, caller: Caller, form: Form, team: str, name:
 
 @action("/datasets/<team>/<name>/delete")
 def delete_dataset(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
-    operations.delete_dataset(context, caller, DatasetName(team, name))
-    return go_to(url_for("web.datasets"))
+    version = DeletionQuery.from_form(form.only("version")).version
+    remaining = len(operations.get_dataset(context, caller, DatasetName(team, name))["versions"]) - 1
+    operations.delete_dataset(context, caller, DatasetName(team, name, version))
+    return go_to(
+        url_for("web.dataset", team=team, name=name) if version and remaining else url_for("web.datasets")
+    )
 
 
-def _listing(context: Context, caller: Caller, form: Form) -> Response:
+def _listing(context: Context, caller: Caller, form: Form, notices: list[str] | None = None) -> Response:
     found = operations.list_datasets(
         context, caller, DatasetQuery.from_form(Form(request.args).only("cursor"))
     )
-    return render("datasets.html", form.status, found=found, form=form, read_fields=ReadSettings.model_fields)
+    name = form.text("name").strip()
+    same_name = (
+        DatasetQuery.from_json({"team": caller.team, "name": name})
+        if 0 < len(name) <= 200 and name.isprintable()
+        else None
+    )
+    existing = operations.list_datasets(context, caller, same_name)["items"] if same_name else []
+    return render(
+        "datasets.html",
+        form.status,
+        found=found,
+        form=form,
+        existing=existing[0] if existing else None,
+        notices=notices,
+        read_fields=ReadSettings.model_fields,
+    )

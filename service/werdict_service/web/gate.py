@@ -36,13 +36,14 @@ def _page(
 ) -> Response:
     baselines = []
     if result := shown["result"]:
-        query = HistoryQuery.from_json({"signature": result["signature"], "dataset": shown["dataset"]})
+        # A baseline on another version, or under other rules, is scored again.
+        query = HistoryQuery.from_json({"dataset": shown["dataset"] and shown["dataset"].partition("@")[0]})
         baselines = [
             job
             for job in history.list_jobs(context, caller, query)["items"]
             if job["id"] != shown["id"]
             and job["result"]
-            and job["result"]["fingerprint"] == result["fingerprint"]
+            and (shown["dataset"] or job["result"]["fingerprint"] == result["fingerprint"])
         ]
     return render(
         "job/gate.html", form.status, job=shown, form=form, baselines=baselines, judgement=judgement

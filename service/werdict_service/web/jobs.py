@@ -3,14 +3,18 @@
 from flask import Response, request, url_for
 
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, jobs, submissions
+from werdict_service.operations import comparisons, datasets, jobs, submissions
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE
 from werdict_service.schemas.comparisons import ComparisonQuery
+from werdict_service.schemas.datasets import DatasetQuery
 from werdict_service.schemas.jobs import JobChanges, JobView, Rescore
 from werdict_service.web.forms import Form
 from werdict_service.web.option_form import option_values, read_options
 from werdict_service.web.rendering import go_to, render
 from werdict_service.web.routing import action, page
 from werdict_store.catalog.access import Caller
+
+_LABELS = {"name", "system", "checkpoint", "tags"}
 
 
 @page("/jobs/<job_id>/details")
@@ -22,9 +26,9 @@ def details(context: Context, caller: Caller, job_id: str) -> Response:
 def relabel(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown = jobs.get_job(context, caller, job_id)
     with form.catching():
-        typed = JobChanges.from_form(form.only("name", "system", "tags"))
+        typed = JobChanges.from_form(form.only(*_LABELS))
         # A label that was emptied is given too.
-        changes = JobChanges.from_json(typed.model_dump(include={"name", "system", "tags"}))
+        changes = JobChanges.from_json(typed.model_dump(include=_LABELS))
         jobs.change_job(context, caller, job_id, changes)
         return go_to(url_for("web.details", job_id=job_id))
     return _details(context, caller, shown, labels=form)
@@ -42,7 +46,7 @@ def share_job(context: Context, caller: Caller, form: Form, job_id: str) -> Resp
 def rescore(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown = jobs.get_job(context, caller, job_id)
     with form.catching():
-        changes = Rescore.from_json({"options": read_options(form)})
+        changes = Rescore.from_json({"options": read_options(form), "dataset": form.text("dataset") or None})
         return go_to(url_for("web.job", job_id=submissions.rescore_job(context, caller, job_id, changes)))
     return _details(context, caller, shown, rules=form)
 
@@ -63,15 +67,23 @@ def _details(
     context: Context, caller: Caller, shown: JobView, labels: Form | None = None, rules: Form | None = None
 ) -> Response:
     labels = labels or Form(
-        {"name": shown["name"] or "", "system": shown["system"] or "", "tags": ", ".join(shown["tags"])}
+        {name: shown.get(name) or "" for name in _LABELS} | {"tags": ", ".join(shown["tags"])}
     )
     rules = rules or Form(option_values(shown["options"]))
     query = ComparisonQuery.from_json({"job": shown["id"], "limit": 10})
+    stored = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))[
+        "items"
+    ]
     return render(
         "job/details.html",
         max(labels.status, rules.status),
         job=shown,
         labels=labels,
         rules=rules,
+        versions=[
+            f"{each['team']}/{each['name']}@{version['version']}"
+            for each in stored
+            for version in each["versions"]
+        ],
         comparisons=comparisons.list_comparisons(context, caller, query)["items"],
     )

@@ -13,25 +13,29 @@ from werdict.model.languages import LANGUAGES
 from werdict.model.metric_specs import OUTPUTS
 from werdict.model.normalizers import NORMALIZERS
 from werdict.model.options import Options
+from werdict_service.context import current_context
 from werdict_service.operations.access import has_role
 from werdict_service.web import alignment, charts, wording
 
 STATIC = Path(__file__).with_name("static")
 
-_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
-    # An address can hold a transcript's words.
-    "Referrer-Policy": "same-origin",
-}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 
 def render(template: str, status: int = 200, **values: Any) -> Response:
     html = _templates().get_template(template).render(values)
+    policy = f"{_POLICY}; {' '.join(['media-src blob:', *_audio_origins()])}"
+    # An address can hold a transcript's words.
+    headers = {"Content-Security-Policy": policy, "Referrer-Policy": "same-origin"}
     # A refusal may quote a lone surrogate.
-    return Response(html.encode(errors="replace"), status, _HEADERS, mimetype="text/html")
+    return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+
+
+def _audio_origins() -> tuple[str, ...]:
+    return current_context().settings.audio_origins
 
 
 def from_htmx() -> bool:
@@ -67,6 +71,7 @@ def _templates() -> Environment:
         request=request,
         url_for=url_for,
         here=here,
+        audio_origins=_audio_origins,
         asset=lambda name: url_for("web.static", name=name, v=digest[:12]),
         may=lambda role: has_role(g.caller, role),
         scale=charts.Scale.around,

@@ -6,6 +6,7 @@ from flask import Response, request, url_for
 
 from werdict.errors import InputError
 from werdict.formats import ReadSettings, Upload
+from werdict.model.options import DEFAULT_OPTIONS
 from werdict_service.context import Context
 from werdict_service.operations import datasets, jobs, submissions
 from werdict_service.schemas.arguments import MAX_PAGE_SIZE
@@ -29,7 +30,15 @@ class Slot(NamedTuple):
 SLOTS = [Slot(f"hypothesis{ending}", f"system{ending}") for ending in ("", "_2", "_3", "_4", "_5", "_6")]
 
 _SHARED_FILES = [role for role in submissions.JOB_FILES if role != "hypothesis"]
-_SHARED_FIELDS = ("name", "tags", "metadata", "visibility", "dataset", *ReadSettings.model_fields)
+_SHARED_FIELDS = (
+    "name",
+    "checkpoint",
+    "tags",
+    "metadata",
+    "visibility",
+    "dataset",
+    *ReadSettings.model_fields,
+)
 
 
 @page("/")
@@ -93,9 +102,19 @@ def _submit(context: Context, caller: Caller, form: Form, slot: Slot, several: b
         files["hypothesis"] = form.files[slot.hypothesis]
 
     labels = form.only(*_SHARED_FIELDS)
-    labels["system"] = form.text(slot.system).strip() or (_stand_in_name(form, slot) if several else "")
+    labels["system"] = form.text(slot.system).strip()
+    if several and not labels["system"]:
+        # Not as its system, under which it would replace an unrelated run on a leaderboard.
+        labels["name"] = ": ".join(
+            filter(None, (labels.get("name", "")[:90], _stand_in_name(form, slot)[:100]))
+        )
     fields = JobFields.from_form(labels, context.settings.limits)
-    given: dict[str, Any] = fields.model_dump(exclude_unset=True) | {"options": read_options(form)}
+    options = read_options(form)
+    if fields.dataset:
+        # What was left at its default is for the dataset's rules to say.
+        defaults = DEFAULT_OPTIONS.model_dump(mode="json")
+        options = {name: value for name, value in options.items() if value != defaults[name]}
+    given: dict[str, Any] = fields.model_dump(exclude_unset=True) | {"options": options}
 
     if not files and not fields.dataset:
         if not any(texts.values()):
@@ -112,7 +131,7 @@ def _stand_in_name(form: Form, slot: Slot) -> str:
     """Systems that are compared must be told apart: by their one file's name, or else by number."""
     names = [[upload.name for upload in form.files.get(each.hypothesis, ())] for each in SLOTS]
     own = names[SLOTS.index(slot)]
-    return own[0][:200] if len(own) == 1 == names.count(own) else f"Hypothesis {SLOTS.index(slot) + 1}"
+    return own[0] if len(own) == 1 == names.count(own) else f"Hypothesis {SLOTS.index(slot) + 1}"
 
 
 def _as_upload(role: str, text: str, encoding: str | None, taken: bool) -> Upload:

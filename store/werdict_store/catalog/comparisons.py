@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import Select, delete, select, tuple_
+from sqlalchemy import ColumnElement, Select, delete, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from werdict_store.catalog.access import Caller
@@ -18,6 +18,14 @@ def _visible(caller: Caller) -> Select[Comparison]:
     return query
 
 
+def _has_baseline(job_id: str) -> ColumnElement[bool]:
+    return (Comparison.baseline_id == job_id) | (Comparison.asked_baseline_id == job_id)
+
+
+def _has_candidate(job_id: str) -> ColumnElement[bool]:
+    return (Comparison.candidate_id == job_id) | (Comparison.asked_candidate_id == job_id)
+
+
 def find_comparison(session: Session, caller: Caller, comparison_id: str) -> Comparison | None:
     return session.scalar(_visible(caller).where(Comparison.id == comparison_id))
 
@@ -26,8 +34,8 @@ def find_latest(session: Session, caller: Caller, baseline_id: str, candidate_id
     """Return the team's latest comparison of a pair, preferring one that has or will have a result."""
     query = _visible(caller).where(
         Comparison.team_id == caller.team_id,
-        Comparison.baseline_id == baseline_id,
-        Comparison.candidate_id == candidate_id,
+        _has_baseline(baseline_id),
+        _has_candidate(candidate_id),
     )
     broken = Comparison.status.in_(["failed", "cancelled"])
     return session.scalar(query.order_by(broken, Comparison.created_at.desc()).limit(1))
@@ -39,7 +47,7 @@ def list_comparisons(
     """Those that the caller's team asked for, newest first."""
     query = _visible(caller).where(Comparison.team_id == caller.team_id)
     if job_id:
-        query = query.where((Comparison.baseline_id == job_id) | (Comparison.candidate_id == job_id))
+        query = query.where(_has_baseline(job_id) | _has_candidate(job_id))
     if before:
         query = query.where(tuple_(Comparison.created_at, Comparison.id) < before)
     return session.scalars(

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import delete, exists, func, select, update
+import orjson
+from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from werdict.errors import InputError
+from werdict.model.options import Options
+from werdict.model.stored_options import load_options, newer_options
 from werdict_store.catalog import audit
 from werdict_store.catalog.access import EVERYONE, Caller
+from werdict_store.catalog.derived import delete_derived
 from werdict_store.catalog.jobs import USUAL_COMPRESSION
-from werdict_store.models import Dataset, DatasetBlock, DatasetVersion, Job, JobTerm, Team
+from werdict_store.errors import NewerDataError
+from werdict_store.models import Dataset, DatasetBlock, DatasetVersion, Job, JobTerm, Review, Team
 
+# An option that is longer than this, as JSON, is not loaded with the dataset's row.
+_MAX_LISTED_BYTES = 2048
 _NAME = re.compile(r"(?:([^/@]+)/)?([^/@]+)(?:@(?:v?([0-9]{1,9})|latest))?")
 
 
@@ -54,12 +61,6 @@ def find_version(session: Session, dataset: Dataset, number: int | None) -> Data
     if number is not None:
         query = query.where(DatasetVersion.number == number)
     return session.scalar(query.order_by(DatasetVersion.number.desc()).limit(1))
-
-
-def hold_version(session: Session, version: DatasetVersion) -> bool:
-    """Keep it from being deleted until the transaction ends. False if it is gone already."""
-    session.execute(select(Dataset.id).where(Dataset.id == version.dataset_id).with_for_update(read=True))
-    return bool(session.scalar(select(exists().where(DatasetVersion.id == version.id))))
 
 
 def holds(session: Session, version: DatasetVersion, blocks: list[bytes]) -> bool:
@@ -110,24 +111,60 @@ def lock_or_create(session: Session, caller: Caller, name: str) -> Dataset:
 
 
 def unshare_jobs(session: Session, caller: Caller, dataset: Dataset) -> None:
-    """Make every team's jobs on a dataset private, since each holds the dataset's text."""
+    """Make every team's jobs on a dataset private, since each holds the dataset's text.
+
+    Other teams keep the jobs that they asked for, but none that was derived for them.
+    """
+    delete_derived(session, Job.dataset_id == dataset.id, Job.team_id != dataset.team_id)
     shared = (Job.audience == EVERYONE) & (Job.dataset_id == dataset.id)
     hidden = session.execute(
-        update(Job).where(shared).values(visibility="team").returning(Job.id, Job.team_id)
+        update(Job).where(shared).values(visibility="team").returning(Job.id, Job.team_id, Job.derived_from)
     )
-    for job_id, team_id in hidden.all():
+    for job_id, team_id, derived_from in hidden.all():
         session.execute(update(JobTerm).where(JobTerm.job_id == job_id).values(audience=team_id))
-        audit.record(session, caller, team_id, "job.unshared", job_id, cause="dataset.unshared")
+        if not derived_from:
+            audit.record(session, caller, team_id, "job.unshared", job_id, cause="dataset.unshared")
+
+
+def split_options(options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options that are short enough to list, and the others."""
+    values = options.model_dump(mode="json")
+    long = {name: value for name, value in values.items() if len(orjson.dumps(value)) > _MAX_LISTED_BYTES}
+    return {name: value for name, value in values.items() if name not in long}, long
+
+
+def load_rules(session: Session, dataset_id: int) -> Options | None:
+    row = session.execute(
+        select(Dataset.options, Dataset.long_options).where(Dataset.id == dataset_id)
+    ).first()
+    if not row or row.options is None:
+        return None
+    values = row.options | row.long_options
+    if newer := newer_options(values):
+        raise NewerDataError(f"A later release set these options of the dataset: {', '.join(newer)}.")
+    return load_options(values)
+
+
+def _on(dataset: Dataset, version: DatasetVersion | None) -> ColumnElement[bool]:
+    return Job.dataset_version_id == version.id if version else Job.dataset_id == dataset.id
 
 
 def in_use(session: Session, dataset: Dataset, version: DatasetVersion | None) -> bool:
-    used = Job.dataset_version_id == version.id if version else Job.dataset_id == dataset.id
-    return bool(session.scalar(select(exists().where(used))))
+    """Return whether a job that someone asked for is on it. Other teams' count only while it is shared."""
+    used = exists().where(_on(dataset, version), Job.derived_from.is_(None))
+    if dataset.visibility == "team":
+        used = used.where(Job.team_id == dataset.team_id)
+    return bool(session.scalar(select(used)))
 
 
 def delete_dataset(session: Session, dataset: Dataset, version: DatasetVersion | None) -> None:
     """Remove one version or all. The empty dataset stays, unseen, so that no number is used twice."""
+    delete_derived(session, _on(dataset, version))
+    name = str(DatasetName(dataset.team.name, dataset.name))
+    withdrawn = {"dataset_id": None, "dataset_version_id": None, "withdrawn_dataset": name}
+    session.execute(update(Job).where(_on(dataset, version)).values(withdrawn))
     chosen = DatasetVersion.id == version.id if version else DatasetVersion.dataset_id == dataset.id
     session.execute(delete(DatasetVersion).where(chosen))
     if not find_version(session, dataset, None):
-        dataset.visibility = "team"
+        dataset.visibility, dataset.options, dataset.long_options = "team", None, None
+        session.execute(delete(Review).where(Review.dataset_id == dataset.id))

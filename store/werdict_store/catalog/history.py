@@ -31,6 +31,7 @@ _BEFORE_ALL, _AFTER_ALL = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1,
 class JobFilter:
     team: str | None = None
     system: str | None = None
+    checkpoint: str | None = None
     dataset: DatasetName | None = None
     status: Status | None = None
     visibility: Visibility | None = None
@@ -39,6 +40,7 @@ class JobFilter:
     name: str | None = None
     since: datetime | None = None
     until: datetime | None = None
+    derived: bool = False
 
 
 class _Filter(NamedTuple):
@@ -69,7 +71,7 @@ def list_jobs(
         audiences.append(own)
     if not audiences:
         return []
-    matches = _Matches(session, audiences, _filters(session, wanted), order)
+    matches = _Matches(session, audiences, _filters(session, wanted), order, wanted.derived)
     if matches.by_time:
         return matches.page(["created_at", "id"], after, limit)
     jobs = []
@@ -81,7 +83,10 @@ def list_jobs(
 
 
 class _Matches:
-    def __init__(self, session: Session, audiences: list[int], filters: list[_Filter], order: Order) -> None:
+    def __init__(
+        self, session: Session, audiences: list[int], filters: list[_Filter], order: Order, derived: bool
+    ) -> None:
+        self._derived = derived
         self._session = session
         self._audiences = audiences
         self._filters = filters
@@ -99,6 +104,8 @@ class _Matches:
     ) -> list[Job]:
         pages = []
         for query, job, columns in self._among(self._rare) if self._rare else self._ranges():
+            if not self._derived:
+                query = query.where(job.derived_from.is_(None))
             if rated is not None:
                 query = query.where(job.error_rate.is_not(None) if rated else job.error_rate.is_(None))
             order = [columns.get(key, getattr(job, key)) for key in keys]
@@ -149,6 +156,8 @@ def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
         filters.append(_Filter(lambda job: job.name.contains(wanted.name, autoescape=True)))
     if wanted.system:
         filters.append(_Filter(lambda job: job.system == wanted.system, ordered_by_rate=True))
+    if wanted.checkpoint:
+        filters.append(_Filter(lambda job: job.checkpoint == wanted.checkpoint))
     if wanted.status:
         filters.append(_Filter(lambda job: job.status == wanted.status))
     if wanted.team:

@@ -7,6 +7,7 @@ from sqlalchemy import Select, bindparam, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import EVERYONE, Caller
+from werdict_store.dispatch import announce_on_commit
 from werdict_store.models import Block, Comparison, Job, JobTerm
 
 USUAL_COMPRESSION = 4
@@ -43,8 +44,10 @@ def unpacked_size(session: Session, job: Job) -> int:
 
 
 def delete_job(session: Session, job: Job) -> None:
-    """Its text, results, unfinished parts and comparisons go with it."""
-    session.execute(delete(Job).where(Job.id == job.id))
+    """Its text, results, unfinished parts, comparisons and derived jobs go with it."""
+    removal = delete(Job).where((Job.id == job.id) | (Job.derived_from == job.id))
+    for job_id in session.connection().scalars(removal.returning(Job.id)).all():
+        announce_on_commit(session, job_id)
 
 
 def search_terms(tags: list[str], name: str | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 from werdict_store.models.access import ApiKey, AuditEvent, SignInLink, Team, WebSession
 from werdict_store.models.base import UNFINISHED, Base, KeyRole, Status, Visibility, new_id, utc_now
-from werdict_store.models.datasets import Dataset, DatasetBlock, DatasetVersion
+from werdict_store.models.datasets import CorrectionNote, Dataset, DatasetBlock, DatasetVersion, Review
 from werdict_store.models.jobs import (
     Block,
     Comparison,
@@ -21,6 +21,7 @@ __all__ = [
     "Base",
     "Block",
     "Comparison",
+    "CorrectionNote",
     "Counter",
     "Dataset",
     "DatasetBlock",
@@ -30,6 +31,7 @@ __all__ = [
     "KeyRole",
     "PartKind",
     "QueuedPart",
+    "Review",
     "SignInLink",
     "Status",
     "Team",

@@ -1,4 +1,4 @@
-"""Reference sets and their versions."""
+"""Reference sets, their versions, and the work of correcting them."""
 
 from datetime import datetime
 from typing import Any
@@ -7,7 +7,7 @@ from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from werdict_store.models.access import Team
-from werdict_store.models.base import Base, Visibility, utc_now
+from werdict_store.models.base import Base, Visibility, new_id, utc_now
 
 
 class Dataset(Base):
@@ -21,12 +21,15 @@ class Dataset(Base):
     # Kept here, so that the number of a deleted version is never used again.
     last_version: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=utc_now)
+    # Its rules, or None where it has not been given any. The long options load only when asked for.
+    options: Mapped[dict[str, Any] | None]
+    long_options: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
 
     team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
 
 
 class DatasetVersion(Base):
-    """Never changes. The database refuses to delete one that a job refers to."""
+    """Only its description changes. The database refuses to delete one that a job refers to."""
 
     __tablename__ = "dataset_versions"
     __table_args__ = (UniqueConstraint("dataset_id", "number"), {"sqlite_autoincrement": True})
@@ -52,3 +55,33 @@ class DatasetBlock(Base):
     )
     position: Mapped[int] = mapped_column(primary_key=True)
     data: Mapped[bytes]
+
+
+class CorrectionNote(Base):
+    """Who corrected an utterance in a version, and why."""
+
+    __tablename__ = "correction_notes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("dataset_versions.id", ondelete="CASCADE"), index=True)
+    utterance_id: Mapped[str]
+    note: Mapped[str | None]
+    key_id: Mapped[str] = mapped_column(ForeignKey("api_keys.id"))
+
+
+class Review(Base):
+    """A decision on a suspect. A dismissal stays; an accepted mend goes when it becomes part of a version."""
+
+    __tablename__ = "reviews"
+    __table_args__ = (UniqueConstraint("dataset_id", "place"),)
+
+    id: Mapped[str] = mapped_column(primary_key=True, default=new_id)
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"))
+    place: Mapped[str]
+    utterance_id: Mapped[str]
+    # Both are None for a dismissal, which holds no text. A mend quotes its version, and goes with it.
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id", ondelete="CASCADE"))
+    mend: Mapped[dict[str, Any] | None]
+    note: Mapped[str | None]
+    key_id: Mapped[str] = mapped_column(ForeignKey("api_keys.id"))
+    created_at: Mapped[datetime] = mapped_column(default=utc_now)

@@ -14,6 +14,9 @@ from werdict_store.models.datasets import DatasetVersion
 PartKind = Literal["score", "report", "compare"]
 # A part is `deferred` for a while when it has met a worker of an earlier release.
 PartState = Literal["waiting", "published", "running", "deferred"]
+# Starts the `derivation` of a job that only the team that needed it may see, because its rules hold that
+# team's own words.
+TEAM_ONLY = "team:"
 
 
 def _partial_index(name: str, condition: str, *columns: str, unique: bool = False) -> Index:
@@ -56,6 +59,9 @@ class Job(Work):
             Index(None, "audience", column, "error_rate", "id")
             for column in ("team_id", "system", "dataset_id")
         ),
+        _partial_index(
+            "ix_jobs_derived", "derived_from IS NOT NULL", "derived_from", "derivation", unique=True
+        ),
         _partial_index("ix_jobs_dataset", "dataset_id IS NOT NULL", "dataset_id"),
         _partial_index(
             "ix_jobs_leaderboard",
@@ -71,6 +77,7 @@ class Job(Work):
 
     name: Mapped[str | None]
     system: Mapped[str | None]
+    checkpoint: Mapped[str | None]
     visibility: Mapped[Visibility] = mapped_column(default="team")
     # Who may read it: a team's id, or 0 for all. So what a team sees is two ranges of an index.
     audience: Mapped[int] = mapped_column(
@@ -80,6 +87,16 @@ class Job(Work):
     dataset_version_id: Mapped[int | None] = mapped_column(ForeignKey("dataset_versions.id"))
     # The job that this one rescored, which may since have been deleted.
     rescored_from: Mapped[str | None]
+    # For a rescore or a derived job: the id and time of its run's first job, which may be gone too.
+    origin_id: Mapped[str | None]
+    origin_at: Mapped[datetime | None]
+    # For a derived job: its original, with which it is deleted, and a digest of its version and rules.
+    derived_from: Mapped[str | None]
+    derivation: Mapped[str | None]
+    # The name of another team's dataset that it was scored on, once that team has deleted it.
+    withdrawn_dataset: Mapped[str | None]
+    # The signature of its options as they were given, known before it is scored. None from release 0.1.0.
+    rules: Mapped[str | None]
     fingerprint: Mapped[str]
     # Set by the first part that is scored.
     signature: Mapped[str | None]
@@ -99,6 +116,15 @@ class Job(Work):
     @property
     def progress(self) -> float:
         return self.scored_utterances / self.utterances
+
+    @property
+    def run_id(self) -> str:
+        return self.origin_id or self.id
+
+    @property
+    def run_at(self) -> datetime:
+        """When its hypotheses were first submitted, which is its place among a system's runs."""
+        return self.origin_at or self.created_at
 
 
 class JobTerm(Base):
@@ -129,6 +155,10 @@ class Comparison(Work):
     __tablename__ = "comparisons"
     __table_args__ = (
         Index(None, "team_id", "created_at", "id"),
+        *(
+            _partial_index(f"ix_comparisons_asked_{side}", f"asked_{side}_id IS NOT NULL", f"asked_{side}_id")
+            for side in ("baseline", "candidate")
+        ),
         _partial_index(
             "ix_comparisons_idempotency",
             "idempotency_key IS NOT NULL",
@@ -140,6 +170,9 @@ class Comparison(Work):
 
     baseline_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     candidate_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
+    # The job that was asked for, where a derived job stands in for it above.
+    asked_baseline_id: Mapped[str | None]
+    asked_candidate_id: Mapped[str | None]
 
     team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
 

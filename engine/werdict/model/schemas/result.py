@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from werdict.model.alignments import Operation
-from werdict.model.corpus import Scalar
+from werdict.model.corpus import Scalar, Sound
 from werdict.model.metric_specs import EXTRA_OUTPUTS, ON_REQUEST_OUTPUTS
 from werdict.model.options import Domain
 from werdict.model.provenance import Reading
@@ -150,9 +150,12 @@ class StepDict(TypedDict):
     hypothesis: str | None
     raw_reference: NotRequired[str]
     raw_hypothesis: NotRequired[str]
+    # Seconds, where the input has them: the word's own, or else those of its turn or cue.
+    start: NotRequired[float]
+    end: NotRequired[float]
 
 
-class UtteranceDict(TypedDict):
+class UtteranceDict(Sound):
     """`alignment` holds the steps from `alignment_start` on, of `alignment_length` in all."""
 
     id: str
@@ -163,7 +166,6 @@ class UtteranceDict(TypedDict):
     alignment_start: int
     alignment_length: int
     speaker: NotRequired[str]
-    recording: NotRequired[str]
     metadata: NotRequired[dict[str, Scalar]]
     missing: NotRequired[bool]
     references: NotRequired[list[str]]

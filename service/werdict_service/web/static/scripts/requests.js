@@ -36,14 +36,6 @@ document.addEventListener("htmx:afterRequest", ({ target }) => {
 // A page that Back restores would still look as if its form were on its way.
 addEventListener("pageshow", () => document.querySelector("form.htmx-request")?.classList.remove("htmx-request"));
 
-function sendAtOnce() {
-  const holder = document.querySelector("[data-send-at-once]");
-  holder?.removeAttribute("data-send-at-once");
-  holder?.querySelector("form").requestSubmit();
-}
-
-document.addEventListener("htmx:load", sendAtOnce);
-
 document.addEventListener("htmx:afterSettle", ({ target }) => {
   const refusal = target.id === "main" && target.querySelector(".refusal");
   if (!refusal) return;

@@ -1,0 +1,213 @@
+"""The runs of a dataset's version under its rules: what leaderboards, trends and suspects are made of."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
+
+from werdict.model.options import DEFAULT_OPTIONS, Options
+from werdict_service.context import Context
+from werdict_service.operations.datasets import WORD_LISTS
+from werdict_service.operations.derivation import Deriver
+from werdict_service.schemas.datasets import RunView, UnrankedRun
+from werdict_service.schemas.jobs import Failure
+from werdict_store.catalog import datasets, runs
+from werdict_store.catalog.access import Caller
+from werdict_store.catalog.runs import Run, RunJob
+from werdict_store.errors import QueueFullError
+from werdict_store.models import UNFINISHED, DatasetVersion, Job
+from werdict_store.stored_jobs import load_setup
+
+# Given every run, newest first, it returns rows. A row lists the runs that may stand for it.
+Chooser = Callable[[list[Run]], Iterable[Sequence[Run]]]
+
+# How long one request goes on deriving, beyond its wait. The next request takes up the rest.
+_DERIVING_SECONDS = 3
+
+
+class Pending(NamedTuple):
+    run: Run
+    # None while there has been no time, or no room in the queue, to derive it.
+    job_id: str | None
+
+
+@dataclass
+class Scores:
+    """A job for each row that has one, and the runs that have none yet or can have none."""
+
+    signature: str | None = None
+    scored: list[RunJob] = field(default_factory=list)
+    pending: list[Pending] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    # How many of the version's jobs have each signature.
+    signatures: Counter[str] = field(default_factory=Counter)
+
+
+def latest_of_each(version: DatasetVersion, key: Callable[[Run], Hashable]) -> Chooser:
+    """Choose each system's latest run, not its luckiest. A run without a system is a row by itself."""
+
+    def rows(every: list[Run]) -> Iterable[list[Run]]:
+        by_system = defaultdict(list)
+        # What was submitted on a later version does not push aside what an earlier one's board has shown.
+        for run in sorted(every, key=lambda run: run.jobs[0].version > version.number):
+            by_system[key(run) if run.system else (None, run.team_id, run.id, None)].append(run)
+        return by_system.values()
+
+    return rows
+
+
+def score_runs(
+    context: Context,
+    caller: Caller,
+    version: DatasetVersion,
+    choose: Chooser,
+    *,
+    wait: float = 0,
+    signature: str | None = None,
+    derive: bool = True,
+) -> Scores:
+    """Return the chosen runs' jobs on this version under the dataset's rules, deriving any that lack.
+
+    With a `signature`, return only the jobs that already have it.
+    """
+    deadline = time.monotonic() + wait
+    waited_for = None
+    while True:
+        with context.database.read() as session:
+            every = runs.list_runs(session, caller, version.dataset_id)
+            options = datasets.load_rules(session, version.dataset_id)
+        rows = list(choose(every))
+        shared = None if options or signature else _common_rules(every)
+        if shared and all(_job_of(row[0], version, {shared.rules}) for row in rows):
+            scores = _collect(every, rows, version, shared.rules, None, 0)
+        elif signature:
+            scores = _collect(every, rows, version, signature, None, 0)
+        else:
+            options = options or (_options_of(context, shared) if shared else DEFAULT_OPTIONS)
+            deriver = Deriver(context, caller, version, options)
+            limit = max(deadline, time.monotonic() + _DERIVING_SECONDS)
+            scores = _collect(every, rows, version, deriver.rules, deriver if derive else None, limit)
+        awaited = {pending.job_id for pending in scores.pending if pending.job_id}
+        # The same jobs twice mean that the server holds no more waiters.
+        if not awaited or awaited == waited_for or (waited_for is None and not wait):
+            return scores
+        if waited_for is not None and time.monotonic() >= deadline:
+            return scores
+        for job_id in awaited:
+            context.wait_for(job_id, deadline - time.monotonic())
+        waited_for = awaited
+
+
+def _common_rules(every: list[Run]) -> RunJob | None:
+    """Return a job if all runs were submitted under its rules, which serve for a dataset that has none."""
+    first = [run.jobs[0] for run in every]
+    submitted = [job for job in first if not job.is_rescore] or first
+    return submitted[-1] if len({job.rules for job in submitted}) == 1 and submitted[-1].rules else None
+
+
+def _options_of(context: Context, job: RunJob) -> Options:
+    options = load_setup(context.database, job.id).options_to_score()
+    return options.model_copy(update={name: getattr(DEFAULT_OPTIONS, name) for name in WORD_LISTS})
+
+
+def _job_of(run: Run, version: DatasetVersion, names: set[str | None]) -> RunJob | None:
+    """Return the run's job on a version, under rules that have one of these names."""
+    fitting = [
+        job for job in run.jobs if job.version == version.number and {job.rules, job.signature} & names
+    ]
+    return min(
+        fitting, key=lambda job: (job.status != "succeeded", job.status not in UNFINISHED), default=None
+    )
+
+
+def _collect(
+    every: list[Run],
+    rows: list[Sequence[Run]],
+    version: DatasetVersion,
+    rules: str | None,
+    deriver: Deriver | None,
+    deadline: float,
+) -> Scores:
+    rated = [
+        job
+        for run in every
+        for job in run.jobs
+        if job.version == version.number and job.error_rate is not None
+    ]
+    # A signature can say more than the options did, such as the language that was told from the references.
+    signature = next((job.signature for job in rated if job.rules == rules), rules)
+    scores = Scores(signature, signatures=Counter(str(job.signature) for job in rated))
+    for row in rows:
+        for place, run in enumerate(row):
+            job = _job_of(run, version, {rules, signature})
+            if job and job.status == "succeeded":
+                scores.scored += [job] if job.error_rate is not None else []
+                break
+            if place == 0 and job and job.status not in UNFINISHED:
+                scores.failed.append(job.id)
+            elif place == 0 and (job or deriver):
+                job_id = job.id if job else None
+                if not job and deriver and time.monotonic() < deadline:
+                    with suppress(QueueFullError):
+                        made = deriver.derive(run.jobs[0].id)
+                        if made.status == "failed":
+                            scores.failed.append(made.id)
+                            continue
+                        job_id = made.id
+                scores.pending.append(Pending(run, job_id))
+                # An older run holds the row only while the newer one is being scored for the first time.
+                if run.jobs[0].status not in UNFINISHED:
+                    break
+    return scores
+
+
+class Loaded(NamedTuple):
+    """Jobs that can be compared with each other, best first, and the runs that are not among them."""
+
+    jobs: list[Job]
+    pending: list[RunView]
+    unranked: list[UnrankedRun]
+
+
+def load_scores(context: Context, caller: Caller, scores: Scores, limit: int) -> Loaded:
+    """Load the best `limit` jobs, and describe as many of the runs that have none."""
+    best = sorted(scores.scored, key=lambda job: (job.error_rate, job.run_at))[:limit]
+    pending, failed = scores.pending[:limit], scores.failed[:limit]
+    wanted = [*(job.id for job in best), *(each.job_id or each.run.jobs[0].id for each in pending), *failed]
+    with context.database.read() as session:
+        jobs = runs.load_jobs(session, caller, wanted)
+    scored = [jobs[job.id] for job in best if job.id in jobs]
+    usual = max(uses := Counter(job.fingerprint for job in scored), key=uses.__getitem__, default=None)
+    other_units = "Its hypotheses were paired with the references in other units, such as whole recordings."
+    return Loaded(
+        [job for job in scored if job.fingerprint == usual],
+        [run_view(job) for each in pending if (job := jobs.get(each.job_id or each.run.jobs[0].id))],
+        [_unranked(jobs[job_id], _reason(jobs[job_id])) for job_id in failed if job_id in jobs]
+        + [_unranked(job, other_units) for job in scored if job.fingerprint != usual],
+    )
+
+
+def _unranked(job: Job, reason: str) -> UnrankedRun:
+    return {**run_view(job), "reason": reason}
+
+
+def run_view(job: Job) -> RunView:
+    return {
+        "job": job.id,
+        "derived_from": job.derived_from,
+        "team": job.team.name,
+        "system": job.system,
+        "checkpoint": job.checkpoint,
+        "name": job.name,
+        "created_at": job.run_at,
+    }
+
+
+def _reason(job: Job) -> str:
+    return (
+        cast(Failure, job.error)["detail"]
+        if job.error
+        else "It was cancelled. Delete it to have it scored again."
+    )
