@@ -1,5 +1,7 @@
 """A form gives what the API gives, or says beside the right control why not."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import pytest
 
 from tests.harness.backends import running_backend
@@ -74,7 +76,7 @@ def test_every_kind_of_control_reaches_the_job(visitor, team):
         ({"hypothesis_3": ("{", "broken.json")}, "hypothesis_3", "broken.json"),
         ({"reference": "", "dataset": "absent"}, "dataset", "no dataset"),
         ({"reference": ("a", "said.txt"), "hypothesis": ""}, "hypothesis", "hypothesis"),
-        ({"reference": ("a", "said.txt"), "hypothesis": "猫", "encoding": "cp1251"}, "hypothesis", "cp1251"),
+        ({"labels": ("id,kind\nz,x", "labels.csv")}, "labels", "names none"),
     ],
 )
 def test_a_refusal_is_beside_its_control_and_leaves_no_job(visitor, team, form, control, words):
@@ -88,6 +90,21 @@ def test_one_table_can_hold_both_sides(visitor, team):
     table = file("id,reference,hypothesis\nu1,a b,a\nu2,c d,c d\n", "pairs.csv")
     job = ended(team, visitor.score(pairs=table, reference="", hypothesis=""))
     assert (job["utterances"], job["result"]["metrics"]["error_rate"]) == (2, 0.25)
+
+
+def test_tables_on_the_same_references_are_ranked(visitor, team):
+    tables = [
+        file(f"id,ref,hyp\nu1,a b,{text}\n", f"{name}.csv") for name, text in (("old", "a"), ("new", "a b"))
+    ]
+    reply = visitor.post("/", pairs=tables, labels=file("id,sector\nu1,food\n", "labels.csv"))
+    jobs = [ended(team, job_id) for job_id in parse_qs(urlsplit(reply.location).query)["job"]]
+    assert {job["name"]: job["result"]["metrics"]["errors"] for job in jobs} == {"old.csv": 1, "new.csv": 0}
+    assert team.get(f"/v1/jobs/{jobs[0]['id']}/slices", by="sector")["items"][0]["value"] == "food"
+
+
+def test_pasted_text_is_not_in_the_encoding_of_the_files(visitor, team):
+    job_id = visitor.score(reference=file("cat", "said.txt"), hypothesis="猫", encoding="cp1251")
+    assert team.get(f"/v1/jobs/{ended(team, job_id)['id']}/utterances")["items"][0]["hypothesis"] == "猫"
 
 
 def test_a_rescore_changes_switches_and_keeps_lists(visitor, team):

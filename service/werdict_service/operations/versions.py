@@ -78,7 +78,7 @@ def create_dataset(context: Context, caller: Caller, body: DatasetBody) -> Store
     if not isinstance(body.reference, str):
         remedy = "Give `utterances`, or one text as `reference`."
         raise InputError("missing_input", "There are no references.", remedy, field="utterances")
-    stated = {"reference_format": body.format_of("reference") or "document", "encoding": "utf-8"}
+    stated = {"reference_format": body.format_of("reference") or "document", "reference_encoding": "utf-8"}
     files = {"reference": [formats.Upload("reference", body.reference.encode())]}
     return upload_dataset(context, caller, body.model_copy(update=stated), files)
 

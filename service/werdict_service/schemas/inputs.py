@@ -112,6 +112,7 @@ class JobUpload(JobFields):
     hypothesis: tuple[File, ...] = ()
     pairs: tuple[File, ...] = ()
     speakers: tuple[File, ...] = ()
+    labels: tuple[File, ...] = ()
     glm: File = None
 
 
