@@ -31,6 +31,14 @@ class Sound(TypedDict, total=False):
     end: float
 
 
+class Entity(NamedTuple):
+    """A tagged span of a reference, in characters from its start."""
+
+    label: str
+    start: int
+    end: int
+
+
 def is_valid_text(text: str) -> bool:
     """False for a NUL, which parts the texts of a batch, or a lone surrogate, which UTF-8 cannot hold."""
     return "\0" not in text and (text.isascii() or text == text.encode(errors="replace").decode())
@@ -66,6 +74,8 @@ class Transcripts:
     markup: bool = False
     # The path or address of each utterance's sound file.
     audio: list[str | None] | None = None
+    # Spans of `texts`. Whatever changes a text must move them: see `spans.with_texts`.
+    entities: list[list[Entity] | None] | None = None
 
     def __len__(self) -> int:
         return len(self.texts)

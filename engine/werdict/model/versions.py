@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from werdict.model.corpus import Segment, Transcripts
+from werdict.model.spans import with_texts
 
-_LABELS = ("speakers", "recordings", "keywords", "audio")
+_LABELS = ("speakers", "recordings", "keywords", "audio", "entities")
 # These decide how a hypothesis is paired, so they carry over only together, and only for every row.
 _TIMELINE = ("starts", "ends", "segments", "unscored")
 
@@ -18,13 +19,13 @@ def rows_by_id(references: Transcripts) -> dict[str, int]:
 
 
 def corrected(references: Transcripts, texts: Mapping[int, str]) -> Transcripts:
-    """Return the references with other texts in some rows. Their words keep their speakers and times."""
+    """Return the references with other texts in some rows. Their words keep speakers, times and entities."""
     changed, segments = list(references.texts), references.segments and list(references.segments)
     for row, text in texts.items():
         if text != changed[row] and segments and (own := segments[row]):
             segments[row] = _shared_out(text, own)
         changed[row] = text
-    return replace(references, texts=changed, segments=segments)
+    return replace(with_texts(references, changed), segments=segments)
 
 
 def _shared_out(text: str, segments: list[Segment]) -> list[Segment]:
@@ -58,8 +59,13 @@ def with_labels_of(earlier: Transcripts, references: Transcripts) -> tuple[Trans
     keys = [key for key in earlier.metadata if key not in references.metadata]
     metadata = {key: taken(column) for key, column in earlier.metadata.items()} | references.metadata
     labelled = replace(references, metadata=metadata if keys else references.metadata, **columns)
+    # What was taken over describes the earlier texts.
+    as_before = replace(labelled, texts=taken(earlier.texts))
     if "segments" in columns:
-        labelled = corrected(replace(labelled, texts=taken(earlier.texts)), dict(enumerate(references.texts)))
+        moved = corrected(replace(as_before, entities=None), dict(enumerate(references.texts)))
+        labelled = replace(labelled, segments=moved.segments)
+    if "entities" in columns:
+        labelled = replace(labelled, entities=with_texts(as_before, references.texts).entities)
     names = ["times" if name in _TIMELINE else name for name in columns]
     return labelled, list(dict.fromkeys([*names, *keys]))
 

@@ -5,9 +5,10 @@ turns have one row a segment, with `starts` and no `segments`; words have `segme
 """
 
 from collections import Counter
+from itertools import accumulate
 from typing import NamedTuple
 
-from werdict.model.corpus import Scalar, Segment, Transcripts
+from werdict.model.corpus import Entity, Scalar, Segment, Transcripts
 
 IGNORE = "IGNORE_TIME_SEGMENT_IN_SCORING"
 # The words of each recording and channel.
@@ -170,7 +171,28 @@ def by_recording(side: Transcripts) -> Transcripts:
         segments=[*ordered],
         unscored=None if has_words(side) else set_aside(unscored_turns(side), len(recordings)),
         markup=side.markup,
+        entities=_joined_entities(side.entities, pieces, ordered) if side.entities else None,
     )
+
+
+def _joined_entities(
+    entities: list[list[Entity] | None],
+    turns: list[tuple[str, list[Segment]]],
+    recordings: list[list[Segment]],
+) -> list[list[Entity] | None]:
+    """Return the turns' entities as spans of their recordings' texts."""
+    # Two turns may be equal, so each is known by its identity.
+    own = {id(segments[0]): spans or [] for (_, segments), spans in zip(turns, entities, strict=True)}
+    joined_spans: list[list[Entity] | None] = []
+    for segments in recordings:
+        starts = accumulate((len(segment.text) + bool(segment.text) for segment in segments), initial=0)
+        spans = [
+            Entity(label, offset + start, offset + end)
+            for segment, offset in zip(segments, starts, strict=False)
+            for label, start, end in own[id(segment)]
+        ]
+        joined_spans.append(spans or None)
+    return joined_spans
 
 
 def shared_seconds(first: list[Span], second: list[Span]) -> float:

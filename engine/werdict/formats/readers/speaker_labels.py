@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import NamedTuple
 
 from werdict.errors import first_few
 from werdict.formats.source import Source
 from werdict.model.corpus import Segment, Transcripts
+from werdict.model.spans import with_texts
 from werdict.text.numerals import NUMBER_WORDS
 
 _NUMBERED = r"(?i:speaker|spk|channel|ch)[ _-]?(?:\d{1,3}|\?)|(?i:speaker)[ _](?:[A-Z]|(?i:unknown))|S\d{1,2}"
@@ -228,7 +228,7 @@ def without_machine_labels(side: Transcripts) -> Transcripts:
         unlabelled(text) if names_a_speaker(text) and _has_machine_label(text) else text
         for text in side.texts
     ]
-    return replace(side, texts=texts)
+    return with_texts(side, texts)
 
 
 def _has_machine_label(text: str) -> bool:
