@@ -205,3 +205,28 @@ def test_a_long_utterance_shows_only_the_lines_with_the_word_sought():
     shown = run("show", job, "--errors").stdout
     assert re.search(r"Most missed names\n.*\nmonro +2 +1 +0 +0 +monroe ×1\n", shown)
     assert re.search(r"Never right\n.*\n +1 +cat\n", run("show", submitted("a cat", "a hat"), "-e").stdout)
+
+
+def test_a_reference_is_doubted_and_corrected_and_the_gate_bridges_the_versions(team):
+    for name, word in (("said.txt", "floor"), ("heard.txt", "door")):
+        Path(name).write_text(f"u1 close the {word}\nu2 thank you\n")
+    run("datasets", "create", "doors", "said.txt", "--normalizer", "standard")
+    old = [
+        submitted("heard.txt", "--dataset", "doors", "--system", name, "--checkpoint", "9") for name in "ab"
+    ]
+    assert "[-floor-]" in run("datasets", "suspects", "doors").stdout
+    Path("mended.txt").write_text("u1 close the door\n")
+    assert (
+        run("datasets", "correct", "doors", "mended.txt", "--note", "heard").stdout.strip()
+        == f"{team}/doors@2"
+    )
+    assert "in version 2: heard" in run("datasets", "changes", "doors").stdout
+    rows = as_json("leaderboard", "doors")["items"]
+    assert [(row["checkpoint"], row["error_rate"], row["derived_from"]) for row in rows] == [
+        ("9", 0, job) for job in old
+    ]
+    assert as_json("datasets", "rules", "doors", "--normalizer", "lower")["options"]["normalizer"] == "lower"
+    gate = run(
+        "gate", submitted("heard.txt", "--dataset", "doors"), "--baseline", old[0], "--max-regression", "0"
+    )
+    assert "scored again" in gate.stderr

@@ -1,5 +1,6 @@
 """Versions, suspects, reviews and corrections."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -77,6 +78,7 @@ def test_corrections_keep_the_times_and_speakers_of_words(team):
     job = team.score(None, "good morning all hello there", dataset="calls")
     (utterance,) = team.pages(f"/v1/jobs/{job['id']}/utterances")
     assert [step["start"] for step in utterance["alignment"]] == [1, 1, 1, 3, 3]
+    assert json.loads(team.send("GET", f"/v1/jobs/{job['id']}/export?format=jsonl").text) == utterance
 
 
 def test_two_people_do_not_undo_each_others_corrections(team, labelled):

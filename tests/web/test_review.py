@@ -7,8 +7,9 @@ import wave
 import pytest
 from playwright.sync_api import expect
 
+from tests.harness.deployments import deployed
 from tests.service.callers import file
-from tests.web.browsers import Visitor, refusals
+from tests.web.browsers import Member, Visitor, refusals
 
 REFERENCES = ["The cat sat by the floor.", "We met in parish.", "It was a fine day.", "Nothing is wrong."]
 HEARD = ["the cat sat by the door", "we met in paris", "it was a fine say", "nothing is wrong"]
@@ -115,18 +116,27 @@ def test_an_utterance_and_an_error_play_from_a_folder_that_is_never_sent(member,
     assert set(sent) == {"GET"}
 
 
-def test_an_address_plays_only_from_an_origin_that_is_allowed(member, page):
-    utterance = {"id": "u", "reference": "a b", "hypothesis": "a c", "audio": "https://sound.invalid/u.wav"}
+def test_an_address_plays_only_from_an_origin_that_is_allowed(page, tmp_path):
     asked = []
-    page.route(
-        "https://sound.invalid/*",
-        lambda route: (asked.append(1), route.fulfill(body=silence(9), content_type="audio/wav")),
-    )
-    path = f"/jobs/{member.score(utterances=[utterance])}"
-    member.open(path)
-    member.press("Play u")
-    expect(page.locator("#alerts")).to_contain_text("WERDICT_AUDIO_ORIGINS")
-    assert not asked
+
+    def answer(route):
+        asked.append(route.request.url)
+        route.fulfill(body=silence(9), content_type="audio/wav")
+
+    page.route("https://*.invalid/*", answer)
+    with deployed(tmp_path, workers=1, audio_origins="https://allowed.invalid") as server:
+        key = server.client().post("/v1/keys", json={}).json()["key"]
+        member = Member(page, server.url, api=server.client(key)).sign_in(key)
+        utterances = [
+            {"id": name, "reference": "a b", "hypothesis": "a c", "audio": f"https://{name}.invalid/u.wav"}
+            for name in ("other", "allowed")
+        ]
+        member.open(f"/jobs/{member.score(utterances=utterances)}")
+        member.press("Play other")
+        expect(page.locator("#alerts")).to_contain_text("WERDICT_AUDIO_ORIGINS")
+        member.press("Play allowed")
+        assert played(page)[1] == 9
+    assert set(asked) == {"https://allowed.invalid/u.wav"}
 
 
 def add(visitor, lines, **form):

@@ -8,6 +8,7 @@ import regex
 from rapidfuzz.distance import Indel
 
 from werdict.model.options import Options
+from werdict.model.ragged import Indexes, offsets_of
 from werdict.text.normalizer import normalizer_for
 from werdict.text.tags import TAG
 
@@ -16,7 +17,8 @@ Span = tuple[int, int]
 _REMEMBERED_CHUNKS = 100_000
 # Punctuation that is no part of the word beside it. Signs that are spoken, such as % and &, are.
 _WORD_IN_CHUNK = regex.compile(r"[[^\p{P}][%&#@]](?:.*[[^\p{P}][%&#@]])?", regex.VERSION1)
-_NOT_SPACE = regex.compile(r"[^\s\x1c-\x1f]+")
+# The last entry stands for every higher code point, of which none is a space.
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 
 
 class TokenFinder:
@@ -57,7 +59,7 @@ class TokenPlaces:
 
     def __init__(self, text: str, chunks: list[str], by_chunk: list[list[str]], tokens: list[str]) -> None:
         self._text, self._chunks, self._by_chunk = text, chunks, by_chunk
-        self._firsts = np.fromiter(accumulate(map(len, by_chunk), initial=0), np.int64)
+        self._firsts = offsets_of(np.fromiter(map(len, by_chunk), np.int64, len(by_chunk)))
         found = list(chain.from_iterable(by_chunk))
         self._found = np.arange(len(tokens)) if found == tokens else matching_places(tokens, found)
         # For each token, the chunk that it lies in, or -1.
@@ -65,10 +67,10 @@ class TokenPlaces:
         self._spans: dict[int, list[Span]] = {}
 
     @cached_property
-    def _starts(self) -> list[int]:
-        if " ".join(self._chunks) == self._text:
-            return list(accumulate((len(chunk) + 1 for chunk in self._chunks), initial=0))
-        return [chunk.start() for chunk in _NOT_SPACE.finditer(self._text)]
+    def _starts(self) -> Indexes:
+        codes = np.frombuffer(self._text.encode("utf-32-le"), np.uint32)
+        filled = ~_IS_SPACE[np.minimum(codes, len(_IS_SPACE) - 1)]
+        return np.flatnonzero(filled & ~np.append(False, filled[:-1]))
 
     def span(self, token: int) -> Span | None:
         """Return the characters that spell a token, without the punctuation around them."""
@@ -77,10 +79,11 @@ class TokenPlaces:
         if chunk not in self._spans:
             self._spans[chunk] = _spans_in(self._chunks[chunk], self._by_chunk[chunk])
         start, end = self._spans[chunk][self._found[token] - self._firsts[chunk]]
-        return self._starts[chunk] + start, self._starts[chunk] + end
+        offset = int(self._starts[chunk])
+        return offset + start, offset + end
 
 
-def matching_places(tokens: list[str] | list[int], others: list[str] | list[int]) -> np.ndarray:
+def matching_places(tokens: list[str] | list[int], others: list[str] | list[int]) -> Indexes:
     """Return each token's place among the others, or -1 where they lack it."""
     places = np.full(len(tokens), -1)
     for block in Indel.opcodes(tokens, others).as_matching_blocks():

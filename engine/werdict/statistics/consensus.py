@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from werdict.model.alignments import Ids
 from werdict.model.edits import NO_TOKEN, Edits
+from werdict.model.listed_order import in_listed_order
 from werdict.model.part import Parts
 from werdict.model.ragged import Floats, Integers, offsets_of
 from werdict.results.token_places import matching_places
@@ -56,7 +57,7 @@ class Consensus:
     def _read(self, result: Parts) -> tuple[Ids, Integers, Disagreements]:
         references, lengths, found, start = [], [], [], 0
         for part in result.parts:
-            alignments = part.alignments
+            alignments = in_listed_order(part.alignments)
             edits, (tokens, offsets) = Edits(alignments), alignments.reference
             ids = np.array([*map(self._ids.__getitem__, alignments.vocabulary), NO_TOKEN], np.int32)
             positions = start + edits.reference_positions + edits.inserted + edits.rows

@@ -8,8 +8,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from werdict.model.alignments import DELETION, INSERTION
+from werdict.model.alignments import DELETION, INSERTION, Alignments
 from werdict.model.corpus import Transcripts
+from werdict.model.listed_order import in_listed_order
 from werdict.model.part import Part
 from werdict.model.schemas.suspects import Heard, Suspect
 from werdict.results.result import Result
@@ -47,6 +48,7 @@ class Suspects:
         ]
         self._found: dict[tuple[int, str], TokenPlaces] = {}
         self._found_row = -1
+        self._listed: dict[int, tuple[Part, Alignments]] = {}
 
     def __len__(self) -> int:
         return len(self._places.rows)
@@ -194,7 +196,10 @@ class Suspects:
         for system in range(len(self._results)):
             part, own_row = self._part(system, row)
             if (segments := part.corpus.hypothesis.segments) and segments[own_row]:
-                ops, found = part.alignments.row_ops(own_row), self._located(system, row, "hypothesis")
+                ops, found = (
+                    self._alignments(system, part).row_ops(own_row),
+                    self._located(system, row, "hypothesis"),
+                )
                 # The steps after the token before the place, up to the token after it.
                 steps = np.searchsorted(np.cumsum(np.append(0, ops != INSERTION)), [start, end + 1]) - [0, 1]
                 first, last = (int(np.count_nonzero(ops[:step] != DELETION)) for step in steps)
@@ -209,11 +214,17 @@ class Suspects:
         position = bisect_right(starts, row) - 1
         return self._results[system].parts[position], row - starts[position]
 
+    def _alignments(self, system: int, part: Part) -> Alignments:
+        """Return a part's alignments in the order of the reference's text, even where speech overlaps."""
+        if system not in self._listed or self._listed[system][0] is not part:
+            self._listed[system] = part, in_listed_order(part.alignments)
+        return self._listed[system][1]
+
     def _tokens(
         self, system: int, row: int, side: str, first: int = 0, limit: int | None = None
     ) -> list[str]:
         part, own_row = self._part(system, row)
-        ids = getattr(part.alignments, side).row(own_row)[first:][:limit]
+        ids = getattr(self._alignments(system, part), side).row(own_row)[first:][:limit]
         return list(map(part.alignments.vocabulary.__getitem__, ids.tolist()))
 
     def _located(self, system: int, row: int, side: str) -> TokenPlaces:
