@@ -38,6 +38,13 @@ def paths(member):
         )
         for heard in (f"so the {WORD}! said to five", f"the {WORD} said no to five" + f" {WORD}" * 9)
     )
+    sides = (
+        f"m 1 {WORD}{one} 0 2 a {WORD}\nm 1 {WORD}{other} 3 4 {word} c d\n"
+        for one, other, word in ("12b", "33x")
+    )
+    talk = member.score(
+        reference=next(sides), hypothesis=next(sides), format="stm", options={"normalizer": "none"}
+    )
     pair = member.score(reference=WORD, hypothesis=f"a {WORD}s b", options={"normalizer": "none"})
     job, comparison = f"/jobs/{first}", f"/comparisons/{member.compare(first, second)}"
     short, long = (urlencode({"id": f"x{WORD}{row}"}) for row in range(2))
@@ -61,6 +68,8 @@ def paths(member):
         f"{job}/utterance?" + urlencode({"id": MARKUP}): 404,
         f"{job}/errors": 200,
         f"{job}/slices?" + urlencode({"by": WORD}): 200,
+        f"/jobs/{talk}/timeline": 200,
+        f"{job}/timeline?" + urlencode({"recording": MARKUP}): 404,
         f"{job}/gate": 200,
         f"{job}/details": 200,
         "/history?" + urlencode({"tag": WORD, "team": member.team, "job": MARKUP}): 200,

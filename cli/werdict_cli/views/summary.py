@@ -98,5 +98,11 @@ def _show_speakers(report: "SpeakerReport") -> None:
         for one in report["recordings"]
         for match in one["matching"]
     ]
+    if (words := report.get("from_words")) is not None:
+        out()
+        out(
+            f"cpWER is {percent(report['cpwer'])}: {percent(words)} comes from the words, "
+            f"and {percent(report.get('from_speakers'))} from giving words to the wrong speaker."
+        )
     heading(f"Matched speakers{f' ({_MOST_MATCHES} of {len(rows):,})' * (len(rows) > _MOST_MATCHES)}")
     print_table(["Recording", "Reference", "Hypothesis", ">cpWER"], rows[:_MOST_MATCHES])

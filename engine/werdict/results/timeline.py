@@ -7,6 +7,7 @@ import numpy as np
 
 from werdict.alignment.speaking import UNNAMED, Conversation, Speaking
 from werdict.metrics.attribution import attribute
+from werdict.metrics.by_recording import crowded_recording
 from werdict.model.alignments import DELETION, INSERTION, Alignments, Tokens
 from werdict.model.corpus import Corpus, join_transcripts
 from werdict.model.part import Parts
@@ -87,7 +88,7 @@ def _step_times(conversation: Conversation) -> Floats:
     return np.interp(np.arange(len(ops)), known, times[known]) if len(known) else times
 
 
-def timeline(job: Parts, recording: str) -> Timeline:
+def lay_out(job: Parts, recording: str) -> Timeline:
     """Lay out one of the `row_recordings` from the stored alignments."""
     conversation = _conversation(job, recording)
     alignments, reference, hypothesis = (
@@ -101,7 +102,7 @@ def timeline(job: Parts, recording: str) -> Timeline:
     step_lanes[0] = np.append(said_lanes[reference.speakers], 0)[conversation.step_tokens]
     lanes = [Lane(name, None) for name in _spoken(reference)] or [Lane(UNNAMED, None)]
     is_wrong = np.zeros(len(alignments.ops), bool)
-    if both_name_speakers(conversation.corpus):
+    if both_name_speakers(conversation.corpus) and crowded_recording(conversation.corpus) is None:
         attribution = attribute(conversation, verify=False)
         partners = {name: other for matching in attribution.partners for name, other in matching.items()}
         lanes = [Lane(name, partners.get(name or "")) for name, _ in lanes]

@@ -30,6 +30,7 @@ def read_options(form: Form) -> dict[str, Any]:
         **{name: form.text(name).strip() or None for name in _OPTIONAL},
         **{name: name in form.values for name in _SWITCHES},
         "extra_metrics": form.values.getlist("extra_metrics"),
+        **({"collar": collar} if (collar := form.text("collar").strip()) else {}),
         **{name: value for name, value in lists.items() if value},
     }
 
@@ -37,7 +38,8 @@ def read_options(form: Form) -> dict[str, Any]:
 def option_values(options: Mapping[str, Any]) -> dict[str, Any]:
     """What fills the controls with a job's options, other than the lists."""
     names = (*_CHOICES, *_OPTIONAL, *_SWITCHES, "extra_metrics")
-    return {name: options[name] for name in names if options.get(name)}
+    collar = {"collar": f"{options['collar']:.12g}"} if "collar" in options else {}
+    return {name: options[name] for name in names if options.get(name)} | collar
 
 
 def _lines(form: Form, name: str) -> Iterator[tuple[int, str]]:

@@ -9,8 +9,10 @@ from werkzeug.datastructures import MultiDict
 from werdict.analysis.highlight import Highlight
 from werdict.analysis.query import UtteranceQuery
 from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.results.timeline import lay_out, row_recordings
 from werdict_service.context import Context
 from werdict_service.operations import jobs, results
+from werdict_service.problems import not_found
 from werdict_service.schemas.jobs import JobView
 from werdict_service.schemas.results import (
     AlignmentWindow,
@@ -23,6 +25,7 @@ from werdict_service.schemas.results import (
 from werdict_service.web import charts
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
+from werdict_service.web.lanes import Sheet
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import page, patience
 from werdict_service.web.view_cache import cached_view
@@ -33,6 +36,8 @@ from werdict_store.models import UNFINISHED
 _LISTED_STEPS = 400
 _UTTERANCES = 25
 _SLICES = 50
+# In the timeline's menu, on each side of the one that is shown.
+_RECORDINGS = 500
 
 
 def _result_page(
@@ -103,6 +108,27 @@ def slices(context: Context, caller: Caller, shown: JobView) -> Response:
     query = SlicesQuery.from_json({"by": by, "cursor": request.args.get("cursor"), "limit": _SLICES})
     found = cached_view(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
     return render("job/slices.html", job=shown, slices=found)
+
+
+@_result_page("/timeline")
+def timeline(context: Context, caller: Caller, shown: JobView) -> Response:
+    with results.opened_result(context, caller, shown["id"]) as result:
+        recordings = list(dict.fromkeys(row_recordings(result)))
+        recording = request.args.get("recording", recordings[0])
+        if recording not in recordings:
+            raise not_found("recording", recording)
+        found = cached_view(shown, f"timeline {recording}", lambda: lay_out(result, recording))
+    report = shown["result"] and shown["result"].get("speakers")
+    place = recordings.index(recording)
+    return render(
+        "job/timeline.html",
+        job=shown,
+        recording=recording,
+        recordings=recordings[max(place - _RECORDINGS, 0) : place + _RECORDINGS],
+        matched=report and next((one for one in report["recordings"] if one["recording"] == recording), None),
+        sheet=Sheet(found, request.args.get("page", 1, int)),
+        separator=" " * (shown["options"].get("unit") != "character"),
+    )
 
 
 @_result_page("/export")
