@@ -220,6 +220,14 @@ def test_a_teams_own_words_never_reach_the_readers_of_a_baseline(team, other, th
     assert (other.refused("GET", path)["status"], other.pages("/v1/comparisons")) == (404, [])
 
 
+def test_the_owner_of_a_dataset_keeps_nothing_derived_from_a_job_that_turns_private_with_it(team, other):
+    name = team.add_dataset(references=REFERENCES, **SHARED)["id"]
+    own = run(team, "ours", 0, options={"replacements": {"grey": "gray"}})
+    team.compare(run(other, "theirs", 1, name, **SHARED), own)
+    team.call("PATCH", calls(team), PRIVATE)
+    assert (derived(team), team.pages("/v1/comparisons")) == ([], [])
+
+
 def test_once_a_dataset_is_private_other_teams_cannot_use_it_or_hold_it(team, other):
     name = team.add_dataset(references=REFERENCES, **SHARED)["id"]
     theirs, as_written = run(other, "theirs", 1, name), run(other, "more", 2, name, options=AS_WRITTEN)

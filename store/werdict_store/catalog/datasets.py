@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import orjson
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from werdict.errors import InputError
 from werdict.model.options import Options
@@ -113,9 +113,13 @@ def lock_or_create(session: Session, caller: Caller, name: str) -> Dataset:
 def unshare_jobs(session: Session, caller: Caller, dataset: Dataset) -> None:
     """Make every team's jobs on a dataset private, since each holds the dataset's text.
 
-    Other teams keep the jobs that they asked for, but none that was derived for them.
+    Other teams keep the jobs that they asked for, but none stays that was derived for them or from theirs.
     """
-    delete_derived(session, Job.dataset_id == dataset.id, Job.team_id != dataset.team_id)
+    original = aliased(Job)
+    theirs = select(original.id).where(original.dataset_id == dataset.id, original.team_id != dataset.team_id)
+    delete_derived(
+        session, Job.dataset_id == dataset.id, (Job.team_id != dataset.team_id) | Job.derived_from.in_(theirs)
+    )
     shared = (Job.audience == EVERYONE) & (Job.dataset_id == dataset.id)
     hidden = session.execute(
         update(Job).where(shared).values(visibility="team").returning(Job.id, Job.team_id, Job.derived_from)
