@@ -52,6 +52,16 @@ def test_only_the_parent_is_killed_and_leaves_no_orphan(service, client):
     job.finish()
 
 
+def test_the_fork_server_is_killed_and_then_a_child(service, client):
+    job = HeldJob(service, client)
+    job.holder.parent().kill()
+    job.holder.kill()
+    job.finish()
+    assert_working(client)
+    # Later tests look for the scoring processes among its descendants.
+    scorer(service).kill()
+
+
 def test_workers_finish_a_job_while_the_api_is_dead(sabotaged_cluster):
     service = sabotaged_cluster.start()
     job = HeldJob(service, service.client(), large=True)
