@@ -26,25 +26,18 @@ def _print_change(before: str, after: str) -> None:
 
     old, new = before.split(), after.split()
     pieces: list[Span] = []
-    for edit in Indel.opcodes(old, new):
-        text = " ".join(
-            new[edit.dest_start : edit.dest_end]
-            if edit.tag == "insert"
-            else old[edit.src_start : edit.src_end]
-        )
-        if edit.tag != "equal":
-            pieces.append(
-                Span(f"{{+{text}+}} ", "green") if edit.tag == "insert" else Span(f"[-{text}-] ", "red")
-            )
-        elif len(text) > 2 * _CONTEXT:
-            head, tail = (
-                text[:_CONTEXT] if pieces else "",
-                text[-_CONTEXT:] if edit.src_end < len(old) else "",
-            )
-            pieces.append(Span(f"{head}…{tail} "))
-        else:
-            pieces.append(Span(f"{text} "))
-    out("  ", *pieces, wrap=True)
+    done_old = done_new = 0
+    for block in Indel.opcodes(old, new).as_matching_blocks():
+        if removed := " ".join(old[done_old : block.a]):
+            pieces.append(Span(f"[-{removed}-]", "red"))
+        if added := " ".join(new[done_new : block.b]):
+            pieces.append(Span(f"{{+{added}+}}", "green"))
+        done_old, done_new = block.a + block.size, block.b + block.size
+        same = " ".join(old[block.a : done_old])
+        if len(same) > 2 * _CONTEXT:
+            same = f"{same[:_CONTEXT] if pieces else ''}…{same[-_CONTEXT:] if done_old < len(old) else ''}"
+        pieces += [Span(same)] if same else []
+    out(" ", *(part for piece in pieces for part in (" ", piece)), wrap=True)
 
 
 @command("calls", "asr/calls@2 --limit 0 --json")
