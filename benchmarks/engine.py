@@ -21,7 +21,7 @@ import werdict
 from benchmarks import corpora
 from benchmarks.peers import scorers
 from benchmarks.timing import best_time
-from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.options import Options
 from werdict.text.normalizer import normalizer_for
 
 
@@ -42,7 +42,7 @@ def outcome_and_memory(work: Callable[[], int]) -> tuple[int, float]:
 
 
 def normalized(texts: list[str]) -> list[str]:
-    words = normalizer_for(DEFAULT_OPTIONS).words
+    words = normalizer_for(Options(normalizer="standard")).words
     return [" ".join(words(text)) for text in texts]
 
 
@@ -63,7 +63,9 @@ def race(title: str, raw: corpora.Pairs, unit: str) -> None:
 
 
 def _score(references: list[str], hypotheses: list[str], unit: str = "word") -> int:
-    return werdict.score(references, hypotheses, unit=unit, verify=False).metrics.errors
+    return werdict.score(
+        references, hypotheses, unit=unit, verify=False, normalizer="standard"
+    ).metrics.errors
 
 
 def short() -> None:

@@ -16,7 +16,9 @@ Scorer = Callable[[list[str], list[str]], int]
 
 
 def _werdict(references: list[str], hypotheses: list[str], unit: str, verify: bool) -> int:
-    return werdict.score(references, hypotheses, unit=unit, verify=verify).metrics.errors
+    return werdict.score(
+        references, hypotheses, unit=unit, verify=verify, normalizer="standard"
+    ).metrics.errors
 
 
 def _jiwer(references: list[str], hypotheses: list[str], unit: str) -> int:

@@ -360,6 +360,7 @@ class Step(TypedDict):
     hypothesis: str | None
     raw_reference: NotRequired[str]
     raw_hypothesis: NotRequired[str]
+    style: NotRequired[Literal["number", "contraction", "abbreviation", "spelling", "script", "spacing"]]
     start: NotRequired[float]
     end: NotRequired[float]
 
@@ -370,6 +371,12 @@ class StripCell(TypedDict):
     substitutions: int
     deletions: int
     insertions: int
+
+
+class Style(TypedDict):
+    differences: int
+    kinds: dict[str, int]
+    standard_error_rate: float | None
 
 
 class Substitution(TypedDict):
@@ -777,6 +784,8 @@ class Result(TypedDict):
     sampling: Sampling
     rating: Rating | None
     inputs: list[Reading]
+    language: NotRequired[str]
+    style: NotRequired[Style]
     metric_signatures: NotRequired[dict[str, str]]
     suspicions: NotRequired[list[str]]
     excess_errors: NotRequired[int]

@@ -10,9 +10,10 @@ from sqlalchemy import bindparam, distinct, func, insert, select
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Corpus
-from werdict.model.options import Options
+from werdict.model.options import Options, as_given
 from werdict.model.provenance import Provenance
 from werdict.scoring.partition import cut
+from werdict.text.language_detection import settle_language
 from werdict_store import disk, fairness
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
 from werdict_store.blocks.transcripts import encode_corpus
@@ -44,10 +45,10 @@ class EncodedJob:
 def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> EncodedJob:
     """Cut and compress, which is too slow to do inside a transaction."""
     spans = cut(corpus, options)
-    setup = Setup(options, provenance, [len(rows) for rows in spans])
+    setup = Setup(settle_language(options, corpus.reference.texts), provenance, [len(rows) for rows in spans])
     listed = {
         name: value
-        for name, value in options.model_dump(mode="json").items()
+        for name, value in as_given(options).model_dump(mode="json").items()
         if len(orjson.dumps(value)) <= _MAX_LISTED_OPTION_BYTES
     }
     large = len(spans) > 1 or len(listed) < len(Options.model_fields)

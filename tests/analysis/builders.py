@@ -31,7 +31,7 @@ def timed(corpus):
 def scored(corpus, cuts=(), shared=False, **options):
     """Parts have a vocabulary each, as on workers, or share one, as in the library."""
     corpus = corpus if isinstance(corpus, Corpus) else corpus_of(corpus)
-    options = Options(**options)
+    options = Options(**{"normalizer": "standard", **options})
     parts = [range(*ends) for ends in pairwise(sorted({0, *cuts, len(corpus)}))]
     if shared:
         return score_corpus(corpus, options, Provenance(""), cuts=parts)

@@ -37,8 +37,9 @@ def everything(result):
     st.sets(st.integers(0, 8)),
     st.booleans(),
     st.sampled_from(["word", "character"]),
+    st.sampled_from([{"normalizer": "standard"}, {"normalizer": "spoken", "language": "en"}]),
 )
-def test_every_view_is_the_same_in_one_part_as_in_many(pairs, cuts, shared, unit):
+def test_every_view_is_the_same_in_one_part_as_in_many(pairs, cuts, shared, unit, rules):
     rows = range(len(pairs))
     corpus = corpus_of(
         pairs,
@@ -46,8 +47,8 @@ def test_every_view_is_the_same_in_one_part_as_in_many(pairs, cuts, shared, unit
         keywords=[["runs"] if row == 1 else None for row in rows],
         metadata={"noise": [row / 3 for row in rows]},
     )
-    many = scored(corpus, cuts & set(rows), shared, unit=unit, **OPTIONS)
-    assert everything(many) == everything(scored(corpus, unit=unit, **OPTIONS))
+    many = scored(corpus, cuts & set(rows), shared, unit=unit, **OPTIONS | rules)
+    assert everything(many) == everything(scored(corpus, unit=unit, **OPTIONS | rules))
 
 
 @pytest.mark.parametrize("shared", [False, True])

@@ -65,8 +65,8 @@ def test_a_job_is_labelled_listed_shared_rescored_and_deleted():
     assert as_json("share", job, "--undo")["visibility"] == "team"
 
     again = as_json("rescore", job, "--no-keep-case")
-    assert again["result"]["metrics"]["errors"] == 26 < shown["result"]["metrics"]["errors"]
-    assert re.search(rf"{again['id']} .* 10.20% WER +old", run("jobs", "--limit", "1").stdout)
+    assert again["result"]["metrics"]["errors"] == 22 < shown["result"]["metrics"]["errors"]
+    assert re.search(rf"{again['id']} .* 8.63% WER +old", run("jobs", "--limit", "1").stdout)
 
     assert "--yes" in refusal("delete", job)
     run("delete", job, again["id"], "--yes")
@@ -106,7 +106,7 @@ def test_the_gate_exits_0_for_a_pass_1_for_a_fail_and_2_without_a_judgement(monk
     )
     assert run("gate", better, "--baseline", worse, "--max-error-rate", "4%").stdout.count("PASS") == 2
     assert "FAIL  The candidate is worse" in run("gate", worse, "--baseline", better, status=1).stdout
-    assert not as_json("gate", worse, "--max-error-rate", "0.1", status=1)["passed"]
+    assert not as_json("gate", worse, "--max-error-rate", "0.08", status=1)["passed"]
     assert "references" in refusal("gate", worse, "--baseline", other)
     assert "12%" in refusal("gate", worse, "--max-error-rate", "12")
     assert "no rule" in refusal("gate", worse)
@@ -138,7 +138,7 @@ def test_a_dataset_gets_a_leaderboard_a_trend_and_a_comparison(team):
         submitted(file, "--dataset", "calls", "--system", file.stem) for file in (HYPOTHESIS, CANDIDATE)
     )
     board = run("leaderboard", "calls").stdout
-    assert re.search(rf"1 +candidate +3.14%.*best +{new}\n2 +hypothesis +10.20%.*worse +{old}", board)
+    assert re.search(rf"1 +candidate +2.35%.*best +{new}\n2 +hypothesis +8.63%.*worse +{old}", board)
     assert new in run("trend", "calls", "--system", "candidate").stdout
     assert run("compare", old, new).stdout.startswith("The candidate is better")
     assert as_json("compare", new, old)["result"]["verdict"] == "worse"
@@ -183,6 +183,7 @@ def test_a_private_dataset_is_never_suggested(team, embedded, monkeypatch):
 def test_a_leaderboard_carries_its_jobs_warnings():
     Path("said.txt").write_text("pay 15 now\n")
     run("datasets", "create", "sums", "said.txt")
+    run("datasets", "rules", "sums", "--normalizer", "standard")
     for system in ("15", "fifteen"):
         Path("heard.txt").write_text(f"pay {system} now\n")
         submitted("heard.txt", "--dataset", "sums", "--system", system)

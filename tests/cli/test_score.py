@@ -26,7 +26,7 @@ def test_published_counts_come_out(data):
 
 
 def test_two_texts_show_their_alignment_and_warn_on_stderr():
-    done = run("score", "the cat sat on it", "a cat [noise] sat on")
+    done = run("score", "the cat sat on it", "a cat [noise] sat on", "--normalizer", "standard")
     assert done.stdout.splitlines()[-3:] == [
         "REF  the cat ******* sat on it",
         "HYP  a   cat [noise] sat on **",
@@ -34,6 +34,12 @@ def test_two_texts_show_their_alignment_and_warn_on_stderr():
     ]
     assert "Set --drop-tags" in done.stderr
     assert "Warning" not in done.stdout
+
+
+def test_a_forgiven_difference_is_shown_as_it_was_written():
+    lines = run("score", "in 2020 we met", "in twenty twenty we met").stdout.splitlines()
+    assert lines[-3:] == ["REF  in 2020          we met", "HYP  in twenty twenty we met", "        ~"]
+    assert "Style         1 difference forgiven (1 number); 50.00% under standard" in lines
 
 
 @pytest.mark.parametrize(
@@ -140,7 +146,9 @@ def test_every_option_and_setting_has_a_flag(command):
 )
 def test_a_list_comes_from_a_file_commas_or_json(flags):
     write(words_txt="\ufeff[noise]\r\n\r\nbig cat\r\n", words_json='[\n "[noise]", "big cat"]')
-    result = as_json("score", "[noise] big cat", "[noise] big hat", "--keywords", *flags)
+    result = as_json(
+        "score", "[noise] big cat", "[noise] big hat", "--normalizer", "standard", "--keywords", *flags
+    )
     assert result["metrics"]["keyword_recall"] == 0.5
 
 
@@ -164,7 +172,7 @@ def test_mappings_and_repeated_choices_reach_the_engine():
         (["--keywords", "keywords.txt"], "no file 'keywords.txt'"),
         (["--replacements", "{a"], "JSON"),
         (["--extra-metrics", "cer,rouge"], "'rouge' is not one of"),
-        (["--keep-case", "--normalizer", "english"], "Error: --keep-case needs the normalizer"),
+        (["--keep-case", "--normalizer", "lower"], "Error: --keep-case needs the normalizer"),
         (["--encoding", "klingon"], "--encoding: "),
         (["--by", "accent"], "No utterance has a value for 'accent'"),
         (["--keep-cas"], "--keep-case"),

@@ -12,7 +12,7 @@ from werdict.scoring import score_corpus
 def score_marked(references, hypotheses, **options):
     sides = ([side] if isinstance(side, str) else side for side in (references, hypotheses))
     corpus = Corpus(*(Transcripts(texts, markup=True) for texts in sides))
-    return score_corpus(corpus, Options(**options), Provenance(""))
+    return score_corpus(corpus, Options(**{"normalizer": "standard", **options}), Provenance(""))
 
 
 def steps(result):

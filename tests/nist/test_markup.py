@@ -57,7 +57,9 @@ def test_characters_have_the_spaces_of_the_reading_that_is_chosen():
     result = score_marked([*map(written, references)], [*map(written, hypotheses)], unit="character")
     for utterance, reference, hypothesis in zip(result.utterances, references, hypotheses, strict=True):
         pairs = [[*map(" ".join, pair)] for pair in product(readings(reference), readings(hypothesis))]
-        counts = werdict.score(*map(list, zip(*pairs, strict=True)), unit="character").counts
+        counts = werdict.score(
+            *map(list, zip(*pairs, strict=True)), unit="character", normalizer="standard"
+        ).counts
         assert utterance.metrics.errors == counts[:, 1:].sum(axis=1).min(), utterance.reference
 
 
@@ -67,7 +69,7 @@ def test_a_long_pair_is_aligned_as_the_plain_aligner_aligns_it(alignment):
     said = random.choices("abcdefg", k=3000)
     heard = [word if random.random() < 0.8 else random.choice("ab") for word in said if random.random() < 0.9]
     heard[500:900] = []
-    plain = werdict.score(" ".join(said), " ".join(heard), alignment=alignment)
+    plain = werdict.score(" ".join(said), " ".join(heard), alignment=alignment, normalizer="standard")
     doubled = [
         " ".join(f"{{ {word} / {word} }}" if random.random() < 0.1 else word for word in side)
         for side in (said, heard)

@@ -93,14 +93,14 @@ def test_an_install_migrates_serves_scores_and_renders(source, request, reposito
         wait_until(lambda: "listening" in server.output() or not server.running, "it serves", PATIENCE)
         assert server.running, server.output()
         job = run("werdict", "submit", *files, "--quiet", **place).strip()
-        assert "26 errors in 255 words, verified" in run("werdict", "show", job, **place)
-        assert "26 errors in 255 words, verified" in run("werdict", "score", *files, **place)
+        assert "22 errors in 255 words, verified" in run("werdict", "show", job, **place)
+        assert "22 errors in 255 words, verified" in run("werdict", "score", *files, **place)
         key = (tmp_path / ".local/share/werdict/admin.key").read_text().strip()
         with httpx2.Client(
             base_url=f"http://127.0.0.1:{port}", follow_redirects=True, trust_env=False
         ) as browser:
             sign_in(browser, key)
-            for path, text in ((f"/jobs/{job}", "10.20%"), ("/docs", "swagger")):
+            for path, text in ((f"/jobs/{job}", "8.63%"), ("/docs", "swagger")):
                 page = browser.get(path).raise_for_status().text
                 assert text in page
                 assets = re.findall(r'(?:href|src)="(/[^"]+\.(?:css|js)\b[^"]*)"', page)

@@ -21,7 +21,8 @@ def test_real_systems_get_the_known_verdicts(team, data):
     def score(system):
         names = {"reference": "ref.txt", "hypothesis": f"{system}.txt", "speakers": "utt2spk"}
         return team.score_files(
-            **{role: file((data / "short" / name).read_bytes()) for role, name in names.items()}
+            **{role: file((data / "short" / name).read_bytes()) for role, name in names.items()},
+            options='{"normalizer": "standard"}',
         )
 
     assert team.compare(score("rnnt"), score("rnnt_nnlm"))["result"]["verdict"] == "better"

@@ -12,7 +12,7 @@ from werdict.scoring.pipeline import score_part
 
 def scored(references, hypotheses, *, options=None, part_cost=10**6, missing=None, **columns):
     """As the service scores: each part has a vocabulary of its own."""
-    options = options or Options()
+    options = options or Options(normalizer="standard")
     corpus = Corpus(Transcripts(list(references), **columns), Transcripts(list(hypotheses)), missing)
     parts = [score_part(corpus.take(rows), options) for rows in cut(corpus, options, part_cost)]
     return Result(options, parts, Provenance(fingerprint(corpus.reference)))

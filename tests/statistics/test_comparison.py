@@ -187,7 +187,10 @@ def test_different_references_are_refused():
 )
 def test_different_signatures_are_refused_with_the_rescore(options, remedy):
     with pytest.raises(InputError) as refusal:
-        compare(scored(["a b"], ["a"]), scored(["a b"], ["a"], options=Options(**options)))
+        compare(
+            scored(["a b"], ["a"]),
+            scored(["a b"], ["a"], options=Options(**{"normalizer": "standard", **options})),
+        )
     assert refusal.value.code == "different_signatures"
     assert all(name in refusal.value.detail for name in options)
     assert refusal.value.remedy.endswith(remedy)

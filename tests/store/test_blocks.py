@@ -6,7 +6,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from werdict.model.alignments import Alignments, Tokens
+from werdict.model.alignments import Alignments, Differences, Tokens
 from werdict.model.corpus import Corpus, Segment, Transcripts
 from werdict_store.blocks.container import FORMAT_VERSION, pack, unpack
 from werdict_store.blocks.scores import decode_alignments, encode_alignments
@@ -76,11 +76,14 @@ def test_every_field_of_alignments_comes_back(token, chosen):
         np.array([0, 0, 300]),
         counts,
         chosen,
+        differences=Differences(
+            np.array([[0, 1, 2]], np.int32), np.array(["a b"], object), np.array([0, 0, 1])
+        ),
     )
     decoded = decode_alignments(encode_alignments(alignments), counts)
     # The repr of an array names its type too.
     assert repr(decoded) == repr(alignments)
-    assert len(fields(Alignments)) == 7, "Store the new field, and try it here."
+    assert len(fields(Alignments)) == 9, "Store the new field, and try it here."
 
 
 def test_a_block_from_a_later_release_is_refused():

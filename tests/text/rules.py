@@ -3,5 +3,5 @@ from werdict.text.normalizer import normalizer_for
 
 
 def words(text, **options):
-    """The normalized words, with one space between them."""
-    return " ".join(normalizer_for(Options(**options)).words(text))
+    """The words under `standard` unless another normalizer is named, with one space between them."""
+    return " ".join(normalizer_for(Options(**{"normalizer": "standard", **options})).words(text))

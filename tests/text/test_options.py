@@ -14,7 +14,8 @@ from werdict.results.signature import signature
     ("values", "option"),
     [
         ({"normalizer": "lower", "keep_case": True}, "keep_case"),
-        ({"normalizer": "english", "keep_case": True}, "keep_case"),
+        ({"normalizer": "standard", "keep_fillers": True}, "keep_fillers"),
+        ({"drop_fillers": True, "keep_fillers": True}, "keep_fillers"),
         ({"normalizer": "whisper-english", "keep_punctuation": True}, "keep_punctuation"),
         ({"normalizer": "english", "language": "de"}, "normalizer"),
         ({"unit": "character", "delete_hyphens": True}, "delete_hyphens"),
@@ -65,8 +66,9 @@ def test_every_option_that_can_change_counts_changes_the_signature():
         "replacements": {"a": "b"},
         "glm": ";;\nA => B / [ ] __ [ ]\n",
     }
-    reports_only = {"extra_metrics", "keywords", "vocabulary", "concepts", "domain"}
+    reports_only = {"extra_metrics", "keywords", "vocabulary", "concepts", "domain", "collar"}
     assert set(changes) == set(Options.model_fields) - reports_only
+    assert signature(Options(keep_fillers=changes.pop("keep_fillers"))) != signature(Options())
     signatures = {signature(Options(**base | {name: value})) for name, value in changes.items()}
     assert len(signatures | {signature(Options(**base))}) == len(changes) + 1
 

@@ -101,4 +101,9 @@ def test_kept_case_and_punctuation():
     ],
 )
 def test_a_space_counts_except_beside_a_script_without_spaces(text, options, length):
-    assert werdict.score(text, "", unit="character", **options).metrics.reference_length == length
+    assert (
+        werdict.score(
+            text, "", unit="character", **{"normalizer": "standard", **options}
+        ).metrics.reference_length
+        == length
+    )

@@ -119,7 +119,7 @@ def test_the_empty_token_is_no_word_or_character_of_any_text(values):
 
 
 def test_raw_spellings():
-    options = Options(drop_fillers=True, replacements={"colour": "color"})
+    options = Options(normalizer="standard", drop_fillers=True, replacements={"colour": "color"})
     text = "Um, Anglo-Saxon U.S. [door slams] Colour 你好。"
     words = normalizer_for(options).words(text)
     assert list(zip(words, Speller(options).spellings(text, words), strict=True)) == [
@@ -132,7 +132,7 @@ def test_raw_spellings():
         ("好", "好"),
     ]
     assert Speller(options).spellings(text, words[1:]) is None
-    assert Speller(Options(normalizer="english")).spellings("eighty four", ["84"]) is None
+    assert Speller(Options(normalizer="whisper-english")).spellings("eighty four", ["84"]) is None
 
 
 def test_spellings_stay_right_when_the_speller_forgets(monkeypatch):

@@ -38,7 +38,7 @@ _job_options = stacked(
 
 @command(
     "ref.txt hyp.txt --system model-7 --tag nightly",
-    "hyp.txt --dataset calls --normalizer english --quiet",
+    "hyp.txt --dataset calls --language en --quiet",
     "references/ hypotheses/ --no-wait",
     late={"Scoring": scoring_flags, "Reading": reading_flags},
 )
@@ -62,7 +62,7 @@ def submit(
 
 
 @command(
-    "JOB --normalizer english",
+    "JOB --normalizer standard",
     "JOB --dataset calls@3",
     late={
         "Scoring": partial(scoring_flags, negatable=True),

@@ -38,7 +38,7 @@ def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | No
         if place:
             out()
         cells = [_cells(width, step) for width, step in columns]
-        labels = _LABELS if any(step["op"] != "hit" for _, step in columns) else _LABELS[:2]
+        labels = _LABELS if any(_mark(step) for _, step in columns) else _LABELS[:2]
         for row, label in enumerate(labels):
             out(Span(label, dim=True), *_pieces(columns, [each[row] for each in cells], gap))
 
@@ -46,7 +46,7 @@ def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | No
 def _cells(width: int, step: "StepDict") -> list[str]:
     # The letter tells the kind of error where there is no colour.
     mark = _mark(step)
-    return [*(word or ("*" * width if mark else "") for word in _words(step)), mark]
+    return [*(word or ("*" * width if step["op"] != "hit" else "") for word in _words(step)), mark]
 
 
 def _pieces(columns: list[_Column], cells: list[str], gap: int) -> Iterator[Piece]:
@@ -63,11 +63,15 @@ def _pieces(columns: list[_Column], cells: list[str], gap: int) -> Iterator[Piec
 
 
 def _mark(step: "StepDict") -> str:
-    return "" if step["op"] == "hit" else step["op"][0].upper()
+    return "~" * ("style" in step) if step["op"] == "hit" else step["op"][0].upper()
 
 
 def _words(step: "StepDict") -> list[str]:
     words = [step["reference"] or "", step["hypothesis"] or ""]
+    if "style" in step:
+        # What the system wrote stands under the first word that it was restyled as.
+        words[1] = step.get("raw_hypothesis", "" if step["op"] == "hit" else words[1])
+        return words
     return words if step["op"] == "hit" else [word.replace(" ", "␣") for word in words]
 
 

@@ -40,6 +40,7 @@ def show_summary(result: "ResultDict", unit: str) -> None:
     print_fields(
         [
             ("Errors", ", ".join(kinds)),
+            ("Style", _style(result)),
             ("95% interval", _interval(result)),
             ("Utterances", ", ".join(utterances)),
             ("Other rates", _listed(metrics, _USUAL) if metrics["error_rate"] is not None else None),
@@ -58,6 +59,17 @@ def show_summary(result: "ResultDict", unit: str) -> None:
     )
     if "speakers" in result:
         _show_speakers(result["speakers"])
+
+
+def _style(result: "ResultDict") -> str | None:
+    style = result.get("style")
+    if not style or not (
+        style["differences"] or style["standard_error_rate"] != result["metrics"]["error_rate"]
+    ):
+        return None
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in style["kinds"].items())
+    forgiven = f"{counted(style['differences'], 'difference')} forgiven ({kinds}); " if kinds else ""
+    return f"{forgiven}{percent(style['standard_error_rate'])} under standard"
 
 
 def _interval(result: "ResultDict") -> str | None:

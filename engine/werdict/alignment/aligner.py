@@ -1,25 +1,48 @@
 """Texts to verified alignments. Only the pairs that hold markup go by way of lattices."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from werdict.alignment.plain import Scored, align
+from werdict.alignment.restyling import Restyler, realigned
 from werdict.alignment.token_limits import check_token_limit
 from werdict.alignment.verification import minimal_distances, verify, verify_sclite
-from werdict.model.alignments import Tokens
+from werdict.model.alignments import DELETION, Tokens
 from werdict.model.corpus import Transcripts
 from werdict.model.counts import errors_of
 from werdict.model.limits import Limits
 from werdict.model.options import Options
-from werdict.model.ragged import RowNamer, among, join_alignments, offsets_after, take_alignments, take_tokens
+from werdict.model.ragged import (
+    Indexes,
+    RowNamer,
+    among,
+    join_alignments,
+    offsets_after,
+    take_alignments,
+    take_differences,
+    take_tokens,
+)
 from werdict.text.tokenizer import Tokenizer
 
 
 def _reads_markup(options: Options) -> bool:
     asked = options.optional_words or options.fragments or options.glm is not None
     return asked or options.imitates_sclite
+
+
+def _in_order(first: Scored, second: Scored, order: Indexes) -> Scored:
+    """Return these rows of two batches laid end to end."""
+    alignments = take_alignments(join_alignments([first.alignments, second.alignments]), order)
+    if first.minimum is None or second.minimum is None:
+        return Scored(alignments)
+    return Scored(alignments, np.concatenate([first.minimum, second.minimum])[order])
+
+
+def _only(tokens: Tokens, kept: NDArray[np.bool_]) -> Tokens:
+    return Tokens(tokens.ids[kept], offsets_after(kept, tokens.offsets))
 
 
 class Aligner(NamedTuple):
@@ -39,6 +62,70 @@ class Aligner(NamedTuple):
         return read_streams(texts, side, source, self.options, self.tokenizer, name_row)
 
     def align(self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer) -> Scored:
+        """Align words, after restyling the hypothesis if the options ask for that."""
+        options = self.options
+        if not options.restyles:
+            return self.align_as_written(reference, hypothesis, name_row)
+        is_marked = (self.alternations or _reads_markup(options)) and self._marked_rows(
+            reference, hypothesis
+        ).any()
+        if is_marked or options.unit != "word" or options.alignment != "minimal":
+            return self._align_restyled(reference, hypothesis, bool(is_marked), name_row)
+        check_token_limit("reference", reference.offsets, self.limits, name_row)
+        check_token_limit("hypothesis", hypothesis.offsets, self.limits, name_row)
+        alignments = align(self.tokenizer.word_vocabulary, reference, hypothesis)
+        restyler = Restyler(options, self.tokenizer)
+        if changes := restyler.changes(alignments):
+            alignments = realigned(alignments, *restyler.apply(changes, hypothesis, by_character=False))
+        if self.verify:
+            verify(alignments, name_row)
+        return Scored(alignments)
+
+    def _align_restyled(
+        self, reference: Tokens, hypothesis: Tokens, is_marked: bool, name_row: RowNamer
+    ) -> Scored:
+        """Restyle by words and minimal costs, and keep the rows that gain by the job's own unit and costs."""
+        options, vocabulary = self.options, self.tokenizer.word_vocabulary
+        as_written = self.align_as_written(reference, hypothesis, name_row)
+        restyler, by_character, path = (
+            Restyler(options, self.tokenizer),
+            options.unit == "character",
+            reference,
+        )
+        if is_marked:
+            by_word = self._replace(options=options.model_copy(update={"unit": "word"}), verify=False)
+            chosen = (
+                by_word.align_as_written(reference, hypothesis, name_row) if by_character else as_written
+            )[0]
+            empty = vocabulary.index("") if "" in vocabulary else -1
+            path, hypothesis = (
+                _only(side, side.ids != empty) for side in (chosen.reference, chosen.hypothesis)
+            )
+        aligned = align(vocabulary, path, hypothesis)
+        changes = restyler.changes(aligned)
+        if changes and by_character:
+            changes = restyler.nearer_by_character(changes, aligned)
+        if is_marked:
+            # The choice that was said in another style need not be the one that is closest as written.
+            others = restyler.changes(align(vocabulary, _only(reference, reference.ids >= 0), hypothesis))
+            others = others and others.matches_among(np.flatnonzero(aligned.ops[aligned.ops != DELETION]))
+            changes = changes.merged(others) if changes and others else changes or others
+        if not changes or not len(changes.table):
+            return as_written
+        words, differences = restyler.apply(changes, hypothesis, by_character)
+        rows = np.flatnonzero(np.diff(differences.offsets))
+        restyled = self.align_as_written(
+            take_tokens(reference, rows), take_tokens(words, rows), among(rows, name_row)
+        )
+        gains = np.flatnonzero(
+            errors_of(restyled.alignments.counts) < errors_of(as_written.alignments.counts)[rows]
+        )
+        order = np.arange(len(as_written.alignments))
+        order[rows[gains]] = len(order) + gains
+        marked_up = replace(restyled.alignments, differences=take_differences(differences, rows))
+        return _in_order(as_written, Scored(marked_up, restyled.minimum), order)
+
+    def align_as_written(self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer) -> Scored:
         if not (self.alternations or _reads_markup(self.options)):
             return self._align_plain(reference, hypothesis, name_row)
         marked = self._marked_rows(reference, hypothesis)
@@ -51,11 +138,7 @@ class Aligner(NamedTuple):
             method(take_tokens(reference, rows), take_tokens(hypothesis, rows), among(rows, name_row))
             for method, rows in groups.items()
         )
-        order = np.argsort(np.concatenate([*groups.values()]))
-        alignments = take_alignments(join_alignments([plain.alignments, lattices.alignments]), order)
-        if plain.minimum is None or lattices.minimum is None:
-            return Scored(alignments)
-        return Scored(alignments, np.concatenate([plain.minimum, lattices.minimum])[order])
+        return _in_order(plain, lattices, np.argsort(np.concatenate([*groups.values()])))
 
     def _marked_rows(self, *sides: Tokens) -> NDArray[np.bool_]:
         items = [side.ids < 0 for side in sides]

@@ -18,6 +18,8 @@ class OptionKeywords(TypedDict, total=False):
     keep_punctuation: bool
     drop_tags: bool
     drop_fillers: bool
+    keep_fillers: bool
+    merge_compounds: bool
     segmenter: Literal["characters", "dictionary", "spaces"]
     replacements: Mapping[str, str]
     alignment: Literal["minimal", "sclite"]

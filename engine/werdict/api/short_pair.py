@@ -1,28 +1,56 @@
 """One short pair under the default options, where setting up a batch would take most of the time."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from werdict.kernels.alignment import align_short_pair
+from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, CUE, HOST, VARIANT
 from werdict.kernels.table import Ops
 from werdict.model.alignments import Alignments, Counts, Tokens
 from werdict.model.corpus import Corpus, Labels, Transcripts, is_valid_text
 from werdict.model.counts import Metrics, Ratio
-from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.options import DEFAULT_OPTIONS, Options, with_language
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.model.tally import Tally
 from werdict.results.result import Result
 from werdict.results.saved import pickled_part
 from werdict.scoring.pipeline import ScoredPart, score_part
-from werdict.text.normalizer import normalizer_for
+from werdict.text.language_detection import detect_language
+from werdict.text.normalizer import Normalizer, normalizer_for
+from werdict.text.spoken.readers import reader_of
 
 # Both sides together, so that an id fits in a byte.
 _MOST_WORDS = 256
 _MOST_CHARACTERS = 2000
-_normalize = normalizer_for(DEFAULT_OPTIONS).normalize
+_APOSTROPHE = "'"
+
+
+@cache
+def _rules(language: str) -> tuple[Options, Normalizer]:
+    options = with_language(DEFAULT_OPTIONS, language)
+    return options, normalizer_for(options)
+
+
+def _may_restyle(options: Options, ref: list[str], hyp: list[str]) -> bool:
+    """Whether the usual way could find a window to restyle. It may err only toward yes."""
+    traits_of = reader_of(options).traits
+    for words, others in ((ref, hyp), (hyp, ref)):
+        previous, before, starts = "", 0, f" {' '.join(others)}".replace("'", "")
+        for word in words:
+            traits = traits_of(word)
+            if (
+                traits & (AMOUNT | VARIANT)
+                or (before & HOST and traits & CLITIC)
+                or (before & ASKS and traits & CUE)
+            ):
+                return True
+            if previous and f" {previous.replace(_APOSTROPHE, '')}{word[0]}" in starts:
+                return True
+            previous, before = word, traits
+    return False
 
 
 class _ShortPair:
@@ -79,15 +107,18 @@ class _ShortPair:
 
 
 def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | None:
-    """Score a pair, or return None to leave a long pair, bad text or a failed check to the usual way."""
+    """Score a pair, or return None to leave a long or restyled pair, or any fault, to the usual way."""
     text = f"{reference}\0{hypothesis}"
     if len(text) > _MOST_CHARACTERS or not is_valid_text(reference + hypothesis):
         return None
-    ref, _, hyp = _normalize(text).partition("\0")
-    words = ref.split()
-    split = len(words)
-    words += hyp.split()
+    options, normalizer = _rules(detect_language([reference]) or "en")
+    ref, hyp = map(str.split, normalizer.normalize(text).split("\0"))
+    for rule in normalizer.context_rules:
+        ref, hyp = rule.apply(ref), rule.apply(hyp)
+    words, split = ref + hyp, len(ref)
     if len(words) > _MOST_WORDS or "WERDICT_MAX_TOKENS" in os.environ:
+        return None
+    if ref != hyp and _may_restyle(options, ref, hyp):
         return None
     ids = bytes(map(words.index, words))
     ops, hits, substitutions, deletions, insertions = align_short_pair(ids, split)
@@ -95,6 +126,6 @@ def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | 
     if verify and errors != Levenshtein.distance(ids[:split], ids[split:]):
         return None
     part = _ShortPair((reference, hypothesis), words, split, ops, verify)
-    result = Result(DEFAULT_OPTIONS, (part,), part.provenance)
+    result = Result(options, (part,), part.provenance)
     result.metrics = Metrics(hits, substitutions, deletions, insertions, 1, int(errors > 0))
     return result

@@ -1,7 +1,7 @@
 """The alignments of a batch of utterances, as arrays."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 HIT, SUBSTITUTION, DELETION, INSERTION = range(4)
 Operation = Literal["hit", "substitution", "deletion", "insertion"]
 OPERATIONS: tuple[Operation, ...] = ("hit", "substitution", "deletion", "insertion")
+# How two ways of writing the same speech differ. Places in this tuple are stored: only append.
+StyleKind = Literal["number", "contraction", "abbreviation", "spelling", "script", "spacing"]
+STYLE_KINDS: tuple[StyleKind, ...] = get_args(StyleKind)
 
 Ids = NDArray[np.int32]
 Offsets = NDArray[np.int64]
@@ -34,6 +37,18 @@ class Step(NamedTuple):
     hypothesis: str | None
     raw_reference: str | None = None
     raw_hypothesis: str | None = None
+    # Where the hypothesis was restyled: the kind of difference. Its first step has all that was written.
+    style: StyleKind | None = None
+
+
+class Differences(NamedTuple):
+    """The stretches of a batch's hypotheses that were restyled. Row `i` has those from `offsets[i]` on."""
+
+    # The start and end of each among its row's tokens, not counting empty ones, and its place in STYLE_KINDS.
+    table: Ids
+    # The normalized words that the system wrote there, as one string each.
+    written: NDArray[np.object_]
+    offsets: Offsets
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,8 @@ class Alignments:
     # Where speakers overlap, the reference's tokens are in the order that suits the hypothesis.
     # This is then the place that each has in its utterance's text. See `model.listed_order`.
     reference_order: Ids | None = None
+    # Where `hypothesis` is not as it was written.
+    differences: Differences | None = None
 
     def __len__(self) -> int:
         return len(self.counts)

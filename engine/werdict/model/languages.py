@@ -11,12 +11,16 @@ class Language(NamedTuple):
     aliases: str = ""
     # The names of its rules in `werdict.text.characters.LETTER_RULES`.
     letter_rules: tuple[str, ...] = ()
+    # The names of those that only `spoken` applies, in `werdict.text.letters.SPOKEN_LETTER_RULES`.
+    spoken_letter_rules: tuple[str, ...] = ()
     decimal_comma: bool = False
     # The regions that write a decimal point although the language mostly writes a comma.
     decimal_point_regions: str = ""
     # Whether every noun has a capital, so that capitals do not mark names.
     capitalizes_nouns: bool = False
     fillers: str = ""
+    # Words that a filler is part of, or that it is when it is a whole utterance.
+    filler_words: str = ""
     negations: str = ""
     # The extra whose dictionary finds its words.
     segmenter: str | None = None
@@ -26,14 +30,23 @@ class Language(NamedTuple):
     usual_range: tuple[int, int] | None = None
 
 
-_HUMS = "hm hmm hmmm mmm mhm"
+_HUMS = "hm hmm hmmm mmm"
 # Languages of which only the decimal comma is known.
-_DECIMAL_COMMA = """af ba be bg br bs ca cs da el eo et eu fi fo fy gl hr hu hy is ka kl ky ln lt lv mk no oc
-    ro se sk sl sq sr su sv tg tk tt uz wo"""
+_DECIMAL_COMMA = """af ba be bg br bs ca cs da el eo et eu fi fo fy gl hr hy is ka kl ky ln lt lv mk no oc
+    se sk sl sq sr su tg tk tt uz wo"""
+# Languages that need no rule here. Detection names only a language that has a row.
+_PLAIN = "am bn cy ga gu kn ml mn mr ms mt ne pa ps si so sw ta te tl yo zu"
 
 LANGUAGES: dict[str, Language] = {
+    **dict.fromkeys(_PLAIN.split(), Language()),
     **dict.fromkeys(_DECIMAL_COMMA.split(), Language(decimal_comma=True)),
-    "ar": Language("Arabic", "ara arb arz ary apc acm afb aeb", ("arabic",), usual_range=(15, 35)),
+    "ar": Language(
+        "Arabic",
+        "ara arb arz ary ars apc acm afb aeb ajp arq",
+        ("arabic",),
+        ("arabic",),
+        usual_range=(15, 35),
+    ),
     "az": Language("Azerbaijani", "aze azj", ("dotless_i",), decimal_comma=True),
     "de": Language(
         "German",
@@ -48,7 +61,7 @@ LANGUAGES: dict[str, Language] = {
     "en": Language(
         "English",
         "eng",
-        fillers=f"uh uhh uhm um umm er erm ah mm {_HUMS}",
+        fillers=f"uh uhh uhm um umm er erm ah eh mm {_HUMS}",
         negations="no not never none nobody nothing nowhere neither nor cannot without",
         usual_range=(5, 20),
     ),
@@ -61,6 +74,7 @@ LANGUAGES: dict[str, Language] = {
         negations="no nunca jamás nada nadie ni ningún ninguna ninguno sin tampoco",
         usual_range=(8, 25),
     ),
+    "fa": Language("Persian", "fas per pes", spoken_letter_rules=("persian",)),
     "fr": Language(
         "French",
         "fra fre",
@@ -69,7 +83,9 @@ LANGUAGES: dict[str, Language] = {
         negations="non ne pas jamais rien aucun aucune ni sans",
     ),
     "gsw": Language("Swiss German", capitalizes_nouns=True),
-    "hi": Language("Hindi"),
+    "he": Language("Hebrew", "heb iw"),
+    "hi": Language("Hindi", "hin bh", spoken_letter_rules=("devanagari",)),
+    "hu": Language("Hungarian", "hun", decimal_comma=True),
     "id": Language("Indonesian", "ind in", decimal_comma=True),
     "it": Language(
         "Italian",
@@ -81,7 +97,7 @@ LANGUAGES: dict[str, Language] = {
     "ja": Language("Japanese", "jpn", segmenter="japanese"),
     "kk": Language("Kazakh", "kaz", decimal_comma=True),
     "km": Language("Khmer", "khm", segmenter="thai"),
-    "ko": Language("Korean"),
+    "ko": Language("Korean", "kor"),
     "ku": Language("Kurdish", "kur kmr", decimal_comma=True),
     "lb": Language("Luxembourgish", decimal_comma=True, capitalizes_nouns=True),
     "lo": Language("Lao", "lao", segmenter="thai"),
@@ -103,21 +119,26 @@ LANGUAGES: dict[str, Language] = {
         fillers=f"ahn éh hã hum {_HUMS}",
         negations="não nunca jamais nada ninguém nem nenhum nenhuma sem",
     ),
+    "ro": Language("Romanian", "ron rum", spoken_letter_rules=("romanian",), decimal_comma=True),
     "ru": Language(
         "Russian",
         "rus",
+        spoken_letter_rules=("yo",),
         decimal_comma=True,
         fillers="ээ эээ эм хм ммм",
         negations="нет не ни никогда ничего никто нигде нельзя без",
     ),
+    "sv": Language("Swedish", "swe", decimal_comma=True),
     "th": Language("Thai", "tha", segmenter="thai"),
     "tr": Language("Turkish", "tur", ("dotless_i",), decimal_comma=True),
     "uk": Language("Ukrainian", "ukr", decimal_comma=True),
-    "vi": Language("Vietnamese", "vie", decimal_comma=True),
+    "ur": Language("Urdu", "urd", spoken_letter_rules=("persian",)),
+    "vi": Language("Vietnamese", "vie", spoken_letter_rules=("vietnamese",), decimal_comma=True),
     "zh": Language(
         "Chinese",
         "zho chi cmn",
         fillers="呃 嗯",
+        filler_words="呃逆 嗯 嗯哼",
         negations="不 没 沒 没有 沒有 不是 无 無 未",
         segmenter="chinese",
         usual_range=(12, 30),

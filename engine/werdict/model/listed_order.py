@@ -40,4 +40,5 @@ def in_listed_order(alignments: Alignments) -> Alignments:
         hypothesis=Tokens(hypothesis[steps][ops != DELETION], alignments.hypothesis.offsets),
         ops=ops,
         reference_order=None,
+        differences=None,
     )

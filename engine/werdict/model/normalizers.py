@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-NormalizerName = Literal["standard", "english", "whisper-english", "sclite", "lower", "none"]
+NormalizerName = Literal["spoken", "standard", "english", "whisper-english", "sclite", "lower", "none"]
 
 
 class NormalizerSpec(NamedTuple):
@@ -24,13 +24,28 @@ class NormalizerSpec(NamedTuple):
     takes_dictionary: bool = False
     # Whether digits match number words.
     reads_numbers: bool = False
+    # Whether it drops tags and fillers, and rewrites the hypothesis in the reference's style.
+    restyles: bool = False
     # Whether markup, hyphens and ids are read as sclite reads them.
     follows_sclite: bool = False
     # Whether its rules can only be applied together, so that a fragment passes through all of them.
     indivisible: bool = False
 
 
+_SPOKEN = NormalizerSpec(
+    "Spoken",
+    "scores what was said, not how it was written",
+    "spoken.rules:build",
+    switches=("keep_case", "keep_punctuation", "keep_fillers"),
+    cost=2,
+    removes_punctuation=True,
+    splits_scripts=True,
+    takes_dictionary=True,
+    reads_numbers=True,
+    restyles=True,
+)
 NORMALIZERS: dict[NormalizerName, NormalizerSpec] = {
+    "spoken": _SPOKEN,
     "standard": NormalizerSpec(
         "Standard",
         "ignores case and punctuation",
@@ -40,15 +55,8 @@ NORMALIZERS: dict[NormalizerName, NormalizerSpec] = {
         splits_scripts=True,
         takes_dictionary=True,
     ),
-    "english": NormalizerSpec(
-        "English",
-        "also ignores how English numbers, contractions and spellings are written",
-        "english:build",
-        cost=6,
-        language="en",
-        removes_punctuation=True,
-        splits_scripts=True,
-        reads_numbers=True,
+    "english": _SPOKEN._replace(
+        title="English", description="is spoken with the language fixed", language="en"
     ),
     "whisper-english": NormalizerSpec(
         "Whisper's English",

@@ -57,9 +57,11 @@ class Options(BaseModel):
         __init__.__pydantic_base_init__ = True
 
     unit: Unit = Field("word", description="What is counted: words or characters.")
-    language: LanguageTag | None = Field(None, description="A BCP 47 tag, such as en or pt-BR.")
+    language: LanguageTag | None = Field(
+        None, description="A BCP 47 tag, such as en or pt-BR. Detected if absent."
+    )
     normalizer: NormalizerName = Field(
-        "standard",
+        "spoken",
         description="The text rules. "
         + " ".join(f"{name} {spec.description}." for name, spec in NORMALIZERS.items()),
     )
@@ -67,6 +69,10 @@ class Options(BaseModel):
     keep_punctuation: StrictBool = Field(False, description="Leave punctuation on its word.")
     drop_tags: StrictBool = Field(False, description="Remove tags such as <unk> and [noise].")
     drop_fillers: StrictBool = Field(False, description="Remove hesitations such as uh and um.")
+    keep_fillers: StrictBool = Field(False, description="Under spoken, count hesitations, for verbatim work.")
+    merge_compounds: StrictBool = Field(
+        False, description="Forgive words that are joined or split, as spoken always does."
+    )
     segmenter: Literal["characters", "dictionary", "spaces"] = Field(
         "characters", description="How scripts without spaces become words."
     )
@@ -127,6 +133,16 @@ class Options(BaseModel):
         return self.unit == "character" or any(metric.needs_characters for metric in asked)
 
     @property
+    def needs_language(self) -> bool:
+        """Whether the rules must be told a language, so that one is detected if none is given."""
+        return self.traits.restyles or self.drop_fillers or self.merge_compounds
+
+    @property
+    def restyles(self) -> bool:
+        """Whether the hypothesis may be rewritten in the reference's style."""
+        return self.traits.restyles or self.merge_compounds
+
+    @property
     def imitates_sclite(self) -> bool:
         """Whether both the text rules and the costs are sclite's, so that its quirks are followed too."""
         return self.traits.follows_sclite and self.alignment == "sclite"
@@ -144,6 +160,24 @@ class Options(BaseModel):
         for option, message in _conflicts(self):
             raise PydanticCustomError("conflicting_options", message, {"option": option})
         return self
+
+
+class DetectedOptions(Options):
+    """A job's options, with the language that was detected for it."""
+
+
+def with_language(options: Options, language: str) -> Options:
+    """Return the options with a language that was detected, and not given."""
+    values: dict[str, Any] = {**options.__dict__, "language": language}
+    return DetectedOptions.model_construct(options.model_fields_set | {"language"}, **values)
+
+
+def as_given(options: Options) -> Options:
+    """Return the options without a language that was only detected."""
+    if not isinstance(options, DetectedOptions):
+        return options
+    values: dict[str, Any] = {**options.__dict__, "language": None}
+    return Options.model_construct(options.model_fields_set - {"language"}, **values)
 
 
 def _holds_nul(value: object) -> bool:
@@ -173,6 +207,8 @@ def _conflicts(options: Options) -> Iterator[tuple[str, str]]:
         if not language_of(language).segmenter:
             known = ", ".join(languages_with("segmenter"))
             yield "segmenter", f"The segmenter dictionary needs a language: {known}"
+    if options.drop_fillers and options.keep_fillers:
+        yield "keep_fillers", "keep_fillers and drop_fillers contradict each other"
     if options.drop_fillers and not fillers_of(language):
         known = ", ".join(languages_with("fillers"))
         yield "drop_fillers", f"drop_fillers knows only {known}; for {language}, list them in replacements"

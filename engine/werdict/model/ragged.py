@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.model.alignments import Alignments, Ids, Offsets, Tokens
+from werdict.model.alignments import Alignments, Differences, Ids, Offsets, Tokens
 
 Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -99,6 +99,20 @@ def join_tokens(batches: Sequence[Tokens]) -> Tokens:
     return Tokens(*_join(batches))
 
 
+def take_differences(differences: Differences, rows: Indexes) -> Differences:
+    table, written, offsets = differences
+    return Differences(_take(table, offsets, rows)[0], *_take(written, offsets, rows))
+
+
+def _join_differences(batches: Sequence[Alignments]) -> Differences | None:
+    if all(batch.differences is None for batch in batches):
+        return None
+    none = np.zeros((0, 3), np.int32), np.zeros(0, object)
+    found = [batch.differences or Differences(*none, np.zeros(len(batch) + 1, np.int64)) for batch in batches]
+    table = np.concatenate([one.table for one in found])
+    return Differences(table, *_join([(one.written, one.offsets) for one in found]))
+
+
 def take_alignments(alignments: Alignments, rows: Indexes) -> Alignments:
     order = alignments.reference_order
     return Alignments(
@@ -108,6 +122,7 @@ def take_alignments(alignments: Alignments, rows: Indexes) -> Alignments:
         *_take(alignments.ops, alignments.op_offsets, rows),
         alignments.counts[rows],
         reference_order=None if order is None else _take(order, alignments.reference.offsets, rows)[0],
+        differences=alignments.differences and take_differences(alignments.differences, rows),
     )
 
 
@@ -128,4 +143,5 @@ def join_alignments(batches: Sequence[Alignments]) -> Alignments:
         *_join([(batch.ops, batch.op_offsets) for batch in batches]),
         np.concatenate([batch.counts for batch in batches]),
         reference_order=np.concatenate([*map(_reference_order, batches)]) if is_reordered else None,
+        differences=_join_differences(batches),
     )

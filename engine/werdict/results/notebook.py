@@ -53,6 +53,9 @@ def _column(step: Step) -> str:
     ref, hyp = (
         "–" if word is None else _text(word).replace(" ", "␣") for word in (step.reference, step.hypothesis)
     )
+    if step.style:
+        written = _text(step.raw_hypothesis or "…")
+        hyp = f'<span style="text-decoration:underline dotted" title="{step.style}">{written}</span>'
     shade = _SHADES.get(step.op, "none")
     style = f"background:{shade};padding:0 .2em;text-align:center"
     return f'<span title="{step.op}" style="{style}">{ref}<br>{hyp}</span>'

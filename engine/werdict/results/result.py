@@ -15,7 +15,7 @@ from werdict.analysis.speed import measured_speed
 from werdict.errors import InputError
 from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_signatures
 from werdict.model.corpus import Labels
-from werdict.model.counts import SMALL_SAMPLE, Metrics
+from werdict.model.counts import SMALL_SAMPLE, Metrics, ratio
 from werdict.model.formatting import counted_units, too_few
 from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
@@ -23,7 +23,7 @@ from werdict.model.part import Part, Parts
 from werdict.model.provenance import Provenance
 from werdict.model.ragged import Indexes
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
-from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed
+from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed, Style
 from werdict.results.frames import FrameLibrary, data_frame, slice_columns, utterance_columns
 from werdict.results.notebook import MOST_UTTERANCES, result_html
 from werdict.results.ratings import rate
@@ -84,6 +84,20 @@ class Result(Parts):
     @property
     def fingerprint(self) -> str:
         return self.provenance.fingerprint
+
+    @property
+    def language(self) -> str | None:
+        """The language that was given or, where the rules need one, detected."""
+        return self.options.language
+
+    @property
+    def style(self) -> Style | None:
+        """The differences of writing that were forgiven, or None under rules that forgive none."""
+        if (tally := self.totals.get("style")) is None:
+            return None
+        kinds = dict(sorted(tally.get("kinds", {}).items(), key=lambda entry: (-entry[1], entry[0])))
+        standard = ratio(tally["standard_errors"], tally["standard_length"])
+        return {"differences": sum(kinds.values()), "kinds": kinds, "standard_error_rate": standard}
 
     @property
     def rating(self) -> Rating | None:
@@ -178,6 +192,10 @@ class Result(Parts):
             "rating": self.rating,
             "inputs": self.provenance.readings,
         }
+        if self.language:
+            shown["language"] = self.language
+        if self.style:
+            shown["style"] = self.style
         if signatures := metric_signatures(self.totals):
             shown["metric_signatures"] = signatures
         if self.speed:

@@ -8,11 +8,14 @@ from werdict.text.normalizer import normalizer_for
 
 # Raise it with any change to the tie rule.
 ALIGNMENT_VERSION = 1
+# Raise it with any change to which words `merge_compounds` joins.
+MERGING_VERSION = 1
 _SWITCHES = (
     "keep_case",
     "keep_punctuation",
     "drop_tags",
     "drop_fillers",
+    "keep_fillers",
     "optional_words",
     "fragments",
     "delete_hyphens",
@@ -33,6 +36,7 @@ def signature(options: Options) -> str:
         "alignment": f"{options.alignment}.{ALIGNMENT_VERSION}",
         "language": options.language and options.language.replace("_", "-").lower(),
         **{name: getattr(options, name) and "true" for name in _SWITCHES},
+        "merge_compounds": options.merge_compounds and not options.traits.restyles and MERGING_VERSION,
         "replacements": options.replacements and _digest(options.replacements),
         "glm": options.glm and _digest(options.glm),
     }

@@ -1,15 +1,23 @@
 """One utterance of a result, built only when someone looks at it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from werdict.model.alignments import DELETION, INSERTION, OPERATIONS, SUBSTITUTION, Operation, Step
+from werdict.model.alignments import (
+    DELETION,
+    INSERTION,
+    OPERATIONS,
+    STYLE_KINDS,
+    SUBSTITUTION,
+    Operation,
+    Step,
+)
 from werdict.model.counts import Metrics
 from werdict.model.options import Options
 from werdict.model.part import Part
@@ -17,6 +25,7 @@ from werdict.model.schemas.result import StepDict, StripCell, UtteranceDict
 from werdict.results.notebook import MOST_STEPS, alignment_html, utterance_html
 from werdict.results.token_places import TokenFinder
 from werdict.results.word_times import token_times
+from werdict.text.scripts import join_words
 from werdict.text.spellings import Speller
 
 
@@ -28,13 +37,18 @@ class StepColumns(NamedTuple):
     hypothesis: list[str | None]
     raw_reference: list[str | None]
     raw_hypothesis: list[str | None]
+    style: list[Any]
 
     def to_dicts(self) -> list[StepDict]:
         steps: list[StepDict] = [
             {"op": op, "reference": ref, "hypothesis": hyp}
             for op, ref, hyp in zip(self.ops, self.reference, self.hypothesis, strict=True)
         ]
-        for step, ref, hyp in zip(steps, self.raw_reference, self.raw_hypothesis, strict=True):
+        for step, ref, hyp, style in zip(
+            steps, self.raw_reference, self.raw_hypothesis, self.style, strict=True
+        ):
+            if style is not None:
+                step["style"] = style
             if ref is not None:
                 step["raw_reference"] = ref
             if hyp is not None:
@@ -51,6 +65,32 @@ def _differing_spellings(text: str, words: list[str], speller: Speller) -> list[
         return None
     spellings = iter(found)
     return [raw if word and (raw := next(spellings)) != word else None for word in words]
+
+
+def _as_written(
+    words: list[str], differences: Iterable[tuple[list[int], str]], text: str, speller: Speller | None
+) -> tuple[list[str | None], list[str | None]]:
+    """Return, for each token of a restyled hypothesis, what the system wrote and the kind of difference."""
+    places = [place for place, word in enumerate(words) if word]
+    # Each stretch of tokens, whether restyled or not, with the words that were written for it.
+    stretches: list[tuple[list[int], list[str], str | None]] = []
+    done = 0
+    for (start, end, kind), written in differences:
+        stretches += [([place], [words[place]], None) for place in places[done:start]]
+        stretches.append((places[start:end], written.split(" "), STYLE_KINDS[kind]))
+        done = end
+    stretches += [([place], [words[place]], None) for place in places[done:]]
+    original = [word for _, some, _ in stretches for word in some]
+    spellings = iter((speller and _differing_spellings(text, original, speller)) or [None] * len(original))
+    raw: list[str | None] = [None] * len(words)
+    kinds: list[str | None] = [None] * len(words)
+    for covered, some, name in stretches:
+        spelled = join_words([next(spellings) or word for word in some])
+        if covered and (name or spelled != some[0]):
+            raw[covered[0]] = spelled
+        for place in covered:
+            kinds[place] = name
+    return raw, kinds
 
 
 def _by_step(
@@ -106,14 +146,28 @@ class Utterance:
         ops = alignments.row_ops(self._row)
         window = ops[start:][:limit].tolist()
         columns = []
+        styles: list[str | None] = [None] * len(window)
+        spellings: list[str | None] | None
         for side, absent in (("reference", INSERTION), ("hypothesis", DELETION)):
             ids = getattr(alignments, side).row(self._row).tolist()
             words = list(map(alignments.vocabulary.__getitem__, ids))
-            spellings = _differing_spellings(getattr(self, side), words, self._speller) if raw else None
             first = start and int(np.count_nonzero(ops[:start] != absent))
+            if side == "hypothesis" and (restyled := self._differences()):
+                spellings, kinds = _as_written(
+                    words, restyled, self.hypothesis if raw else "", self._speller if raw else None
+                )
+                styles = _by_step(kinds, first, window, absent)
+            else:
+                spellings = _differing_spellings(getattr(self, side), words, self._speller) if raw else None
             columns += [_by_step(words, first, window, absent), _by_step(spellings, first, window, absent)]
         ref, raw_ref, hyp, raw_hyp = columns
-        return StepColumns([OPERATIONS[op] for op in window], ref, hyp, raw_ref, raw_hyp)
+        return StepColumns([OPERATIONS[op] for op in window], ref, hyp, raw_ref, raw_hyp, styles)
+
+    def _differences(self) -> list[tuple[list[int], str]]:
+        if (differences := self._part.alignments.differences) is None:
+            return []
+        own = slice(*differences.offsets[self._row : self._row + 2].tolist())
+        return list(zip(differences.table[own].tolist(), differences.written[own].tolist(), strict=True))
 
     def error_strip(self, cells: int = 200) -> list[StripCell]:
         """Count the errors in at most `cells` stretches of the alignment, of about equal length."""

@@ -26,8 +26,7 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
     if (places := totals["number_style_places"]) and not options.traits.reads_numbers:
         yield (
             f"In {places:,} {'place' if places == 1 else 'places'}, one side has digits where the other has "
-            "number words, which counts as errors. For English, set normalizer to english to compare numbers "
-            "by their value."
+            "number words, which counts as errors. The normalizer spoken compares numbers by their value."
         )
     yield from lateness_warnings(totals, options)
     for metric, section in measured_metrics(totals):
@@ -41,5 +40,5 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
         else:
             yield (
                 f"The {options.normalizer} normalizer splits only at spaces, so a whole phrase of a script "
-                "without spaces counts as one word. Use the standard normalizer, or the character unit."
+                "without spaces counts as one word. Use the default normalizer, or the character unit."
             )

@@ -1,5 +1,6 @@
 """Score a part of a job, or a whole corpus in this process."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -10,13 +11,13 @@ from werdict.analysis.speakers import speaker_tally
 from werdict.analysis.tallies import analysis_tally
 from werdict.metrics.base import Measurement
 from werdict.metrics.registry import load_metric, requested_metrics
-from werdict.model.alignments import Alignments, Counts
+from werdict.model.alignments import STYLE_KINDS, Alignments, Counts
 from werdict.model.corpus import Corpus, Labels, Transcripts
-from werdict.model.counts import Ratio, errors_of
+from werdict.model.counts import Metrics, Ratio, errors_of
 from werdict.model.edits import Edits
 from werdict.model.environment import environment_limits
 from werdict.model.limits import DEFAULT_LIMITS, Limits
-from werdict.model.options import Options, Unit
+from werdict.model.options import DetectedOptions, Options, Unit
 from werdict.model.provenance import Provenance
 from werdict.model.tally import Tally
 from werdict.results.result import Result
@@ -24,6 +25,7 @@ from werdict.results.saved import pickled_part
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
 from werdict.scoring.validation import validate
+from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
 # Parts share a tokenizer up to this many words: ids then stay code points, which verification reads fastest.
@@ -79,6 +81,33 @@ class ScoredPart:
         """Under sclite's costs: how many more errors there are than the fewest possible."""
         return None if self._minimum is None else int((errors_of(self.counts) - self._minimum).sum())
 
+    def _style_tally(self) -> Tally:
+        """Count the differences that were forgiven, and the errors of the same rows under `standard`."""
+        changes: dict[str, object] = {
+            "normalizer": "standard",
+            "merge_compounds": False,
+            "keep_fillers": False,
+        }
+        changes |= {"delete_hyphens": False, "keep_ascii_words": False}
+        if isinstance(self.options, DetectedOptions) and not (
+            self.options.drop_fillers or self.options.segmenter == "dictionary"
+        ):
+            changes["language"] = None
+        options = self.options.model_copy(update=changes)
+        rows = self._whole, self._rows
+        standard = Metrics.pooled(
+            ScoredPart(*rows, options, Tokenizer(options), self.verified, self.aligner.limits).counts,
+            options.unit,
+        )
+        kinds: list[int] = (
+            self.alignments.differences.table[:, -1].tolist() if self.alignments.differences else []
+        )
+        return {
+            "kinds": {STYLE_KINDS[kind]: count for kind, count in Counter(kinds).items()},
+            "standard_errors": standard.errors,
+            "standard_length": standard.reference_length,
+        }
+
     @property
     def size(self) -> int:
         return len(self._rows)
@@ -115,7 +144,13 @@ class ScoredPart:
     @cached_property
     def totals(self) -> Tally:
         excess = {} if self.excess is None else {"excess_errors": self.excess}
-        return part_totals(self) | {key: found.totals for key, found in self.measurements.items()} | excess
+        style = {"style": self._style_tally()} if self.options.restyles else {}
+        return (
+            part_totals(self)
+            | style
+            | {key: found.totals for key, found in self.measurements.items()}
+            | excess
+        )
 
     @property
     def ratios(self) -> dict[str, Ratio]:
@@ -135,6 +170,7 @@ def score_part(
     corpus: Corpus, options: Options, verify: bool = True, limits: Limits = DEFAULT_LIMITS
 ) -> ScoredPart:
     """Score one part with a tokenizer of its own, so that what is stored holds no other job's words."""
+    options = settle_language(options, corpus.reference.texts)
     return ScoredPart(corpus, range(len(corpus)), options, Tokenizer(options), verify, limits)
 
 
@@ -148,6 +184,7 @@ def score_corpus(
 ) -> Result:
     """Validate a corpus and score it in this process. `cuts` gives the rows of each part."""
     limits = limits or environment_limits()
+    options = settle_language(options, corpus.reference.texts)
     validate(corpus, options, limits, aligning_now=cuts is not None)
     parts, tokenizer = [], Tokenizer(options)
     for rows in cuts or cut(corpus, options):
@@ -162,7 +199,9 @@ def score_corpus(
 
 def warm_up() -> None:
     """Load or compile the kernels and the default rules, so that the first job does not wait for them."""
-    corpus = Corpus(Transcripts(["Warming up, café."]), Transcripts(["warning"]))
+    corpus = Corpus(
+        Transcripts(["Warming up, uh, café: 21.", "a"]), Transcripts(["warmingup twenty one", "a"])
+    )
     for options in (Options(unit="character"), Options()):
         part = score_part(corpus, options)
         Result(options, [part], Provenance("")).to_dict()

@@ -56,7 +56,9 @@ def part_totals(part: LivePart) -> Tally:
         "missing": sum(part.corpus.missing or ()),
         "has_tags": int(normalizer.reads_tags and TAG.search(with_marks) is not None),
         "has_unspaced_script": int(UNSPACED.search(beyond_ascii) is not None),
-        "number_style_places": _number_style_places(part.alignments.vocabulary, part.edits) if by_word else 0,
+        "number_style_places": _number_style_places(part.alignments.vocabulary, part.edits)
+        if by_word and not part.options.traits.reads_numbers
+        else 0,
         **_speaker_totals(part.corpus.reference),
         **lateness_tally(part),
     }

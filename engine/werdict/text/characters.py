@@ -18,6 +18,8 @@ _PLAIN_FORMS = {
     **dict.fromkeys("‐‑‒–−", "-"),
     "״": '"',
     "\u200b": " ",
+    # SentencePiece's mark for the start of a word.
+    "▁": " ",
 }
 # The small, full-width and half-width forms. All of NFKC would make 10² into 102.
 _WIDTHS = r"\ufe50-\ufe6b\uff01-\uffee"

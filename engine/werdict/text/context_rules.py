@@ -1,7 +1,6 @@
 """Rules that change normalized words in view of their neighbours."""
 
 from collections.abc import Callable
-from itertools import groupby
 from typing import NamedTuple
 
 
@@ -10,10 +9,22 @@ class ContextRule(NamedTuple):
 
     involves: Callable[[str], object]
     revise: Callable[[list[str]], list[str]]
+    # How many more words a run takes in on each side.
+    reach: int = 0
 
     def apply(self, words: list[str]) -> list[str]:
-        revised: list[str] = []
-        for involved, group in groupby(words, lambda word: bool(self.involves(word))):
-            run = list(group)
-            revised += self.revise(run) if involved else run
-        return revised
+        if not any(map(self.involves, words)):
+            return words
+        runs: list[list[int]] = []
+        for index, word in enumerate(words):
+            if self.involves(word):
+                start, end = max(index - self.reach, 0), index + 1 + self.reach
+                if runs and runs[-1][1] >= start:
+                    runs[-1][1] = end
+                else:
+                    runs.append([start, end])
+        revised, done = [], 0
+        for start, end in runs:
+            revised += words[done:start] + self.revise(words[start:end])
+            done = end
+        return revised + words[done:]

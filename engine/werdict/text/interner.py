@@ -5,8 +5,8 @@ import secrets
 import numpy as np
 
 from werdict.kernels.character_classes import Classes
-from werdict.kernels.interning import PADDING, TABLE_FULL, fill_slots, intern_pieces
-from werdict.model.alignments import Tokens
+from werdict.kernels.interning import PADDING, TABLE_FULL, Bytes, fill_slots, intern_pieces
+from werdict.model.alignments import Offsets, Tokens
 
 # Secret, so that no input can be built to collide. Ids do not depend on it.
 _SEED = np.uint64(secrets.randbits(64) | 1)
@@ -57,6 +57,10 @@ class Interner:
     def joined(self, first: int = 0) -> str:
         """Return the strings from this id on, each ending in NUL."""
         return str(self._spellings[self._starts[first] : self._starts[self._count]].data, "utf-8")
+
+    def utf8(self) -> tuple[Bytes, Offsets]:
+        """Return all the strings as bytes, each ending in NUL, and where each starts."""
+        return self._spellings, self._starts
 
     def strings(self, first: int = 0) -> list[str]:
         return self.joined(first).split("\0")[:-1]

@@ -5,11 +5,11 @@ from functools import lru_cache
 from importlib import import_module
 from operator import attrgetter
 
-from werdict.model.languages import fillers_of, primary_language
+from werdict.model.languages import primary_language
 from werdict.model.normalizers import NORMALIZERS
 from werdict.model.options import Options
 from werdict.text.context_rules import ContextRule
-from werdict.text.fillers import dropping_fillers
+from werdict.text.fillers import without_fillers
 from werdict.text.rules import EDITING_VERSION, TextOptions
 from werdict.text.rules import Normalizer as Normalizer
 from werdict.text.tags import around_tags, no_token
@@ -58,7 +58,6 @@ def _build(values: tuple[object, ...]) -> Normalizer:
         from werdict.text.segmenters import segmenting
 
         normalizer = _with_rule(normalizer, *segmenting(language))
-    if options.drop_fillers:
-        rule = dropping_fillers(fillers_of(language))
-        normalizer = _with_rule(normalizer, f"fillers.{EDITING_VERSION}", rule)
+    if options.drop_fillers and not NORMALIZERS[options.normalizer].restyles:
+        normalizer = without_fillers(normalizer, language)
     return normalizer

@@ -17,6 +17,18 @@ _INITIALS = regex.compile(
     r"\.(?<=(?<![\p{L}\p{M}'])\p{Cased}\.)\p{Cased}(?:\.\p{Cased})*(?![\p{L}\p{M}\p{N}])(?:\.(?='[sS]))?"
 )
 _THOUSANDS = regex.compile(r",(?<=(?<!\d|\d[.,]|(?<![\w.])\.)[1-9]\d{0,2},)\d{3}(?:,\d{3})*(?!\d|,\d)")
+# A hyphen that ends a blood group or a marker is a minus. In lower case, `a-` is a word broken off.
+_NEGATIVE = regex.compile(
+    r"-(?<=(?<![\p{L}\p{M}\p{N}'])(?:[ABO]|AB|ER|PR|(?i:rhd?|her2|hiv|hpv|hcv|hbv|hbsag|cd[0-9]{1,3}))-)"
+    r"(?![\p{L}\p{M}\p{N}-])"
+)
+# Stands for it until punctuation has gone. `fold_forms` leaves none in a text.
+_MINUS = "−"
+
+
+def keep_minus_signs(text: str) -> str:
+    """Mark the hyphens that `break_at_punctuation` must keep. It needs the text's case."""
+    return str(_NEGATIVE.sub(_MINUS, text))
 
 
 @cache
@@ -30,7 +42,8 @@ def _breaking_uses(decimal_comma: bool) -> dict[str, regex.Pattern[str]]:
     decimal = rf"{between_digits}|(?<!{_IN_WORD}|[.%\p{{Pe}}]|,(?<=,,)).(?=\d)"
     # Each is tested just after its mark, for which the dot stands.
     kept = {
-        "-": rf"(?<!{_IN_WORD}|[-.%‰°′″+\p{{Pe}}]|\d\p{{Sc}}).(?=\p{{Sc}}?{point}?\p{{N}})",
+        "-": rf"\p{{Hangul}}.(?=\d)|"
+        rf"(?<!{_IN_WORD}|[-.%‰°′″+\p{{Pe}}]|\d\p{{Sc}}).(?=\p{{Sc}}?{point}?\p{{N}})",
         "~": r".(?=-?\p{Sc}?\.?\d)",
         ",": decimal if decimal_comma else between_digits,
         ".": decimal,
@@ -66,4 +79,4 @@ def break_at_punctuation(text: str, decimal_comma: bool) -> str:
             text = breaking_use.sub(" ", text)
     for mark in filter(_is_break, marks):
         text = text.replace(mark, " ")
-    return text
+    return text.replace(_MINUS, "-") if _MINUS in marks else text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from werdict.model.normalizers import NormalizerName
 from werdict.text.context_rules import ContextRule
 
-# Part of the signature, for the rules that tags, fillers and replacements follow under any normalizer.
+# Part of the signature, for the rules that tags and replacements follow under any normalizer.
 EDITING_VERSION = 1
 
 
@@ -48,5 +48,6 @@ class TextOptions(NamedTuple):
     keep_punctuation: bool
     drop_tags: bool
     drop_fillers: bool
+    keep_fillers: bool
     delete_hyphens: bool
     keep_ascii_words: bool

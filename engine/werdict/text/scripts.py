@@ -15,6 +15,7 @@ def _letters(scripts: str) -> str:
 
 UNSPACED_CLASS = _letters(_SCRIPTS)
 UNSPACED = regex.compile(f"({UNSPACED_CLASS})", regex.V1)
+_INNER_SPACE = regex.compile(f" (?<={UNSPACED_CLASS} )(?={UNSPACED_CLASS})", regex.V1)
 # The blocks in which they lie: far quicker to look for than the scripts themselves.
 _NEARBY = re.compile(r"[^\0-\u0dff\u10a0-\u177f\u1800-\u2e7f\uac00-\ud7ff]")
 
@@ -29,3 +30,9 @@ def split_scripts(text: str, whole_runs: bool) -> str:
     if not _NEARBY.search(text):
         return text
     return " ".join((letter_runs() if whole_runs else UNSPACED).split(text))
+
+
+def join_words(words: list[str]) -> str:
+    """Join words with spaces, except between the letters of a script without them."""
+    text = " ".join(words)
+    return text if text.isascii() else str(_INNER_SPACE.sub("", text))

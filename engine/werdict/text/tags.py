@@ -16,7 +16,7 @@ TAG = regex.compile(rf"(\[(?:{_GAP})?{_WORDS}(?:{_GAP})?\]|<(?![-+]?[\d.=\p{{Sc}
 
 def tag_token(tag: str) -> str:
     """Return a tag as one token, with its brackets."""
-    return f"{tag[0]}{'_'.join(tag[1:-1].split())}{tag[-1]}"
+    return f"{tag[0]}{'_'.join(tag[1:-1].split())}{tag[-1]}".replace("−", "-")
 
 
 def no_token(tag: str) -> str:

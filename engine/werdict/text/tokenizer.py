@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from werdict.kernels.expansion import RUN_PADDING, SPACE_AFTER, SPACE_BEFORE, expand, spell_out
-from werdict.model.alignments import Tokens
+from werdict.kernels.interning import Bytes
+from werdict.kernels.spans import Spans, find_runs, spell_spans, splice
+from werdict.model.alignments import Ids, Offsets, Tokens
 from werdict.model.options import Options, Unit
 from werdict.text.boundaries import boundary_classes
 from werdict.text.context_rules import ContextRule
 from werdict.text.interner import Interner
 from werdict.text.normalizer import normalizer_for
-from werdict.text.phrases import runs_of
 
 # The kernel cuts only at ASCII whitespace, which is quick; the rest is rare and is replaced first.
 _RARE_SPACES = [chr(code) for code in (0x85, 0xA0, 0x1680, *range(0x2000, 0x200B))] + list(
@@ -51,8 +52,12 @@ class Tokenizer:
         self._characters = Interner(boundary_classes(spaces=False))
         self._piece_words, self._word_characters = _Runs(), _Runs()
         self._spacing = np.zeros(0, np.uint8)
+        # What restyling has found out about the first so many words, and of how many it knows the glue.
+        self.word_traits: NDArray[np.uint16] = np.zeros(0, np.uint16)
+        self.glue_known = 0
         self._keeps_space: list[bool] = []
         self._involved = {context_rule: bytearray() for context_rule in normalizer.context_rules}
+        self._revised = {context_rule: dict[str, str]() for context_rule in normalizer.context_rules}
 
     def words(self, texts: list[str]) -> Tokens:
         if self.normalizer.rewrite:
@@ -75,20 +80,35 @@ class Tokenizer:
     def _revise(self, words: Tokens, context_rule: ContextRule) -> Tokens:
         """Apply a context rule, calling it once for each distinct run of the words that it involves."""
         vocabulary, involved = self.word_vocabulary, self._involved[context_rule]
-        involved.extend(bool(context_rule.involves(word)) for word in vocabulary[len(involved) :])
-        chosen = np.frombuffer(bytes(involved), np.bool_)[words.ids]
-        starts, ends = runs_of(chosen, words)
-        data, distinct = words.ids.tobytes(), dict[bytes, int]()
-        spans = zip((starts * words.ids.itemsize).tolist(), (ends * words.ids.itemsize).tolist(), strict=True)
-        run_ids = [distinct.setdefault(data[start:end], len(distinct)) for start, end in spans]
-        spelled = ([vocabulary[word] for word in memoryview(run).cast("i")] for run in distinct)
-        # In this table each word stands for itself; then comes an empty run, and then the revised ones.
-        table, known = _Runs(), len(vocabulary)
-        table.extend(Tokens(np.arange(known, dtype=np.int32), np.arange(known + 1)))
-        table.extend(self.literal(["", *(" ".join(context_rule.revise(run)) for run in spelled)]))
-        ids = np.where(chosen, np.int32(known), words.ids)
-        ids[starts] = np.array(run_ids, np.int32) + (known + 1)
-        return Tokens(*expand(ids, words.offsets, table.ids, table.offsets))
+        involved.extend(map(bool, map(context_rule.involves, vocabulary[len(involved) :])))
+        if 1 not in involved:
+            return words
+        spans = find_runs(*words, np.frombuffer(bytearray(involved), np.uint8), context_rule.reach)
+        if not len(spans):
+            return words
+        runs, revised = self.spell(words.ids, spans), self._revised[context_rule]
+        for run in set(runs).difference(revised):
+            revised[run] = " ".join(context_rule.revise(run.split(" ")))
+        return Tokens(*splice(*words, spans, *self.literal(list(map(revised.__getitem__, runs)))))
+
+    def word_bytes(self) -> tuple[Bytes, Offsets]:
+        """Return the words in UTF-8, each ending in NUL, and where each starts."""
+        return self._words.utf8()
+
+    def spell(self, ids: Ids, spans: Spans) -> list[str]:
+        """Return the words of each span, with spaces between them."""
+        text = spell_spans(ids, np.ascontiguousarray(spans), *self._words.utf8())
+        return str(text.data, "utf-8").split("\0")[:-1]
+
+    def character_spans(self, words: Tokens) -> tuple[Offsets, Offsets]:
+        """Return where each word starts and ends among the tokens that `characters` gives."""
+        spellings, spacing = self.spellings()
+        lengths, sides = np.diff(spellings.offsets)[words.ids], spacing[words.ids]
+        spaces = np.zeros(len(lengths) + 1, np.int64)
+        spaces[1:-1] = (sides[:-1] >> 1) & sides[1:] & SPACE_BEFORE
+        spaces[words.offsets] = 0
+        ends = np.cumsum(lengths + spaces[:-1])
+        return ends - lengths, ends
 
     def literal(self, texts: list[str]) -> Tokens:
         """Return the ids of words that are normalized already."""

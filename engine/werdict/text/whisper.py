@@ -69,7 +69,7 @@ def rewrite_as_whisper(text: str) -> str:
 
 def _failure(cause: str, text: str) -> InputError:
     detail = f"OpenAI's normalizer fails on {cause} in the text that starts {text[:60]!r}."
-    return InputError("invalid_text", detail, "Use the english normalizer.", field="options.normalizer")
+    return InputError("invalid_text", detail, "Use the spoken normalizer.", field="options.normalizer")
 
 
 def build(options: TextOptions) -> Normalizer:

@@ -10,7 +10,7 @@ import orjson
 from werdict import formats
 from werdict.errors import InputError
 from werdict.model.corpus import Corpus, Transcripts
-from werdict.model.options import Options, parse_options
+from werdict.model.options import Options, as_given, parse_options
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.signature import signature
 from werdict.scoring.validation import validate
@@ -114,7 +114,7 @@ def rescore_job(
             )
         with context.unpacked.holding(size):
             setup, (corpus, provenance) = load_setup(context.database, job_id), stored_input(context, job_id)
-            options = parse_options(dict(setup.options_to_score()) | changes.options)
+            options = parse_options(dict(as_given(setup.options_to_score())) | changes.options)
             if version:
                 corpus, provenance = formats.pair_stored(
                     corpus,
@@ -220,7 +220,7 @@ def _store(
     context: Context, caller: Caller, job: Job, version: DatasetVersion | None, read: _Input, options: Options
 ) -> str:
     encoded = prepare_job(context, version, read, options)
-    job.rules = signature(options)
+    job.rules = signature(as_given(options))
     with context.backend.submitting() as session:
         if version:
             require_usable(session, caller, version)

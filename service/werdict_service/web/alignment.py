@@ -30,6 +30,11 @@ class Column(NamedTuple):
     def is_right(self) -> bool:
         return all(step and step["op"] == "hit" for step in self.steps)
 
+    @property
+    def restyled(self) -> list[tuple[int, StepDict]]:
+        """The systems that wrote this word in another way, with their steps."""
+        return [(system, step) for system, step in enumerate(self.steps) if step and "style" in step]
+
 
 class Block(NamedTuple):
     number: int
@@ -132,7 +137,7 @@ class Layout:
         for column in columns:
             token = column.reference or next(filter(None, column.steps))["hypothesis"] or ""
             text += " " * self._are_spaced(before, token)
-            if column.is_right:
+            if column.is_right and not column.restyled:
                 text += token
             else:
                 pieces += [text, column]

@@ -15,7 +15,8 @@ import zstandard
 
 from werdict_store.errors import NewerDataError
 
-FORMAT_VERSION = 1
+# Format 2 adds the detected language, the restyled stretches, and the order of overlapping speech.
+FORMAT_VERSION = 2
 
 _HEADER_LENGTH = struct.Struct("<Q")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.model.alignments import Alignments, Counts, Tokens
+from werdict.model.alignments import Alignments, Counts, Differences, Tokens
 from werdict.model.counts import Ratio
 from werdict.model.part import Part
 from werdict.model.ragged import offsets_of
@@ -37,8 +37,27 @@ def encode_alignments(alignments: Alignments) -> bytes:
             "ops": alignments.ops,
             "op_lengths": _narrow(np.diff(alignments.op_offsets)),
             "chosen": alignments.chosen,
+            **_difference_columns(alignments.differences),
         }
     )
+
+
+def _difference_columns(differences: Differences | None) -> dict[str, Any]:
+    if differences is None:
+        return {}
+    table, written, offsets = differences
+    return {
+        "restyled": _narrow(table),
+        "written": written.tolist(),
+        "restyled_lengths": _narrow(np.diff(offsets)),
+    }
+
+
+def _differences(columns: dict[str, Any]) -> Differences | None:
+    if "restyled" not in columns:
+        return None
+    table, written = columns["restyled"].astype(np.int32), np.array(columns["written"], object)
+    return Differences(table, written, offsets_of(columns["restyled_lengths"]))
 
 
 def decode_alignments(block: bytes, counts: Counts) -> Alignments:
@@ -55,6 +74,7 @@ def decode_alignments(block: bytes, counts: Counts) -> Alignments:
         offsets_of(columns["op_lengths"]),
         counts,
         columns["chosen"],
+        differences=_differences(columns),
     )
 
 

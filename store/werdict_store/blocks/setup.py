@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, field
 
-from werdict.model.options import Options
+from werdict.model.options import Options, as_given, with_language
 from werdict.model.provenance import Provenance
 from werdict.model.stored_options import load_options, newer_options
 from werdict_store.blocks.container import pack, unpack
@@ -15,6 +15,7 @@ WHOLE_JOB = -1
 
 @dataclass(frozen=True)
 class Setup:
+    # With the language that was detected, so that every part is scored in the same one.
     options: Options
     provenance: Provenance
     part_sizes: list[int]
@@ -30,11 +31,15 @@ class Setup:
 
 def encode_setup(setup: Setup) -> bytes:
     # Defaults are written too, so that a later change of one cannot change what this job meant.
-    options = setup.options.model_dump(mode="json")
-    return pack({"options": options, "provenance": asdict(setup.provenance), "part_sizes": setup.part_sizes})
+    options = as_given(setup.options).model_dump(mode="json")
+    values = {"options": options, "provenance": asdict(setup.provenance), "part_sizes": setup.part_sizes}
+    return pack(values | {"language": setup.options.language})
 
 
 def decode_setup(block: bytes) -> Setup:
     values = unpack(block)
     options, provenance = values["options"], Provenance(**values["provenance"])
-    return Setup(load_options(options), provenance, values["part_sizes"], newer_options(options))
+    loaded = load_options(options)
+    if values.get("language") and not loaded.language:
+        loaded = with_language(loaded, values["language"])
+    return Setup(loaded, provenance, values["part_sizes"], newer_options(options))

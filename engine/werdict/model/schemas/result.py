@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NotRequired
 # pydantic makes a schema only from this TypedDict on Python 3.11.
 from typing_extensions import TypedDict
 
-from werdict.model.alignments import Operation
+from werdict.model.alignments import Operation, StyleKind
 from werdict.model.corpus import Scalar, Sound
 from werdict.model.metric_specs import EXTRA_OUTPUTS, ON_REQUEST_OUTPUTS
 from werdict.model.options import Domain
@@ -121,6 +121,14 @@ class Speed(TypedDict):
     rtfx: float | None
 
 
+class Style(TypedDict):
+    """The differences of writing that were forgiven, and what the same job scores under `standard`."""
+
+    differences: int
+    kinds: dict[str, int]
+    standard_error_rate: float | None
+
+
 class ResultDict(TypedDict):
     """A job's `result`."""
 
@@ -134,6 +142,9 @@ class ResultDict(TypedDict):
     sampling: Sampling
     rating: Rating | None
     inputs: list[Reading]
+    # The language that was given or detected.
+    language: NotRequired[str]
+    style: NotRequired[Style]
     metric_signatures: NotRequired[dict[str, str]]
     suspicions: NotRequired[list[str]]
     excess_errors: NotRequired[int]
@@ -150,6 +161,8 @@ class StepDict(TypedDict):
     hypothesis: str | None
     raw_reference: NotRequired[str]
     raw_hypothesis: NotRequired[str]
+    # The kind of a forgiven difference. The first step of it has all that the system wrote.
+    style: NotRequired[StyleKind]
     # Seconds, where the input has them: the word's own, or else those of its turn or cue.
     start: NotRequired[float]
     end: NotRequired[float]

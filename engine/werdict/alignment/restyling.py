@@ -1,0 +1,138 @@
+"""Rewrite a hypothesis in its reference's style, wherever that lowers the errors.
+
+This is a step of its own, between two alignments. It takes aligned words and gives new tokens for the
+hypothesis. The counts come from aligning those in the usual way.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from werdict.alignment.plain import align
+from werdict.kernels.reading_model import GLUE
+from werdict.kernels.restyling import FACING_START, KIND, START, STOP, restyle_windows
+from werdict.kernels.spans import Spans, splice, take_rows
+from werdict.kernels.windows import HAS_AMOUNTS, find_snippets, find_windows
+from werdict.model.alignments import Alignments, Differences, Tokens
+from werdict.model.options import Options
+from werdict.model.ragged import Indexes, join_tokens, offsets_of, take_tokens
+from werdict.text.spoken.readers import reader_of
+from werdict.text.tokenizer import Tokenizer
+
+
+class Changes(NamedTuple):
+    """Stretches of a batch's hypothesis words, in order, with the words that replace each."""
+
+    # The columns are those of `kernels.restyling`.
+    table: Spans
+    words: Tokens
+
+    def take(self, chosen: Indexes) -> "Changes":
+        return Changes(self.table[chosen], Tokens(*take_rows(*self.words, chosen)))
+
+    def matches_among(self, positions: Indexes) -> "Changes":
+        """Return the changes that make hits and cover any of these sorted positions."""
+        first, last = np.searchsorted(positions, self.table[:, :KIND].T)
+        return self.take(np.flatnonzero((first < last) & (self.table[:, FACING_START] < 0)))
+
+    def merged(self, other: "Changes") -> "Changes":
+        """Return these, and those of the others that overlap none of them."""
+        before = np.searchsorted(self.table[:, STOP], other.table[:, START], "right")
+        free = before == np.searchsorted(self.table[:, START], other.table[:, STOP])
+        other = other.take(np.flatnonzero(free))
+        both = Changes(np.concatenate([self.table, other.table]), join_tokens([self.words, other.words]))
+        return both.take(np.argsort(both.table[:, START]))
+
+
+class Restyler:
+    def __init__(self, options: Options, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._reader = reader_of(options)
+
+    def _learn_words(self) -> NDArray[np.uint16]:
+        tokenizer = self._tokenizer
+        if new := tokenizer.word_vocabulary[len(tokenizer.word_traits) :]:
+            traits = np.fromiter(map(self._reader.traits, new), np.uint16, len(new))
+            tokenizer.word_traits = np.concatenate([tokenizer.word_traits, traits])
+        return tokenizer.word_traits
+
+    def _learn_glue(self) -> None:
+        """This is apart from the other traits, since it loads CLDR's units."""
+        tokenizer = self._tokenizer
+        if new := tokenizer.word_vocabulary[tokenizer.glue_known :]:
+            is_glue = np.fromiter(map(self._reader.is_glue, new), np.uint16, len(new))
+            tokenizer.word_traits[tokenizer.glue_known :] |= is_glue * np.uint16(GLUE)
+            tokenizer.glue_known += len(new)
+
+    def changes(self, aligned: Alignments) -> Changes | None:
+        """Return what to change in the hypothesis of an alignment of words, if anything."""
+        if not aligned.ops.any():
+            return None
+        traits = self._learn_words()
+        ref, hyp, spellings = aligned.reference, aligned.hypothesis, self._tokenizer.word_bytes()
+        windows = find_windows(
+            aligned.ops, aligned.op_offsets, aligned.counts, *ref, *hyp, *spellings, traits
+        )
+        if not len(windows):
+            return None
+        if windows[:, HAS_AMOUNTS].any():
+            self._learn_glue()
+        given = (windows, ref.ids, hyp.ids, *spellings, traits)
+        snippets, places, offsets = find_snippets(*given)
+        records = bytearray().join(map(self._reader.records, snippets.tobytes().split(b"\0")[:-1]))
+        table, text = restyle_windows(
+            *given, np.frombuffer(records, np.uint8), places, offsets, self._reader.free_spacing
+        )
+        if not len(table):
+            return None
+        words = self._tokenizer.literal(str(text.data, "utf-8").split("\0")[:-1])
+        return Changes(table, words).take(np.argsort(table[:, START]))
+
+    def nearer_by_character(self, changes: Changes, aligned: Alignments) -> Changes:
+        """Keep the matches, and the rewrites that have fewer wrong characters than what they replace."""
+        tokenizer, rewrites = self._tokenizer, np.flatnonzero(changes.table[:, FACING_START] >= 0)
+        table, kept = changes.table[rewrites], np.ones(len(changes.table), bool)
+        facing = tokenizer.spell(aligned.reference.ids, table[:, FACING_START:])
+        before = tokenizer.spell(aligned.hypothesis.ids, table[:, :KIND])
+        words = take_tokens(changes.words, rewrites)
+        after = tokenizer.spell(words.ids, np.column_stack([words.offsets[:-1], words.offsets[1:]]))
+        kept[rewrites] = [
+            Levenshtein.distance(ref, new) < Levenshtein.distance(ref, old)
+            for ref, old, new in zip(facing, before, after, strict=True)
+        ]
+        return changes.take(np.flatnonzero(kept))
+
+    def apply(self, changes: Changes, hypothesis: Tokens, by_character: bool) -> tuple[Tokens, Differences]:
+        """Return the restyled words, and where they differ from what was written, in the unit's tokens."""
+        spans = np.ascontiguousarray(changes.table[:, :KIND])
+        restyled = Tokens(*splice(*hypothesis, spans, *changes.words))
+        lengths = np.diff(changes.words.offsets)
+        starts = spans[:, START] + offsets_of(lengths - (spans[:, STOP] - spans[:, START]))[:-1]
+        offsets = np.searchsorted(spans[:, START], hypothesis.offsets)
+        first, last, row_starts = starts, starts + lengths, np.repeat(restyled.offsets[:-1], np.diff(offsets))
+        if by_character:
+            begins, ends = self._tokenizer.character_spans(restyled)
+            first, last, row_starts = begins[first], ends[last - 1], begins[row_starts]
+        table = np.column_stack([first - row_starts, last - row_starts, changes.table[:, KIND]]).astype(
+            np.int32
+        )
+        written = np.array(self._tokenizer.spell(hypothesis.ids, spans), object)
+        return restyled, Differences(table, written, offsets)
+
+
+def realigned(before: Alignments, hypothesis: Tokens, differences: Differences) -> Alignments:
+    """Return the minimal alignments with a restyled hypothesis, aligning only the rows that changed."""
+    rows = np.flatnonzero(np.diff(differences.offsets))
+    sides = (before.reference, hypothesis)
+    if len(rows) == len(before):
+        return replace(align(before.vocabulary, *sides), differences=differences)
+    ref, hyp = (Tokens(*take_rows(*side, rows)) for side in sides)
+    again = align(before.vocabulary, ref, hyp)
+    spans = np.column_stack([before.op_offsets[rows], before.op_offsets[rows + 1]])
+    ops, offsets = splice(before.ops, before.op_offsets, spans, again.ops, again.op_offsets)
+    counts = before.counts.copy()
+    counts[rows] = again.counts
+    return Alignments(before.vocabulary, *sides, ops, offsets, counts, differences=differences)

@@ -1,0 +1,24 @@
+"""The form in which the text rules hand the other ways of saying a word to the restyling kernels."""
+
+# A word's traits. Number words and figures, with any glue beside them, are read together as one snippet.
+FIGURE, NUMBER, GLUE = 1, 2, 4
+# A word that is read alone. Two words are read together if they are HOST and CLITIC, or ASKS and CUE.
+VARIANT, HOST, CLITIC, ASKS, CUE = 8, 16, 32, 64, 128
+# What keeps a join from making or removing a negation. `in` is a PREFIX, and `into` is HARMLESS.
+NEGATION, PREFIX, HARMLESS = 256, 512, 1024
+AMOUNT = FIGURE | NUMBER
+
+# A snippet's first byte. Only a hypothesis is rewritten, and into number words only if the reference has any.
+REFERENCE, HYPOTHESIS, FACING_WORDS = b"rhw"
+
+# A snippet's readings are records, ended by a NUL. Each has a type (one byte), the start and end of what it
+# stands for (two bytes each, counting the snippet's bytes without spaces), a length (two bytes) and content.
+HEADER = 7
+# The type is a place in STYLE_KINDS plus one, with this added if the content is words and not a pattern.
+REWRITE = 64
+
+# A pattern is bytes to match, with alternatives between these.
+OPEN, BAR, CLOSE = 1, 2, 3
+# Marks that a pattern's path collects. The paths of the two sides may not both have the same one,
+# except GROUPED; and UNGROUPABLE also excludes GROUPED.
+SPELLED, EXPANDED, GROUPED, UNGROUPABLE = 4, 5, 6, 7

@@ -1,0 +1,52 @@
+"""Tell a job's language from its references."""
+
+import re
+from collections.abc import Sequence
+
+import pycld2
+
+from werdict.model.languages import LANGUAGES, primary_language
+from werdict.model.options import Options, with_language
+
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 64, 8_000
+# Fewer words of Latin letters are too often a word of some other language.
+_LEAST_WORDS = 3
+# CLD2 refuses control characters and noncharacters, and needs nothing but letters.
+_TAG = re.compile(r"<[^<>\s]{1,40}>|\[[^\[\]]{1,40}\]")
+_REFUSED = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U0001f000-\U0010ffff]")
+_LATIN, _KANA = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]"), re.compile(r"[ぁ-ヿｦ-ﾟ]")
+
+
+def _sample(texts: Sequence[str]) -> str:
+    if len(texts) > _SAMPLE_ROWS:
+        texts = [texts[row * len(texts) // _SAMPLE_ROWS] for row in range(_SAMPLE_ROWS)]
+    share = _SAMPLE_CHARACTERS // max(len(texts), 1)
+    # From the middle, since a recording may start with a greeting in another language.
+    return " ".join(
+        [text[(len(text) - share) // 2 :][:share] if len(text) > share else text for text in texts]
+    )
+
+
+def detect_language(references: Sequence[str]) -> str | None:
+    """Return the language of a bounded sample of the references, or None if that is unsure."""
+    text = _sample(references)
+    if "<" in text or "[" in text:
+        text = _TAG.sub(" ", text)
+    if not text.isprintable():
+        text = _REFUSED.sub(" ", text)
+    # English is no fallback for another script, so there the best guess is taken.
+    is_latin = text.isascii() or 2 * len(_LATIN.findall(text)) >= len(re.findall(r"[^\W\d]", text))
+    if is_latin and text.count(" ") < _LEAST_WORDS - 1:
+        return None
+    is_sure, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=not is_latin)
+    language = primary_language(guesses[0][1])
+    if language == "ja" and not _KANA.search(text):
+        return "zh"
+    return language if (is_sure or not is_latin) and language in LANGUAGES else None
+
+
+def settle_language(options: Options, references: Sequence[str]) -> Options:
+    """Return the options with their language filled in, if they have none and their rules need one."""
+    if options.language or not options.needs_language:
+        return options
+    return with_language(options, options.traits.language or detect_language(references) or "en")

@@ -1,0 +1,254 @@
+"""The default normalizer. The cases in spoken_cases.jsonl are model-written and model-labelled."""
+
+import json
+import random
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import werdict
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import Options
+from werdict.model.provenance import Provenance
+from werdict.scoring import score_corpus
+from werdict.text.spoken.grammar import Grammar
+from werdict.text.spoken.number_words import NumberWords
+
+LINES = Path(__file__).with_name("spoken_cases.jsonl").read_text(encoding="utf-8").splitlines()
+CASES = [json.loads(line) for line in LINES]
+WORDS = """he is has he's not do don't a an the one two twenty five hundred point oh percent dollars 5 20
+    25 2020 1.5 $5 5% 5mg mg health care healthcare colour color
+    s e c sec uh um cat""".split()  # noqa: SIM905
+
+
+def errors(references, hypotheses, **options):
+    return werdict.score(references, hypotheses, **options).counts[:, 1:].sum(axis=1).tolist()
+
+
+def sentences(seed, count=300, longest=14):
+    rng = random.Random(seed)
+    return [" ".join(rng.choices(WORDS, k=rng.randint(0, longest))) for _ in range(count)]
+
+
+def test_the_same_speech_agrees_and_different_speech_differs_each_way_round():
+    for case in CASES:
+        sides = case["reference"], case["hypothesis"]
+        for ref, hyp in (sides, sides[::-1]):
+            assert (errors([ref], [hyp], **case["options"]) == [0]) == case["same"], (ref, hyp)
+
+
+def test_a_short_pair_gives_what_a_list_gives():
+    pairs = [(case["reference"], case["hypothesis"]) for case in CASES if not case["options"]]
+    for ref, hyp in [*pairs, *zip(sentences(1, longest=4), sentences(2, longest=4), strict=True)]:
+        alone, listed = werdict.score(ref, hyp), werdict.score([ref], [hyp])
+        assert (alone.signature, alone.utterances[0].alignment) == (
+            listed.signature,
+            listed.utterances[0].alignment,
+        )
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "expected"),
+    [
+        ("in 2020 we grew", "in twenty thirty we grew", 1),
+        ("in twenty twenty one we grew", "in 2020 we grew", 1),
+        ("it cost $5 million", "it cost five billion dollars", 1),
+        ("up 5%", "up six point two percent", 1),
+        ("he was here", "he's here", 1),
+        ("she's here", "he is here", 1),
+        ("two thousand twenty", "twenty twenty", 2),
+        ("an ice house", "a nice house", 2),
+        ("the notable", "the no table", 2),
+        ("$0.50", "€0.50", 1),
+        ("7.45", "745", 1),
+        ("twenty five", "205", 2),
+        ("take 2 200 mg", "take 2200 mg", 2),
+        ("the cause of it", "the because of it", 1),
+        ("metformin ER", "metformin", 1),
+        ("a 5 mm cut", "a 5 cut", 1),
+    ],
+)
+def test_errors_in_and_beside_amounts(reference, hypothesis, expected):
+    assert errors([reference], [hypothesis]) == [expected]
+
+
+@pytest.mark.parametrize("unit", ["word", "character"])
+@pytest.mark.parametrize("alignment", ["minimal", "sclite"])
+def test_it_never_counts_more_errors_than_standard(unit, alignment):
+    sides, options = (sentences(3), sentences(4)), {"unit": unit, "alignment": alignment, "language": "en"}
+    spoken, standard = (
+        errors(*sides, keep_fillers=True, **options),
+        errors(*sides, normalizer="standard", **options),
+    )
+    assert all(map(int.__le__, spoken, standard))
+    assert sum(spoken) < sum(standard)
+
+
+def test_punctuation_between_words_adds_no_error():
+    rng, references, hypotheses = random.Random(5), sentences(6), sentences(7)
+    marked = [
+        " ".join(word + rng.choice(["", ",", "?", " -", ";"]) for word in text.split()) for text in hypotheses
+    ]
+    assert errors(references, marked, language="en") == errors(references, hypotheses, language="en")
+
+
+def test_the_length_of_the_reference_does_not_depend_on_the_hypothesis():
+    lengths = [
+        werdict.score(sentences(8), sentences(seed)).counts[:, :3].sum(axis=1).tolist() for seed in (9, 10)
+    ]
+    assert lengths[0] == lengths[1]
+
+
+@pytest.mark.parametrize(
+    "words", [["zorp", "blick"], list("abc"), list("0123456789"), ["one", "two", "nine", "oh"]]
+)
+def test_forty_invented_words_cost_forty_errors(words):
+    run = " ".join(random.Random(11).choices(words, k=40))
+    assert errors(["call me today"], [f"call me {run} today"]) == [40]
+
+
+# These hold anywhere, and those only where they make a hit.
+REWRITES = [("he's", "he is"), ("he's", "he has"), ("don't", "do not"), ("25", "twenty five")]
+MATCHES = [("healthcare", "health care"), ("colour", "color"), ("fbi", "f b i")]
+
+
+def fewest_errors(reference, hypothesis):
+    def both_ways(pairs):
+        return [(a.split(), b.split()) for pair in pairs for a, b in (pair, pair[::-1])]
+
+    @cache
+    def best(row, column, pending):
+        ref, hyp = reference[row:], hypothesis[column:]
+        costs = [1 + best(row + 1, column, pending)] if ref else []
+        if pending:
+            costs.append(1 + best(row, column, pending[1:]))
+            costs += [(ref[0] != pending[0]) + best(row + 1, column, pending[1:])] if ref else []
+        elif hyp:
+            for old, new in [([hyp[0]], [hyp[0]]), *both_ways(REWRITES)]:
+                costs += [best(row, column + len(old), tuple(new))] if hyp[: len(old)] == old else []
+            for old, new in both_ways(MATCHES):
+                if hyp[: len(old)] == old and ref[: len(new)] == new:
+                    costs.append(best(row + len(new), column + len(old), ()))
+        return min(costs, default=0)
+
+    return best(0, 0, ())
+
+
+def test_restyling_equals_a_search_of_all_readings():
+    rng = random.Random(12)
+    forms = [
+        form.replace("25", "25 cat").replace("five", "five cat")
+        for pair in REWRITES + MATCHES
+        for form in pair
+    ]
+    forms += ["dog", "he", "is", "care"]
+    references, hypotheses = (
+        [" ".join(rng.choices(forms, k=rng.randint(1, 4))) for _ in range(1500)] for _ in "rh"
+    )
+    expected = [
+        fewest_errors(ref.split(), hyp.split()) for ref, hyp in zip(references, hypotheses, strict=True)
+    ]
+    result = werdict.score(references, hypotheses, language="en")
+    for utterance, fewest in zip(result.utterances, expected, strict=True):
+        if utterance.metrics.errors != fewest:
+            # A join is made for a hit, but the minimal alignment of the result may then do without that hit.
+            assert utterance.metrics.errors < fewest
+            assert any(step.style == "spacing" and step.op != "hit" for step in utterance.alignment)
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis"),
+    [
+        ("1 " * 600, "one " * 601),
+        ("9" * 5000, "nine " * 500),
+        ("a " * 2000, "aa " * 900),
+        ("$1.11 " * 200, "1 11 " * 200),
+    ],
+    ids=["digits", "one figure", "letters", "money"],
+)
+def test_repetitive_input_is_scored(reference, hypothesis):
+    assert errors([reference], [hypothesis], language="en") <= errors(
+        [reference], [hypothesis], normalizer="standard"
+    )
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "es", "ru", "pl", "tr", "zh", "ko", "hi"])
+def test_number_words_are_read_as_cldr_spells_them(language):
+    numbers, rng = NumberWords(Grammar(language)), random.Random(13)
+    for value in [rng.randrange(10 ** rng.randint(1, 9)) for _ in range(100)]:
+        text = " ".join(numbers.spell(value))
+        found = {one.value for one in numbers.read(text, 0) if one.end == len(text) and not one.is_ordinal}
+        assert found == {value}, text
+
+
+def test_a_result_shows_what_was_written_and_what_was_forgiven():
+    result = werdict.score("In 2020 he's in healthcare", "in Twenty Twenty he is in health care")
+    assert [
+        (step.hypothesis, step.raw_hypothesis, step.style) for step in result.utterances[0].alignment
+    ] == [
+        ("in", None, None),
+        ("2020", "Twenty Twenty", "number"),
+        ("he's", "he is", "contraction"),
+        ("in", None, None),
+        ("healthcare", "health care", "spacing"),
+    ]
+    kinds = {"contraction": 1, "number": 1, "spacing": 1}
+    assert result.to_dict()["style"] == {"differences": 3, "kinds": kinds, "standard_error_rate": 6 / 5}
+
+
+def test_characters_are_marked_too():
+    steps = werdict.score(["x", "a 20 b"], ["x", "a twenty b"], unit="character").utterances[1].alignment
+    assert [step.style for step in steps] == [None, None, "number", "number", None, None]
+    assert steps[2].raw_hypothesis == "twenty"
+
+
+def test_the_language_is_told_from_the_references_and_named():
+    german = "Er kommt heute um acht Uhr mit dem Zug aus Hamburg zurück"
+    result = werdict.score(german, "he is coming back today on the train from Hamburg")
+    assert (result.language, result.metrics.reference_length) == ("de", 12)
+    assert result.signature == werdict.score(german, german, language="de").signature
+    assert (
+        werdict.score(german, german, normalizer="standard", drop_fillers=True).metrics.reference_length == 12
+    )
+    assert werdict.score("haemodynamic", "x").language == "en"
+    assert werdict.score("a", "a", normalizer="english").signature == werdict.score("a", "a").signature
+
+
+def test_alternations_several_references_and_keywords():
+    reference = Transcripts(
+        ["take { six / 25 } pills (now)", "ten", "the SEC"], alternatives=[None, ["5 mg"], None], markup=True
+    )
+    hypothesis = Transcripts(["take twenty five pills", "five milligrams", "the s e c"])
+    options = Options(optional_words=True, keywords=("SEC",))
+    result = score_corpus(Corpus(reference, hypothesis), options, Provenance(""))
+    assert (result.metrics.errors, result.metrics.keyword_recall, result.style["differences"]) == (0, 1, 4)
+    assert result.utterances[0].alignment[1].raw_hypothesis == "twenty five"
+
+
+def test_merge_compounds_only_joins_and_splits():
+    references, hypotheses = (
+        ["health care", "b12", "20", "atypical"],
+        ["healthcare", "b 12", "twenty", "a typical"],
+    )
+    assert errors(references, hypotheses, normalizer="standard", merge_compounds=True) == [0, 0, 1, 2]
+
+
+def test_kept_case_and_punctuation_still_count():
+    assert errors(["Colour 20", "Colour"], ["Color twenty", "color"], keep_case=True) == [0, 1]
+    assert errors(["20, sir", "20, sir"], ["twenty, sir", "twenty sir"], keep_punctuation=True) == [0, 1]
+
+
+def test_standard_keeps_a_minus_and_splits_at_a_word_piece_mark():
+    references, hypotheses = ["Rh-", "type O-.", "a- a cat", "a cat"], ["Rh", "type O", "a a cat", "▁a▁cat"]
+    assert errors(references, hypotheses, normalizer="standard") == [1, 1, 0, 0]
+
+
+def test_plain_errors_load_no_cldr():
+    code = (
+        "import sys, werdict; werdict.score(['the cat sat on one mat'] * 32, ['a cat sat on one mat'] * 32)"
+    )
+    check = "assert not {'babel', 'unicode_rbnf', 'opencc'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", f"{code}; {check}"], check=True)
