@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cpdist
 
 from werdict.model.alignments import Ids
 from werdict.model.edits import NO_TOKEN, Edits
@@ -15,8 +17,8 @@ from werdict.model.part import Parts
 from werdict.model.ragged import Floats, Integers, offsets_of
 from werdict.results.token_places import matching_places
 
-# Each has a bit in a mask.
-MAX_SYSTEMS = 32
+# Two words with no letter in common count as much as an error of the rarest kind, in nats.
+_WEIGHT_OF_SPELLING = 10
 
 
 class Disagreements(NamedTuple):
@@ -133,6 +135,10 @@ class Consensus:
             # A token that is met nowhere else counts as wrong half of the time.
             rate = ((wrong[tokens + 1] - here).clip(0) + 1) / ((chances[tokens + 1] - here).clip(0) + 2)
             surprise -= np.where(tokens == NO_TOKEN, 0, np.log(rate))
+        # Systems share confusions of words that sound alike. They seldom agree by chance on an unlike word.
+        replaced = np.flatnonzero((expected != NO_TOKEN) & (written != NO_TOKEN) & (here > 1))
+        first, second = (self.words(tokens[replaced].tolist()) for tokens in (expected, written))
+        surprise[replaced] += _WEIGHT_OF_SPELLING * cpdist(first, second, scorer=Indel.normalized_distance)
         return surprise
 
     def written(self, system: int, start: int, end: int) -> list[str]:
