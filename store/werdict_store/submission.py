@@ -45,7 +45,12 @@ class EncodedJob:
 def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> EncodedJob:
     """Cut and compress, which is too slow to do inside a transaction."""
     spans = cut(corpus, options)
-    setup = Setup(settle_language(options, corpus.reference.texts), provenance, [len(rows) for rows in spans])
+    setup = Setup(
+        settle_language(options, corpus.reference.texts),
+        provenance,
+        [len(rows) for rows in spans],
+        by_speaker=corpus.by_speaker,
+    )
     listed = {
         name: value
         for name, value in as_given(options).model_dump(mode="json").items()

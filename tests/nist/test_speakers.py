@@ -68,7 +68,9 @@ def test_earnings_calls(data, call, vendor):
     ]
 
 
-def test_the_matching_is_the_best_of_all(monkeypatch):
+@pytest.mark.parametrize("long", [1, 300])
+def test_the_matching_is_the_best_of_all(monkeypatch, long):
+    monkeypatch.setattr(matching, "_LONG", long)
     monkeypatch.setattr(matching, "_BATCH", 100)
     random = Random(6)
     meetings = [
@@ -87,7 +89,9 @@ def test_the_matching_is_the_best_of_all(monkeypatch):
         )
         for side in range(2)
     )
-    result = score_files({"ref.stm": next(files)}, {"hyp.stm": next(files)}, **CPWER).to_dict()
+    result = score_files(
+        {"ref.stm": next(files)}, {"hyp.stm": next(files)}, normalizer="none", **CPWER
+    ).to_dict()
     for recording, (said, heard) in zip(result["speakers"]["recordings"], meetings, strict=True):
         orders = permutations([*heard, *[[]] * (len(said) - len(heard))])
         totals = (

@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -117,7 +118,8 @@ class Runner:
     def _score(self, held: Claim, blocks: dict[str, bytes]) -> bool:
         """True if this was the last of several parts, so that the job's report is now due."""
         setup = _decode_setup(blocks[SETUP_BLOCK])
-        part = score_part(decode_part(blocks), setup.options_to_score(), limits=self._settings.limits)
+        corpus = replace(decode_part(blocks), by_speaker=setup.by_speaker)
+        part = score_part(corpus, setup.options_to_score(), limits=self._settings.limits)
         scores = {held.position: encode_scores(part)}
         result = Result(setup.options, [part], setup.provenance)
         # A job of one part is reported from memory, which saves it a transaction.

@@ -31,7 +31,7 @@ class Pieces(NamedTuple):
     ends: Floats
 
 
-def _as_written(turns: list[Segment], text: str) -> list[Segment]:
+def as_written(turns: list[Segment], text: str) -> list[Segment]:
     """Return the turns in the order of the text, which a vendor may write one channel after another."""
     if len(turns) < 3 or text.startswith(" ".join([turn.text for turn in turns])):
         return turns
@@ -47,7 +47,7 @@ def turns_of_rows(corpus: Corpus, side: str, chosen: list[int] | None = None) ->
     texts = transcripts.texts
     if side == "reference" and chosen:
         texts = list(map(reference.chosen_text, rows, chosen))
-    found = [_as_written(row_turns(transcripts, row, texts[row]), texts[row]) for row in rows]
+    found = [as_written(row_turns(transcripts, row, texts[row]), texts[row]) for row in rows]
     if side == "hypothesis" and reference.speakers:
         for row, (turns, speaker) in enumerate(zip(found, reference.speakers, strict=True)):
             if speaker and not any(turn.speaker for turn in turns):

@@ -129,13 +129,15 @@ class Corpus:
     hypothesis: Transcripts
     # True where no hypothesis was given and an empty text stands in; None if all were given.
     missing: list[bool] | None = None
+    # True if cpWER is reported unasked. That is settled for a whole job, so that its parts agree.
+    by_speaker: bool = False
 
     def __len__(self) -> int:
         return len(self.reference)
 
     def take(self, rows: Rows) -> "Corpus":
         missing = self.missing and _take(self.missing, rows)
-        return Corpus(self.reference.take(rows), self.hypothesis.take(rows), missing)
+        return Corpus(self.reference.take(rows), self.hypothesis.take(rows), missing, self.by_speaker)
 
     def labels(self) -> Labels:
         """The reference's labels, and the hypothesis's where the reference has none."""

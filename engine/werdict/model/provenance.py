@@ -3,9 +3,13 @@
 import hashlib
 from dataclasses import dataclass, field
 
+import orjson
 from typing_extensions import TypedDict
 
 from werdict.model.corpus import Transcripts
+from werdict.model.turns import overlapping_groups, overlapping_rows, row_turns
+
+_TEXT_DIGITS = 22
 
 
 class Reading(TypedDict):
@@ -30,7 +34,7 @@ class Provenance:
 
 
 def fingerprint(reference: Transcripts) -> str:
-    """Hash the set of (id, raw reference) pairs, whatever their order."""
+    """Hash the set of (id, raw reference) pairs, whatever their order, and after a dash any overlap."""
     texts = reference.texts
     if reference.alternatives:
         texts = [
@@ -46,4 +50,32 @@ def fingerprint(reference: Transcripts) -> str:
         # Input never holds NUL, so it parts the values unambiguously.
         for column in (ids, texts):
             digest.update(("\0".join([column[row] for row in rows]) + "\0").encode())
-    return digest.hexdigest()[:32]
+    whole = digest.hexdigest()[:32]
+    if not (overlap := _overlap(reference, ids)):
+        return whole
+    return f"{whole[:_TEXT_DIGITS]}-{hashlib.sha256(repr(overlap).encode()).hexdigest()}"[:32]
+
+
+def _overlap(reference: Transcripts, ids: list[str]) -> list[tuple[str, bytes]]:
+    """Return who speaks when in each stretch of overlap, without the speakers' names."""
+    stretches = {ids[row]: turns for row, turns in overlapping_rows(reference, range(len(ids))).items()}
+    for rows in overlapping_groups(reference):
+        stretches[ids[rows[0]]] = [turn for row in rows for turn in row_turns(reference, row)]
+    described = []
+    for name, turns in stretches.items():
+        numbers: dict[str | None, int] = {}
+        shape = [
+            (numbers.setdefault(turn.speaker, len(numbers)), len(turn.text), turn.start, turn.end)
+            for turn in turns
+        ]
+        described.append((name, hashlib.sha256(orjson.dumps(shape)).digest()))
+    return sorted(described)
+
+
+def covers_overlap(fingerprint: str) -> bool:
+    return "-" in fingerprint
+
+
+def have_same_texts(first: str, second: str) -> bool:
+    """Whether two fingerprints differ at most in the overlap, which release 0.1 did not cover."""
+    return first[:_TEXT_DIGITS] == second[:_TEXT_DIGITS]

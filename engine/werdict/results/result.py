@@ -20,7 +20,7 @@ from werdict.model.formatting import counted_units, too_few
 from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
 from werdict.model.part import Part, Parts
-from werdict.model.provenance import Provenance
+from werdict.model.provenance import Provenance, covers_overlap
 from werdict.model.ragged import Indexes
 from werdict.model.schemas.analysis import ErrorAnalysis, Slices
 from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed, Style
@@ -79,7 +79,7 @@ class Result(Parts):
 
     @property
     def signature(self) -> str:
-        return self._signature or signature(self.options)
+        return self._signature or signature(self.options, covers_overlap(self.fingerprint))
 
     @property
     def fingerprint(self) -> str:
@@ -202,6 +202,12 @@ class Result(Parts):
             shown["speed"] = self.speed
         if self.suspicions:
             shown["suspicions"] = self.suspicions
+        if found := self.totals.get("overlap"):
+            shown["overlap"] = {
+                "stretches": found["stretches"],
+                "exhaustive": found["exhaustive"],
+                "bounded": found["bounded"],
+            }
         if "timeline" in self.totals:
             shown["timeline"] = True
         if "excess_errors" in self.totals:

@@ -8,6 +8,8 @@ from werdict.text.normalizer import normalizer_for
 
 # Raise it with any change to the tie rule.
 ALIGNMENT_VERSION = 1
+# Raise it with any change to how overlapping speech is ordered. Only jobs that have any name it.
+OVERLAP_VERSION = 1
 # Raise it with any change to which words `merge_compounds` joins.
 MERGING_VERSION = 1
 _SWITCHES = (
@@ -27,7 +29,7 @@ def _digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def signature(options: Options) -> str:
+def signature(options: Options, overlap: bool = False) -> str:
     """Return the signature. Options that are off are left out, so adding one changes no signature."""
     settings = {
         "unit": options.unit,
@@ -39,5 +41,6 @@ def signature(options: Options) -> str:
         "merge_compounds": options.merge_compounds and not options.traits.restyles and MERGING_VERSION,
         "replacements": options.replacements and _digest(options.replacements),
         "glm": options.glm and _digest(options.glm),
+        "overlap": overlap and not options.traits.follows_sclite and OVERLAP_VERSION,
     }
     return "|".join(f"{name}:{value}" for name, value in settings.items() if value)

@@ -1,11 +1,11 @@
 """One utterance of a result, built only when someone looks at it."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from werdict.results.token_places import TokenFinder
 from werdict.results.word_times import token_times
 from werdict.text.scripts import join_words
 from werdict.text.spellings import Speller
+
+_Found = TypeVar("_Found")
 
 
 class StepColumns(NamedTuple):
@@ -157,11 +159,25 @@ class Utterance:
                     words, restyled, self.hypothesis if raw else "", self._speller if raw else None
                 )
                 styles = _by_step(kinds, first, window, absent)
+            elif raw:
+                spell = partial(_differing_spellings, getattr(self, side), speller=self._speller)
+                spellings = self._through_text(side, words, spell)
             else:
-                spellings = _differing_spellings(getattr(self, side), words, self._speller) if raw else None
+                spellings = None
             columns += [_by_step(words, first, window, absent), _by_step(spellings, first, window, absent)]
         ref, raw_ref, hyp, raw_hyp = columns
         return StepColumns([OPERATIONS[op] for op in window], ref, hyp, raw_ref, raw_hyp, styles)
+
+    def _through_text(
+        self, side: str, tokens: list[str], find: Callable[[list[str]], list[_Found] | None]
+    ) -> list[_Found] | None:
+        """Find something for each token in the raw text, whose order overlapping speech may have left."""
+        order, offsets = self._part.alignments.reference_order, self._part.alignments.reference.offsets
+        if side == "hypothesis" or order is None:
+            return find(tokens)
+        places = order[offsets[self._row] : offsets[self._row + 1]]
+        found = find([tokens[place] for place in np.argsort(places).tolist()])
+        return found and [found[place] for place in places.tolist()]
 
     def _differences(self) -> list[tuple[list[int], str]]:
         if (differences := self._part.alignments.differences) is None:
@@ -227,7 +243,8 @@ class Utterance:
                 continue
             ops, ids = alignments.row_ops(self._row), getattr(alignments, side).row(self._row).tolist()
             tokens = list(map(alignments.vocabulary.__getitem__, ids))
-            times = token_times(transcripts, self._row, tokens, TokenFinder(self._speller.options))
+            find = partial(token_times, transcripts, self._row, finder=TokenFinder(self._speller.options))
+            times = self._through_text(side, tokens, find) or []
             own_steps = (step for step in steps if step["op"] != OPERATIONS[absent])
             for step, known in zip(own_steps, times[np.count_nonzero(ops[:start] != absent) :], strict=False):
                 if known and ("start" not in step or known[1] - known[0] < step["end"] - step["start"]):

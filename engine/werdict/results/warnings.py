@@ -28,6 +28,12 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
             f"In {places:,} {'place' if places == 1 else 'places'}, one side has digits where the other has "
             "number words, which counts as errors. The normalizer spoken compares numbers by their value."
         )
+    if bounded := totals.get("overlap", {}).get("bounded"):
+        yield (
+            f"In {bounded:,} of {totals['overlap']['stretches']:,} stretches of overlapping speech, the "
+            "search for the best order of the words reached its bound, so the errors may be somewhat more "
+            "than the fewest."
+        )
     yield from lateness_warnings(totals, options)
     for metric, section in measured_metrics(totals):
         yield from metric.warnings(section)

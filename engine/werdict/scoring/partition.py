@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from werdict.metrics.registry import requested_metrics
 from werdict.model.corpus import Corpus
 from werdict.model.options import Options
-from werdict.model.turns import recording_names
+from werdict.model.turns import is_shared_by_time, overlapping_groups, recording_names
 
 # Costs are in characters of plain text scored by word. A part takes a worker some tens of milliseconds.
 PART_COST = 4_000_000
@@ -29,7 +29,7 @@ def _lengths(texts: list[str]) -> NDArray[np.int64]:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 
-def _allowed_cuts(recordings: list[str]) -> NDArray[np.intp]:
+def _allowed_cuts(recordings: list[str] | list[int]) -> NDArray[np.intp]:
     """Return the rows before which every recording is either finished or not begun."""
     last_rows = {recording: row for row, recording in enumerate(recordings)}
     reach = [last_rows[recording] for recording in recordings]
@@ -48,6 +48,11 @@ def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[ra
     running = np.cumsum(costs)
     parts = min(-(-int(running[-1]) // part_cost), 4 * len(corpus))
     ends = np.searchsorted(running, np.linspace(0, running[-1], parts + 1)[1:-1]) + 1
+    if is_shared_by_time(corpus) and (groups := overlapping_groups(corpus.reference)):
+        # Turns that overlap share out their words, so they stay together too.
+        leaders = {row: group[0] for group in groups for row in group}
+        allowed = _allowed_cuts([leaders.get(row, row) for row in range(len(corpus))])
+        ends = allowed[np.searchsorted(allowed, ends)]
     if any(spec.by_recording for spec in requested_metrics(corpus, options)):
         allowed = _allowed_cuts(recording_names(corpus))
         ends = allowed[np.searchsorted(allowed, ends)]

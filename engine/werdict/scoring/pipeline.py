@@ -4,15 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from werdict.alignment.aligner import Aligner
-from werdict.alignment.multi_reference import align_closest
+from werdict.alignment.overlap.guides import find_anchors
+from werdict.alignment.rows import align_rows
 from werdict.alignment.speaking import Conversation
 from werdict.analysis.speakers import speaker_tally
 from werdict.analysis.tallies import analysis_tally
+from werdict.kernels.interleaving import Words
 from werdict.metrics.base import Measurement
 from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.alignments import STYLE_KINDS, Alignments, Counts
-from werdict.model.corpus import Corpus, Labels, Transcripts
+from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
 from werdict.model.counts import Metrics, Ratio, errors_of
 from werdict.model.edits import Edits
 from werdict.model.environment import environment_limits
@@ -24,7 +28,7 @@ from werdict.results.result import Result
 from werdict.results.saved import pickled_part
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
-from werdict.scoring.validation import validate
+from werdict.scoring.validation import settle_speakers, validate
 from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
@@ -41,18 +45,10 @@ class ScoredPart:
         self._whole, self._rows = whole, rows
         self._rescored: dict[object, ScoredPart] = {}
         self.options, self.tokenizer, self.verified = options, tokenizer, verify
-        references, hypotheses, name_row = whole.reference, whole.hypothesis, self._id_of
-        self.aligner = aligner = Aligner(
-            options, tokenizer, verify, limits, references.markup or hypotheses.markup
+        self.aligner = Aligner(
+            options, tokenizer, verify, limits, whole.reference.markup or whole.hypothesis.markup
         )
-        span = slice(rows.start, rows.stop)
-        if references.alternatives and any(references.alternatives[span]):
-            hypothesis = aligner.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
-            scored = align_closest(aligner, self.corpus.reference, hypothesis, name_row)
-        else:
-            reference = aligner.read(references.texts[span], "reference", references, name_row)
-            hypothesis = aligner.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row)
-            scored = aligner.align(reference, hypothesis, name_row)
+        scored, self._overlap, self.dealt = align_rows(self.aligner, whole, rows, self._id_of)
         self.alignments: Alignments = scored.alignments
         self._minimum = scored.minimum
 
@@ -118,7 +114,7 @@ class ScoredPart:
 
     @cached_property
     def corpus(self) -> Corpus:
-        return self._whole.take(self._rows)
+        return self.dealt or self._whole.take(self._rows)
 
     @cached_property
     def labels(self) -> Labels:
@@ -147,6 +143,7 @@ class ScoredPart:
         style = {"style": self._style_tally()} if self.options.restyles else {}
         return (
             part_totals(self)
+            | ({"overlap": self._overlap} if self._overlap else {})
             | style
             | {key: found.totals for key, found in self.measurements.items()}
             | excess
@@ -186,6 +183,7 @@ def score_corpus(
     limits = limits or environment_limits()
     options = settle_language(options, corpus.reference.texts)
     validate(corpus, options, limits, aligning_now=cuts is not None)
+    corpus = settle_speakers(corpus, options, limits)
     parts, tokenizer = [], Tokenizer(options)
     for rows in cuts or cut(corpus, options):
         if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
@@ -209,8 +207,12 @@ def warm_up() -> None:
 
 
 def compile_kernels() -> None:
-    """Compile every kernel, also those for markup, which otherwise compile when a job first needs them."""
+    """Compile every kernel, also those that otherwise compile when a job first needs them."""
     warm_up()
     corpus = Corpus(Transcripts(["{ a / b }"], markup=True), Transcripts(["c"]))
     for options in (Options(glm="C => A"), Options(alignment="sclite")):
         score_part(corpus, options)
+    turns = [Segment("one two", "a", 0.0, 2.0), Segment("three", "b", 1.0, 2.0)]
+    talk = Transcripts(["one two three"], segments=[turns])
+    _ = score_part(Corpus(talk, talk), Options(extra_metrics=("tcpwer", "tcorcwer"))).totals
+    find_anchors(Words(ids := np.zeros(2, np.int32), ids), np.array([0, 2]), ids)

@@ -1,6 +1,7 @@
 """Refuse at once what could not be scored later."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from werdict.alignment.nist.marks import about, mark_text
 from werdict.alignment.token_limits import (
@@ -14,11 +15,15 @@ from werdict.errors import InputError, LimitError
 from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import Limits
+from werdict.model.metric_specs import NAMED_METRICS
 from werdict.model.options import Options
+from werdict.model.turns import both_name_speakers
 from werdict.text.normalizer import normalizer_for
 
 # For one utterance. Its hypothesis is held and aligned once for each.
 MAX_REFERENCES = 32
+# On one side of a recording. The time of cpWER grows with the square, and nobody has asked for it.
+_UNASKED_TOKENS = 100_000
 
 
 def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: bool = False) -> None:
@@ -80,3 +85,16 @@ def _check_texts(side: str, transcripts: Transcripts, options: Options, limits: 
         marked = len(items) > 1
         if (tokens := tokens_past(token_limit(limits, marked), " ".join(items[::2]), options)) is not None:
             raise too_many_tokens(side, f"utterance {utterance!r}", tokens, limits, marked)
+
+
+def settle_speakers(corpus: Corpus, options: Options, limits: Limits) -> Corpus:
+    """Mark a corpus for cpWER if both sides name their speakers, and it lies within that metric's limits."""
+    if "cpwer" in options.extra_metrics or not both_name_speakers(corpus):
+        return corpus
+    try:
+        load_metric(NAMED_METRICS["cpwer"]).validate(
+            corpus, options, replace(limits, max_tokens=min(limits.max_tokens, _UNASKED_TOKENS))
+        )
+    except InputError:
+        return corpus
+    return replace(corpus, by_speaker=True)

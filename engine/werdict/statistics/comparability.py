@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from werdict.errors import InputError
 from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.provenance import have_same_texts
 
 if TYPE_CHECKING:
     from werdict.results.result import Result
@@ -35,7 +36,14 @@ class ComparisonKey(NamedTuple):
 def require_comparable(baseline: ComparisonKey, candidate: ComparisonKey) -> None:
     """Raise an InputError that says what differs, and which rescore mends it."""
     details, remedies = [], []
-    if different_references := baseline.fingerprint != candidate.fingerprint:
+    different_references = baseline.fingerprint != candidate.fingerprint
+    if different_references and have_same_texts(baseline.fingerprint, candidate.fingerprint):
+        details.append(
+            "The jobs' references have the same texts, but differ in the times or speakers of overlapping "
+            "speech, or one job was scored before those counted."
+        )
+        remedies.append("Rescore both jobs against the same dataset version.")
+    elif different_references:
         details.append(
             "The jobs have different references: an id or a text differs, or one has utterances that the "
             f"other lacks (fingerprint {baseline.fingerprint} in the baseline, {candidate.fingerprint} in "

@@ -39,6 +39,10 @@ def _bare(word: str) -> str:
     return "0" if bare[-1:].isnumeric() else bare
 
 
+def is_hum(word: str) -> bool:
+    return bool(_HUMS.fullmatch(_bare(word)))
+
+
 def _protect(text: str) -> str:
     if "-" in text or not text.isascii():
         text = _HYPHENED_NO.sub(lambda hum: f"{hum[0][:2]}{_KEPT}{_KEPT}{hum[0][3:]}", text)

@@ -13,7 +13,7 @@ from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options, as_given, parse_options
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.signature import signature
-from werdict.scoring.validation import validate
+from werdict.scoring.validation import settle_speakers, validate
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
@@ -213,7 +213,7 @@ def prepare_job(
         warnings = dict.fromkeys([*version.provenance["warnings"], *provenance.warnings])
         provenance = replace(provenance, warnings=list(warnings))
     validate(corpus, options, context.settings.limits)
-    return encode_job(corpus, options, provenance)
+    return encode_job(settle_speakers(corpus, options, context.settings.limits), options, provenance)
 
 
 def _store(

@@ -5,12 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from werdict.model.alignments import Alignments, Counts, Differences, Tokens
+from werdict.model.alignments import Alignments, Counts, Differences, Ids, Tokens
 from werdict.model.counts import Ratio
 from werdict.model.part import Part
 from werdict.model.ragged import offsets_of
 from werdict.model.tally import Tally
 from werdict_store.blocks.container import pack, unpack
+from werdict_store.blocks.transcripts import encode_transcripts
+
+# The hypothesis as it was scored, where its words were dealt anew among turns that overlap.
+DEALT_BLOCK = "dealt"
 
 
 def encode_scores(part: Part) -> dict[str, bytes]:
@@ -20,6 +24,8 @@ def encode_scores(part: Part) -> dict[str, bytes]:
         "totals": pack({"tally": part.totals}),
         "analysis": pack({"tally": part.analysis}),
     }
+    if part.totals.get("overlap", {}).get("dealt"):
+        blocks[DEALT_BLOCK] = encode_transcripts(part.corpus.hypothesis, range(part.size))
     if ratios := part.ratios:
         blocks["ratios"] = pack({name: _narrow(np.stack(ratio)) for name, ratio in ratios.items()})
     return blocks
@@ -37,6 +43,7 @@ def encode_alignments(alignments: Alignments) -> bytes:
             "ops": alignments.ops,
             "op_lengths": _narrow(np.diff(alignments.op_offsets)),
             "chosen": alignments.chosen,
+            **_order_column(alignments),
             **_difference_columns(alignments.differences),
         }
     )
@@ -60,6 +67,16 @@ def _differences(columns: dict[str, Any]) -> Differences | None:
     return Differences(table, written, offsets_of(columns["restyled_lengths"]))
 
 
+def _order_column(alignments: Alignments) -> dict[str, Any]:
+    """Each token's place in its text, less the one before it, which is mostly 1 and so compresses well."""
+    order = alignments.reference_order
+    return {} if order is None else {"reference_order": np.diff(order, prepend=np.int32(0))}
+
+
+def _order(columns: dict[str, Any]) -> Ids | None:
+    return np.cumsum(columns["reference_order"], dtype=np.int32) if "reference_order" in columns else None
+
+
 def decode_alignments(block: bytes, counts: Counts) -> Alignments:
     columns = unpack(block)
     reference, hypothesis = (
@@ -74,6 +91,7 @@ def decode_alignments(block: bytes, counts: Counts) -> Alignments:
         offsets_of(columns["op_lengths"]),
         counts,
         columns["chosen"],
+        reference_order=_order(columns),
         differences=_differences(columns),
     )
 

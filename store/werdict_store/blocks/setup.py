@@ -21,6 +21,7 @@ class Setup:
     part_sizes: list[int]
     # The options that only a later release can honour. The job can still be read.
     newer: list[str] = field(default_factory=list)
+    by_speaker: bool = False
 
     def options_to_score(self) -> Options:
         """Return the options, unless scoring under them needs a later release."""
@@ -33,7 +34,7 @@ def encode_setup(setup: Setup) -> bytes:
     # Defaults are written too, so that a later change of one cannot change what this job meant.
     options = as_given(setup.options).model_dump(mode="json")
     values = {"options": options, "provenance": asdict(setup.provenance), "part_sizes": setup.part_sizes}
-    return pack(values | {"language": setup.options.language})
+    return pack(values | {"language": setup.options.language, "by_speaker": setup.by_speaker})
 
 
 def decode_setup(block: bytes) -> Setup:
@@ -42,4 +43,6 @@ def decode_setup(block: bytes) -> Setup:
     loaded = load_options(options)
     if values.get("language") and not loaded.language:
         loaded = with_language(loaded, values["language"])
-    return Setup(loaded, provenance, values["part_sizes"], newer_options(options))
+    return Setup(
+        loaded, provenance, values["part_sizes"], newer_options(options), values.get("by_speaker", False)
+    )

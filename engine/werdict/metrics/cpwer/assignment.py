@@ -1,22 +1,24 @@
 """Align every pair of speakers, and take the matching with the fewest errors."""
 
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from werdict.alignment.token_limits import too_many_tokens
 from werdict.metrics.base import LivePart
 from werdict.metrics.cpwer.grouping import Recording, speaker_text
 from werdict.metrics.cpwer.report import COUNTS
 from werdict.metrics.matching import best_columns, can_be_bettered
-from werdict.model.alignments import HIT, Counts, Tokens
+from werdict.model.alignments import HIT, Tokens
 from werdict.model.corpus import Segment
-from werdict.model.ragged import RowNamer, among, offsets_of, take_tokens
+from werdict.model.ragged import Indexes, RowNamer, among, offsets_of, take_tokens
 
 # Words aligned at a time. A speaker's are repeated for each speaker of the other side.
 _BATCH = 1_000_000
+# Words of the shorter speaker. Restyling is taken to mend at most half of the errors of a pair this long.
+_LONG = 300
 
 
 def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Tokens, list[int], RowNamer]:
@@ -32,40 +34,73 @@ def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Token
     return tokens, starts, names.__getitem__
 
 
-def _count_pairs(part: LivePart, recordings: list[Recording]) -> Iterator[Counts]:
-    """Yield each recording's counts for every pair of speakers. The last row and column are nobody's."""
-    ref, ref_starts, name_ref = _read(part, "reference", recordings)
-    hyp, hyp_starts, name_hyp = _read(part, "hypothesis", recordings)
-    grids = [
-        ([*range(*rows), 0], [*range(*columns), 0])
-        for rows, columns in zip(pairwise(ref_starts), pairwise(hyp_starts), strict=True)
-    ]
-    pairs = np.array([(row, column) for rows, columns in grids for row in rows for column in columns])
-    sizes = offsets_of(np.diff(ref.offsets)[pairs[:, 0]] + np.diff(hyp.offsets)[pairs[:, 1]])[:-1]
+class _Pairs:
+    """Every pair of a reference speaker and a hypothesis speaker of the same recording, with their counts.
 
-    def name_pair(pair: int) -> str:
-        return name_ref(pairs[pair, 0]) or name_hyp(pairs[pair, 1])
+    Most long pairs have little in common. Until a matching takes one, it has counts that it cannot better.
+    """
 
-    counts = np.empty((len(pairs), len(COUNTS)), np.int32)
-    for batch in np.split(np.arange(len(pairs)), np.flatnonzero(np.diff(sizes // _BATCH)) + 1):
-        sides = take_tokens(ref, pairs[batch, 0]), take_tokens(hyp, pairs[batch, 1])
-        counts[batch] = part.aligner.align(*sides, among(batch, name_pair)).alignments.counts
-    start = 0
-    for rows, columns in grids:
-        yield counts[start : start + len(rows) * len(columns)].reshape(len(rows), len(columns), len(COUNTS))
-        start += len(rows) * len(columns)
+    def __init__(self, part: LivePart, recordings: list[Recording]) -> None:
+        self._part = part
+        self._ref, ref_starts, self._name_ref = _read(part, "reference", recordings)
+        self._hyp, hyp_starts, self._name_hyp = _read(part, "hypothesis", recordings)
+        grids = [
+            ([*range(*rows), 0], [*range(*columns), 0])
+            for rows, columns in zip(pairwise(ref_starts), pairwise(hyp_starts), strict=True)
+        ]
+        self._pairs = np.array(
+            [(row, column) for rows, columns in grids for row in rows for column in columns]
+        )
+        firsts = accumulate((len(rows) * len(columns) for rows, columns in grids), initial=0)
+        # Each recording's pairs, as a table whose last row and column are nobody's.
+        self.grids = [
+            np.arange(*span).reshape(len(rows), -1)
+            for span, (rows, _) in zip(pairwise(firsts), grids, strict=True)
+        ]
+        self._lengths = (
+            np.diff(self._ref.offsets)[self._pairs[:, 0]],
+            np.diff(self._hyp.offsets)[self._pairs[:, 1]],
+        )
+        self.counts = np.zeros((len(self._pairs), len(COUNTS)), np.int32)
+        options, has_marks = part.options, min(self._ref.ids.min(initial=0), self._hyp.ids.min(initial=0)) < 0
+        is_plain = options.unit == "word" and not (has_marks or options.fragments or options.imitates_sclite)
+        self.is_aligned = (np.minimum(*self._lengths) < _LONG) | (not is_plain)
+        self.align(np.flatnonzero(self.is_aligned))
+        for pair in np.flatnonzero(~self.is_aligned).tolist():
+            said, heard = self._ref.row(self._pairs[pair, 0]), self._hyp.row(self._pairs[pair, 1])
+            errors = Levenshtein.distance(said.tolist(), heard.tolist()) // (2 if options.restyles else 1)
+            self.counts[pair, : HIT + 2] = len(said), errors
+
+    def _name(self, pair: int) -> str:
+        return self._name_ref(self._pairs[pair, 0]) or self._name_hyp(self._pairs[pair, 1])
+
+    def align(self, chosen: Indexes) -> None:
+        sizes = offsets_of(self._lengths[0][chosen] + self._lengths[1][chosen])[:-1]
+        for batch in np.split(chosen, np.flatnonzero(np.diff(sizes // _BATCH)) + 1):
+            sides = (
+                take_tokens(self._ref, self._pairs[batch, 0]),
+                take_tokens(self._hyp, self._pairs[batch, 1]),
+            )
+            self.counts[batch] = self._part.aligner.align(*sides, among(batch, self._name)).alignments.counts
+        self.is_aligned[chosen] = True
 
 
-def _match(recording: Recording, pairs: Counts, verify: bool) -> dict[str, Any]:
+def _match(recording: Recording, grid: Indexes, pairs: _Pairs, verify: bool) -> dict[str, Any]:
     size = max(len(recording.reference), len(recording.hypothesis))
     places = np.arange(size)
-    counts = pairs[np.ix_(np.minimum(places, len(pairs) - 1), np.minimum(places, pairs.shape[1] - 1))]
-    hits, errors = counts[..., HIT].astype(np.int64), counts[..., HIT + 1 :].sum(axis=-1, dtype=np.int64)
+    grid = grid[np.ix_(np.minimum(places, len(grid) - 1), np.minimum(places, grid.shape[1] - 1))]
     ref, hyp = ([*side, *[None] * (size - len(side))] for side in (recording.reference, recording.hypothesis))
     # Of the matchings with the fewest errors, one with the most hits, and then with the most equal names.
     renamed = np.array([[one != other for other in hyp] for one in ref], np.int64).reshape(size, size)
-    costs = (errors * (hits.max(initial=0) * size + 1) - hits) * (size + 1) + renamed
-    columns = best_columns(costs) if size > 1 else places
+    while True:
+        counts = pairs.counts[grid]
+        hits, errors = counts[..., HIT].astype(np.int64), counts[..., HIT + 1 :].sum(axis=-1, dtype=np.int64)
+        costs = (errors * (hits.max(initial=0) * size + 1) - hits) * (size + 1) + renamed
+        columns = best_columns(costs) if size > 1 else places
+        chosen = grid[places, columns]
+        if pairs.is_aligned[chosen].all():
+            break
+        pairs.align(chosen[~pairs.is_aligned[chosen]])
     if verify and can_be_bettered(errors, columns):
         from werdict.alignment.verification import disagreement
 
@@ -83,5 +118,7 @@ def _match(recording: Recording, pairs: Counts, verify: bool) -> dict[str, Any]:
 
 def match_speakers(part: LivePart, recordings: list[Recording]) -> list[dict[str, Any]]:
     """Return each recording's best matching. It and its alignments are verified if the part is."""
-    grids = _count_pairs(part, recordings)
-    return [_match(one, grid, part.verified) for one, grid in zip(recordings, grids, strict=True)]
+    pairs = _Pairs(part, recordings)
+    return [
+        _match(one, grid, pairs, part.verified) for one, grid in zip(recordings, pairs.grids, strict=True)
+    ]

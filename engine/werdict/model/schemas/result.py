@@ -129,6 +129,14 @@ class Style(TypedDict):
     standard_error_rate: float | None
 
 
+class Overlap(TypedDict):
+    """The stretches in which speakers overlap, and how far the search for their best order went."""
+
+    stretches: int
+    exhaustive: int
+    bounded: int
+
+
 class ResultDict(TypedDict):
     """A job's `result`."""
 
@@ -150,6 +158,7 @@ class ResultDict(TypedDict):
     excess_errors: NotRequired[int]
     speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
+    overlap: NotRequired[Overlap]
     timeline: NotRequired[bool]
 
 

@@ -1,0 +1,1 @@
+"""Overlapping speech: the order of the reference's words that suits a hypothesis best."""
