@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from werdict.api.accumulator import Accumulator
     from werdict.api.files import score_files
+    from werdict.api.rates import cer, normalize, wer
     from werdict.api.score import score
     from werdict.errors import InputError, VerificationError
     from werdict.model.counts import Metrics
@@ -13,25 +15,33 @@ if TYPE_CHECKING:
     from werdict.statistics.comparison import compare
 
 __all__ = [
+    "Accumulator",
     "InputError",
     "Metrics",
     "Options",
     "Result",
     "VerificationError",
+    "cer",
     "compare",
+    "normalize",
     "score",
     "score_files",
+    "wer",
 ]
 
 _HOMES = {
+    "Accumulator": "api.accumulator",
     "InputError": "errors",
     "Metrics": "model.counts",
     "Options": "model.options",
     "Result": "results.result",
     "VerificationError": "errors",
+    "cer": "api.rates",
     "compare": "statistics.comparison",
+    "normalize": "api.rates",
     "score": "api.score",
     "score_files": "api.files",
+    "wer": "api.rates",
 }
 
 

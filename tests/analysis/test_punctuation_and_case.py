@@ -58,6 +58,8 @@ def test_the_error_rate_is_that_of_the_example_in_nemo():
         ("Red, green, blue.", "Bed, bean, glue."),
         ("On January 5, 2020, we paid $15.", "On January fifth, twenty twenty, we paid fifteen dollars."),
         ("In health care, he's first.", "In healthcare, he is first."),
+        ("So, um, we left.", "So, we left."),
+        ("It ended. Uh, we left.", "It ended. We left."),
         ("It ended. [laughs] We left.", "It ended. We left."),
         (
             "Mr. Lee of the U.S. team, e.g. John F. Ito, won.",
@@ -106,6 +108,8 @@ def test_marks_that_differ(reference, hypothesis, counts):
         ('a "Boston-based" U.S. firm', "a Boston based US firm", (2, 2, 2)),
         ("well-Known", "Well-known", (1, 1, 0)),
         ("Élan Москва", "élan Москва", (2, 1, 1)),
+        ("I am here", "i'm here", (1, 0, 0)),
+        ("the SEC said", "the S E C said", (1, 1, 1)),
         ("20 people met Ana", "Twenty people met Ana", (1, 1, 1)),
         ("in 2020 Ana left", "in twenty twenty Ana left", (1, 1, 1)),
     ],

@@ -7,12 +7,13 @@ from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_not
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
 from werdict.api.short_pair import score_short_pair
 from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.options import DEFAULT_OPTIONS
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.result import Result
 from werdict.scoring import score_corpus
 
 # Parts here need not be of equal cost, and measuring each text would take a fifth of the time.
-_PART_ROWS = 4096
+PART_ROWS = 4096
 
 
 def score(
@@ -38,14 +39,14 @@ def score(
     """
     given = {"ids": ids, "speakers": speakers, "recordings": recordings, "metadata": metadata}
     labels = {name: values for name, values in given.items() if values is not None}
-    if isinstance(references, str) and isinstance(hypotheses, str) and not (named or options or labels):
-        result = score_short_pair(references, hypotheses, verify)
-        if result:
-            return result
     options = as_options(options, named)
     references, hypotheses = paired_texts(references, hypotheses)
     if not references:
         refuse_nothing()
+    is_short = len(references) == 1 and options is DEFAULT_OPTIONS and not labels
+    is_text = type(references[0]) is type(hypotheses[0]) is str
+    if is_short and is_text and (result := score_short_pair(references[0], hypotheses[0], verify)):
+        return result
     if labels:
         # Only now, since it loads the readers.
         from werdict.api.labels import labelled
@@ -55,7 +56,7 @@ def score(
         reference = Transcripts(references)
     corpus = Corpus(reference, Transcripts(hypotheses, reference.ids))
     rows = range(len(corpus))
-    cuts = [rows[start : start + _PART_ROWS] for start in rows[::_PART_ROWS]]
+    cuts = [rows[start : start + PART_ROWS] for start in rows[::PART_ROWS]]
     # A recording that is scored by speaker must stay in one part, which only the usual cuts see to.
     own_cuts = None if labels and options.extra_metrics else cuts
     try:

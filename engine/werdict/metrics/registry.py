@@ -39,6 +39,17 @@ def measured_metrics(tally: Tally) -> Iterator[tuple[Metric, Tally]]:
     return ((load_metric(spec), tally[spec.key]) for spec in METRICS if spec.key in tally)
 
 
+def metric_totals(parts: Sequence[Part]) -> Tally:
+    """Add up the metrics' own totals. A part in memory has them without working out the rest of a report."""
+
+    def own(part: Part) -> Tally:
+        if (measurements := getattr(part, "measurements", None)) is None:
+            return {spec.key: part.totals[spec.key] for spec in METRICS if spec.key in part.totals}
+        return {key: found.totals for key, found in measurements.items()}
+
+    return add_tallies(map(own, parts))
+
+
 def metric_signatures(totals: Tally) -> dict[str, str]:
     """Return how each metric was computed. One has several only if its library changed while the job ran."""
     return {
@@ -56,7 +67,7 @@ class ExtraMetrics(UserDict[str, float | None]):
 
     @cached_property
     def data(self) -> dict[str, float | None]:  # type: ignore[override]
-        measured = measured_metrics(add_tallies(part.totals for part in self._parts))
+        measured = measured_metrics(metric_totals(self._parts))
         return {name: value for metric, totals in measured for name, value in metric.values(totals).items()}
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
