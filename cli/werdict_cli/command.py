@@ -24,6 +24,12 @@ _NAME = re.compile(
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 ids_option = click.option("-q", "--quiet", is_flag=True, help="Print ids alone.")
+metric_option = click.option(
+    "--metric",
+    default="error_rate",
+    metavar="NAME",
+    help="The metric to go by, such as cer or keyword_recall.",
+)
 
 
 def limit_option(default: int) -> Callable[[Decorated], Decorated]:

@@ -39,9 +39,9 @@ def query_flags() -> list[click.Option]:
 
 
 def gate_flags() -> list[click.Option]:
-    from werdict.statistics.gate import GateRules
+    from werdict.statistics.gate_rules import Rule
 
-    return _flags("rules", GateRules)
+    return _flags("rules", Rule)
 
 
 def given(group: Literal["options", "settings", "query", "rules"]) -> dict[str, Any]:

@@ -5,9 +5,11 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
+from werdict_cli.command import stacked
 from werdict_cli.terminal import Span, err
 from werdict_client.bodies import Text
 from werdict_client.files import File, looks_like_a_path
@@ -22,9 +24,15 @@ speakers_option = click.option(
 labels_option = click.option(
     "--labels", type=FILE, help="A table of metadata to slice by, with a row for each id or recording."
 )
+described_options = stacked(speakers_option, labels_option)
 
 # One word with these in it is hardly something that was said.
 _NAME = re.compile(r"(?i)^(refs?|hyps?|reference|hypothes[ie]s)s?$|^(?=[!-~]+$)(?=.*[a-z]).*[\d_*/\\]")
+
+
+def take_described(values: dict[str, Any]) -> dict[str, File]:
+    """Take the files that describe the utterances out of a command's values, and return those given."""
+    return {role: file for role in ("speakers", "labels") if (file := values.pop(role))}
 
 
 def may_name_a_file(argument: str) -> bool:

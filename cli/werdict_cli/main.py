@@ -25,11 +25,12 @@ _SECTIONS = {
         "delete": "remote.jobs",
     },
     "Decide": {
-        "compare": "remote.compare",
-        "gate": "remote.compare",
+        "compare": "compare",
+        "gate": "gate",
         "datasets": "remote.datasets",
-        "leaderboard": "remote.compare",
-        "trend": "remote.compare",
+        "suites": "remote.suites",
+        "leaderboard": "remote.leaderboards",
+        "trend": "remote.leaderboards",
     },
     "Set up": {
         "login": "remote.access",

@@ -1,7 +1,6 @@
 """`werdict score`: the engine in this process."""
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -9,27 +8,29 @@ import click
 
 from werdict.model.formatting import merged_warnings
 from werdict_cli.command import command, json_option
-from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import files_or_texts, labels_option, roles, speakers_option, text_option
-from werdict_cli.startup import explaining_compilation, load_numba, short_process
+from werdict_cli.flags import reading_flags, scoring_flags
+from werdict_cli.inputs import described_options, files_or_texts, roles, take_described, text_option
+from werdict_cli.local import score_each, short_names
+from werdict_cli.startup import short_process
 from werdict_cli.terminal import heading, print_json
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
-from werdict_cli.views.files import write_export
+from werdict_cli.views.files import table_option, write_export
 from werdict_cli.views.standings import show_ranking
 from werdict_cli.views.summary import show_summary, warn
 from werdict_client.arguments import ExportFormat
-from werdict_client.files import File
 
 if TYPE_CHECKING:
+    from werdict.exports.files import Export
     from werdict.results.result import Result
 
-_ONE_EXPORT = "--export takes one hypothesis, and no other kind of output."
+_Row = dict[str, Any]
 
 
 @command(
     '"the cat sat on the mat" "the cat sat on a mat"',
     "ref.txt hyp.txt --normalizer english --errors --align",
     "references/ vendor-a/ vendor-b/ vendor-c/",
+    "ref.txt a.txt b.txt --system A --system B --export html",
     "pairs.csv --by accent --json",
     "references/ vendor-a/ --labels calls.csv --by sector",
     late={"Scoring": scoring_flags, "Reading": reading_flags},
@@ -38,15 +39,18 @@ _ONE_EXPORT = "--export takes one hypothesis, and no other kind of output."
 @json_option
 @detail_options
 @click.option("--export", type=click.Choice(get_args(ExportFormat)), help="Print this file, not a summary.")
-@speakers_option
-@labels_option
+@table_option
+@click.option(
+    "--system", "systems", multiple=True, metavar="NAME", help="A name for each hypothesis, in order."
+)
+@described_options
 @text_option
 def score(
     arguments: tuple[str, ...],
     as_json: bool,
     export: ExportFormat | None,
-    speakers: Path | None,
-    labels: Path | None,
+    table: str | None,
+    systems: tuple[str, ...],
     text: bool,
     **details: Any,
 ) -> None:
@@ -55,24 +59,30 @@ def score(
     Several hypotheses give a ranking. One argument alone is a table with both sides, and - is standard input.
     Several such tables are several systems.
     """
-    wanted = Wanted(**details)
-    if export and (as_json or wanted.anything or len(arguments) > 2):
-        raise click.UsageError(_ONE_EXPORT)
+    described, wanted = take_described(details), Wanted(**details)
+    export = export or ("csv" if table else None)
+    beside_table = wanted._replace(by=wanted.by[1:]) if table == "slices" else wanted
+    if export and (as_json or beside_table.anything or (table and export != "csv")):
+        raise click.UsageError("--export takes no other kind of output, and --table only csv.")
     if len(arguments) > 2:
         _refuse_expanded_folders(arguments)
     sides = files_or_texts(arguments, text) if len(arguments) > 1 else [*roles(arguments, text).values()]
-    described = {role: file for role, file in {"speakers": speakers, "labels": labels}.items() if file}
     is_text = isinstance(sides[0], str)
     if is_text and described:
         raise click.UsageError(f"--{next(iter(described))} goes with files, not with texts.")
     with short_process():
-        names, results = _score_each(arguments, sides, described)
-        if export and len(results) > 1:
-            raise click.UsageError(_ONE_EXPORT)
-        if export:
-            from werdict.exports import export as exported
-
-            write_export(exported(results[0], export).chunks, None)
+        names, results = score_each(arguments, sides, described, [wanted.metric])
+        if systems and len(set(systems)) != len(results):
+            raise click.UsageError(
+                f"Give --system once for each of the {len(results)} systems, with distinct names."
+            )
+        names = list(systems) or (names if as_json else short_names(names))
+        if export and len(results) == 1:
+            write_export(_export(names[0], results[0], export, table, wanted).chunks, None)
+        elif export and (table or export not in ("csv", "html")):
+            raise click.UsageError("With several hypotheses, --export takes csv or html, for their ranking.")
+        elif export:
+            write_export(_export_ranking(names, results, export, wanted.metric).chunks, None)
         elif len(results) > 1:
             _report_ranking(names, results, wanted, as_json)
         else:
@@ -88,33 +98,6 @@ def _refuse_expanded_folders(arguments: Sequence[str]) -> None:
         raise click.UsageError("These look like the files of several folders. Give the folders themselves.")
 
 
-def _score_each(
-    arguments: Sequence[str], sides: Sequence[Any], described: Mapping[str, File]
-) -> tuple[list[str], list["Result"]]:
-    """Return each system's name and result. The sides are all texts or all files."""
-    from werdict import formats
-    from werdict.api.files import read_files
-    from werdict.model.options import parse_options
-
-    options, settings = parse_options(given("options")), formats.parse_settings(given("settings"))
-    if isinstance(sides[0], str):
-        systems = [
-            (name, formats.read_pair(sides[0], name, settings=settings, options=options))
-            for name in sides[1:]
-        ]
-    else:
-        systems = read_files([*zip(arguments, sides, strict=True)], described, settings, options)
-
-    # Only now, so that a fault in the input is reported without waiting for numba.
-    load_numba()
-    from werdict.scoring import score_corpus
-
-    with explaining_compilation():
-        return [name for name, _ in systems], [
-            score_corpus(corpus, options, provenance) for _, (corpus, provenance) in systems
-        ]
-
-
 def _details(result: "Result", wanted: Wanted) -> Details:
     from werdict.analysis.query import UtteranceQuery
 
@@ -125,12 +108,20 @@ def _details(result: "Result", wanted: Wanted) -> Details:
     if wanted.errors:
         details["error_analysis"] = result.error_analysis(wanted.limit)
     if wanted.by:
-        details["slices"] = [result.slices(key, limit=wanted.limit) for key in wanted.by]
+        details["slices"] = [
+            result.slices(key, limit=wanted.limit, metric=wanted.metric) for key in wanted.by
+        ]
     return details
 
 
 def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
     summary, details = result.to_dict(), _details(result, wanted)
+    if wanted.metric != "error_rate":
+        details["chosen"] = {
+            "metric": wanted.metric,
+            "value": result.value(wanted.metric),
+            **result.estimate(wanted.metric),
+        }
     if as_json:
         print_json({**summary, **details})
         return
@@ -139,25 +130,71 @@ def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
     warn(summary["warnings"])
 
 
-def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: Wanted, as_json: bool) -> None:
+def _export(name: str, result: "Result", format: ExportFormat, table: str | None, wanted: Wanted) -> "Export":
+    if table:
+        from werdict.exports.records import export_table
+
+        return export_table(result, table, by=wanted.by[0] if wanted.by else None, metric=wanted.metric)
+    if format == "html":
+        from werdict_service.web.reports import local_report
+
+        return local_report([name], [result], wanted.metric)
+    from werdict.exports import export
+
+    return export(result, format)
+
+
+def _ranked(names: Sequence[str], results: Sequence["Result"], metric: str) -> list[tuple["Result", _Row]]:
+    """Return each result with its row of a leaderboard, best first."""
     from werdict.statistics.ranking import rank
 
-    ranked = sorted(
-        zip(names, results, rank(results), strict=True), key=lambda row: row[2]["rank"] or len(names)
-    )
-    rows: list[dict[str, Any]] = [
-        {"system": name, **standing, "result": {**result.to_dict(), **_details(result, wanted)}}
-        for name, result, standing in ranked
+    rows = [
+        (
+            result,
+            {
+                "system": name,
+                **standing,
+                **result.estimate(metric),
+                "rtfx": result.speed and result.speed["rtfx"],
+            },
+        )
+        for name, result, standing in zip(names, results, rank(results, metric), strict=True)
+    ]
+    return sorted(rows, key=lambda row: row[1]["rank"] or len(names))
+
+
+def _export_ranking(
+    names: Sequence[str], results: Sequence["Result"], format: ExportFormat, metric: str
+) -> "Export":
+    ranked = _ranked(names, results, metric)
+    rows = [
+        row
+        | {
+            "metrics": result.metrics.to_dict(),
+            "coverage": result.to_dict()["coverage"],
+            "warnings": result.warnings,
+        }
+        for result, row in ranked
+    ]
+    if format == "csv":
+        from werdict.exports.records import export_records
+
+        return export_records(rows, "ranking")
+    from werdict_service.web.reports import local_ranking_report
+
+    return local_ranking_report(rows, ranked[0][0], metric)
+
+
+def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: Wanted, as_json: bool) -> None:
+    rows: list[_Row] = [
+        row | {"result": {**result.to_dict(), **_details(result, wanted)}}
+        for result, row in _ranked(names, results, wanted.metric)
     ]
     if as_json:
         print_json(rows)
         return
-    unit = results[0].options.unit
-    # Without the folder that they share, so that the table fits.
-    if len({Path(name).parent for name in names}) == 1 and all(map(os.path.exists, names)):
-        rows = [row | {"system": Path(row["system"]).name} for row in rows]
-    show_ranking([row | row["result"] for row in rows], results[0].signature)
+    show_ranking([row["result"] | row for row in rows], results[0].signature, wanted.metric)
     for row in rows if wanted.anything else ():
         heading(f"== {row['system']} ==")
-        show_details(row["result"], unit)
+        show_details(row["result"], results[0].options.unit)
     warn(merged_warnings((row["system"], row["result"]["warnings"]) for row in rows))

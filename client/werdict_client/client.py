@@ -7,13 +7,13 @@ from werdict_client.arguments import Role
 from werdict_client.bodies import json_body
 from werdict_client.datasets import DatasetCalls
 from werdict_client.errors import InvalidInputError
-from werdict_client.jobs import JobCalls
 from werdict_client.logins import find_key, find_url
 from werdict_client.shapes import Event, Identity, Key, NewKey, Team
+from werdict_client.suites import SuiteCalls
 from werdict_client.transport import Transport, path_of
 
 
-class Client(JobCalls, DatasetCalls):
+class Client(SuiteCalls, DatasetCalls):
     """`url` and `api_key` default to WERDICT_URL and WERDICT_API_KEY, and then to `werdict login`'s.
 
     `timeout` is the longest silence, in seconds, that one try of a request puts up with.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Unpack, cast
 
-from werdict_client.arguments import ReadSettings, Visibility
+from werdict_client.arguments import Ranking, ReadSettings, ReportFormat, Visibility
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.errors import WaitTimeoutError
 from werdict_client.files import File
@@ -99,14 +99,36 @@ class DatasetCalls:
         self._transport.call("DELETE", self._dataset_path(dataset))
 
     def leaderboard(
-        self, dataset: str, *, signature: str | None = None, timeout: float | None = None
+        self,
+        dataset: str,
+        *,
+        signature: str | None = None,
+        timeout: float | None = None,
+        **ranking: Unpack[Ranking],
     ) -> Leaderboard:
         """Return the ranking once no run is pending or, after `timeout`, as it stands."""
         path = self._dataset_path(dataset, "leaderboard")
-        return cast(Leaderboard, poll(self._transport, "GET", path, timeout, params={"signature": signature}))
+        return cast(
+            Leaderboard,
+            poll(self._transport, "GET", path, timeout, params={"signature": signature, **ranking}),
+        )
+
+    def export_leaderboard(
+        self,
+        dataset: str,
+        format: ReportFormat = "csv",
+        *,
+        signature: str | None = None,
+        timeout: float | None = None,
+        **ranking: Unpack[Ranking],
+    ) -> Iterator[bytes]:
+        """The report or the table, in chunks as they arrive."""
+        ranked = self.leaderboard(dataset, signature=signature, timeout=timeout, **ranking)["dataset"]
+        params = {"format": format, "signature": signature, **ranking}
+        return self._transport.download(self._dataset_path(ranked, "leaderboard", "export"), params)
 
     def trend(self, dataset: str, *, limit: int | None = None, **filters: Any) -> Iterator[Score]:
-        """Scores over time. Filters are the API's, such as `system` and `since`."""
+        """Scores over time, or with `order="checkpoint"` over those. Filters are the API's."""
         path = self._dataset_path(dataset, "trend")
         if filters.get("fill"):
             self._settled(path, None, filters | {"limit": limit or 10_000})

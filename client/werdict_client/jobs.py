@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Unpack, cast
 
-from werdict_client.arguments import ExportFormat, Labels, ReadSettings
+from werdict_client.arguments import ExportFormat, GateRules, Labels, ReadSettings, ReportFormat
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.errors import JobFailedError, WaitTimeoutError
 from werdict_client.files import File
@@ -100,22 +100,39 @@ class JobCalls:
         path = path_of("jobs", job_id, "errors")
         return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
 
-    def slices(self, job_id: str, by: str | None = None, *, limit: int | None = None) -> SlicePage:
+    def slices(
+        self, job_id: str, by: str | None = None, *, metric: str | None = None, limit: int | None = None
+    ) -> SlicePage:
         """Metrics for each speaker, recording, length or value of a metadata key."""
-        pages = list(self._transport.pages(path_of("jobs", job_id, "slices"), {"by": by}, limit or None))
+        pages = list(
+            self._transport.pages(
+                path_of("jobs", job_id, "slices"), {"by": by, "metric": metric}, limit or None
+            )
+        )
         items = [item for page in pages for item in page["items"]]
         return cast(SlicePage, pages[-1] | {"items": items})
 
-    def export(self, job_id: str, format: ExportFormat = "csv") -> Iterator[bytes]:
-        """The file, in chunks as they arrive."""
-        return self._transport.download(path_of("jobs", job_id, "export"), {"format": format})
+    def export(
+        self,
+        job_id: str,
+        format: ExportFormat = "csv",
+        *,
+        table: str | None = None,
+        by: str | None = None,
+        metric: str | None = None,
+    ) -> Iterator[bytes]:
+        """The file, in chunks as they arrive. `table` names another table than the utterances, for CSV."""
+        params = {"format": format, "table": table, "by": by, "metric": metric}
+        return self._transport.download(path_of("jobs", job_id, "export"), params)
 
-    def compare(self, baseline: str, candidate: str, *, timeout: float | None = None) -> Comparison:
+    def compare(
+        self, baseline: str, candidate: str, *, metric: str = "error_rate", timeout: float | None = None
+    ) -> Comparison:
         """Compare two jobs, and wait for the verdict."""
         deadline = deadline_after(timeout)
         for job_id in (baseline, candidate):
             self.wait(job_id, timeout=deadline - time.monotonic())
-        body = json_body({"baseline": baseline, "candidate": candidate}, once(None))
+        body = json_body({"baseline": baseline, "candidate": candidate, "metric": metric}, once(None))
         started = self._transport.call("POST", path_of("comparisons"), **body)
         return self.comparison(started["id"], timeout=deadline - time.monotonic())
 
@@ -129,6 +146,13 @@ class JobCalls:
     def comparisons(self, *, job: str | None = None, limit: int | None = None) -> Iterator[Comparison]:
         return self._transport.items(path_of("comparisons"), {"job": job}, limit)
 
+    def export_comparison(
+        self, comparison_id: str, format: ReportFormat = "csv", *, table: str | None = None
+    ) -> Iterator[bytes]:
+        """The report or one of the tables, in chunks as they arrive."""
+        path = path_of("comparisons", comparison_id, "export")
+        return self._transport.download(path, {"format": format, "table": table})
+
     def delete_comparison(self, comparison_id: str) -> None:
         self._transport.call("DELETE", path_of("comparisons", comparison_id))
 
@@ -137,23 +161,12 @@ class JobCalls:
         job_id: str,
         *,
         baseline: str | None = None,
-        max_error_rate: float | str | None = None,
-        max_regression: float | str | None = None,
-        max_relative_regression: float | str | None = None,
-        not_significantly_worse: bool = False,
         timeout: float | None = None,
+        **rules: Unpack[GateRules],
     ) -> Gate:
         """Pass or fail a job, once it has ended. Limits are fractions, or text such as "12%"."""
-        rules = {
-            "baseline": baseline,
-            "max_error_rate": max_error_rate,
-            "max_regression": max_regression,
-            "max_relative_regression": max_relative_regression,
-            "not_significantly_worse": not_significantly_worse,
-        }
-        gate: Gate = poll(
-            self._transport, "POST", path_of("jobs", job_id, "gate"), timeout, **json_body(rules)
-        )
+        body = json_body({"baseline": baseline, **rules})
+        gate: Gate = poll(self._transport, "POST", path_of("jobs", job_id, "gate"), timeout, **body)
         if not gate["pending"]:
             return gate
         if gate["comparison"]:

@@ -85,6 +85,10 @@ class GateCheck(TypedDict):
     rule: str
     passed: bool
     reason: str
+    metric: str | None
+    dataset: str | None
+    by: str | None
+    slice: str | None
 
 
 class Health(TypedDict):
@@ -102,6 +106,13 @@ class Identity(TypedDict):
     team: str
     role: Literal["reader", "writer", "admin"]
     operator: bool
+
+
+class JudgedSystem(TypedDict):
+    team: str
+    system: str
+    checkpoint: str | None
+    jobs: dict[str, str]
 
 
 class Key(TypedDict):
@@ -289,6 +300,8 @@ class Score(TypedDict):
     checkpoint: str | None
     name: str | None
     created_at: str
+    rtfx: float | None
+    cost_per_hour: float | None
     metadata: dict[str, Any]
     error_rate: float | None
     interval: list[float] | None
@@ -383,6 +396,59 @@ class Substitution(TypedDict):
     reference: str
     hypothesis: str
     count: int
+
+
+class SuiteColumn(TypedDict):
+    name: str
+    dataset: str
+    signature: str | None
+    in_average: bool
+
+
+class SuiteDataset(TypedDict):
+    name: str
+    dataset: str
+    utterances: int
+    visibility: Literal["team", "organization"]
+
+
+class SuiteGate(TypedDict):
+    passed: bool
+    summary: str
+    checks: list[GateCheck]
+    warnings: list[str]
+    pending: bool
+    suite: str
+    candidate: JudgedSystem
+    baseline: JudgedSystem | None
+
+
+class SuiteScore(TypedDict):
+    rank: int | None
+    team: str
+    system: str
+    checkpoint: str | None
+    average: float | None
+    interval: list[float] | None
+    difference: float | None
+    p_value: float | None
+    tied_with_best: bool
+    rtfx: float | None
+    cost_per_hour: float | None
+    datasets: dict[str, float | None]
+    jobs: dict[str, str]
+
+
+class Suite(TypedDict):
+    id: str
+    team: str
+    name: str
+    description: str | None
+    visibility: Literal["team", "organization"]
+    created_at: str
+    datasets: list[str]
+    members: list[SuiteDataset]
+    unavailable: int
 
 
 class Suspect(TypedDict):
@@ -576,6 +642,7 @@ class Gate(TypedDict):
     passed: bool
     summary: str
     checks: list[GateCheck]
+    warnings: list[str]
     pending: bool
     job: str
     baseline: str | None
@@ -617,6 +684,8 @@ class RankedScore(TypedDict):
     checkpoint: str | None
     name: str | None
     created_at: str
+    rtfx: float | None
+    cost_per_hour: float | None
     metadata: dict[str, Any]
     error_rate: float | None
     interval: list[float] | None
@@ -698,6 +767,18 @@ class StoredVersion(TypedDict):
     notices: NotRequired[list[str]]
 
 
+class SuiteLeaderboard(TypedDict):
+    suite: str
+    metric: str
+    checkpoints: Literal["highest", "best", "all"]
+    columns: list[SuiteColumn]
+    items: list[SuiteScore]
+    pending: list[Run]
+    unranked: list[UnrankedRun]
+    warnings: list[str]
+    next_cursor: str | None
+
+
 class SuspectPage(TypedDict):
     dataset: str
     version: int
@@ -744,6 +825,7 @@ class Comparison(TypedDict):
     status: Literal["queued", "running", "succeeded", "failed", "cancelled"]
     baseline: str
     candidate: str
+    metric: str
     derived: list[StandIn]
     created_at: str
     finished_at: str | None
@@ -770,6 +852,8 @@ class Leaderboard(TypedDict):
     pending: list[Run]
     unranked: list[UnrankedRun]
     next_cursor: str | None
+    metric: str
+    checkpoints: Literal["highest", "best", "all"]
     items: list[RankedScore]
 
 

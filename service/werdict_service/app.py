@@ -12,7 +12,17 @@ from werkzeug.exceptions import MethodNotAllowed, NotFound
 from werkzeug.routing import BaseConverter
 
 from werdict_service import web
-from werdict_service.api import comparisons, corrections, datasets, health, jobs, openapi, results, teams
+from werdict_service.api import (
+    comparisons,
+    corrections,
+    datasets,
+    health,
+    jobs,
+    openapi,
+    results,
+    suites,
+    teams,
+)
 from werdict_service.context import Context, current_context
 from werdict_service.failures import as_problem
 from werdict_service.monitoring import note_in_log, watch_requests
@@ -59,7 +69,7 @@ def create_app(backend: Backend) -> Flask:
     app.before_request(_refuse_stated_size)
     app.after_request(_protect)
     app.register_error_handler(Exception, _refusal)
-    for group in (jobs, results, datasets, corrections, comparisons, teams, health):
+    for group in (jobs, results, datasets, corrections, suites, comparisons, teams, health):
         app.register_blueprint(group.routes.blueprint)
     openapi.install(app)
     web.install(app)

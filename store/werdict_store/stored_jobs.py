@@ -1,19 +1,26 @@
 """A stored job as the engine sees it. Each load is a short read of its own, so call these outside any."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from sqlalchemy import bindparam, literal, select
 from sqlalchemy.orm import Session
 
 from werdict.model.alignments import Alignments, Counts
-from werdict.model.corpus import Corpus, Labels
+from werdict.model.corpus import Corpus, Labels, join_labels
 from werdict.model.counts import Ratio
 from werdict.model.tally import Tally
 from werdict.results.result import Result
 from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_ratios, decode_tally
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, decode_setup
-from werdict_store.blocks.transcripts import CORPUS_BLOCKS, decode_corpus, decode_labels, decode_part
+from werdict_store.blocks.transcripts import (
+    CORPUS_BLOCKS,
+    decode_corpus,
+    decode_labels,
+    decode_part,
+    decode_sampling_labels,
+)
 from werdict_store.database import Database
 from werdict_store.errors import GoneError
 from werdict_store.models import Block, Job
@@ -32,6 +39,15 @@ _ONE_OF_EACH_PART = (
     .where(Block.job_id == bindparam("job"), Block.name == bindparam("name"))
     .order_by(Block.position)
 )
+_FOR_RANKING = (
+    _BLOCKS.with_only_columns(Block.job_id, Block.name, Block.data)
+    .where(
+        Block.job_id.in_(bindparam("jobs", expanding=True)), Block.name.in_([SETUP_BLOCK, "counts", "labels"])
+    )
+    .order_by(Block.job_id, Block.position)
+)
+# The utterances of all the jobs whose counts are fetched at once.
+_BATCH = 500_000
 
 
 def load_blocks(database: Database, job_id: str, position: int, names: Sequence[str]) -> dict[str, bytes]:
@@ -66,9 +82,43 @@ def load_result(database: Database, job: Job) -> Result:
     return StoredResult(database, job.id, load_setup(database, job.id), job.signature or "")
 
 
+def load_results(database: Database, jobs: Sequence[Job]) -> Iterator[Result]:
+    """Yield the results of jobs on one dataset, with what a ranking needs fetched for many at once.
+
+    Such jobs mostly have the same setup and labels to the byte, and these are decoded once.
+    """
+    setup_of, labels_of = lru_cache(2)(decode_setup), lru_cache(2)(_join_sampling_labels)
+    step = max(1, _BATCH // max((job.utterances for job in jobs), default=1))
+    for start in range(0, len(jobs), step):
+        batch = jobs[start : start + step]
+        fetched: dict[str, dict[str, list[bytes]]] = {job.id: defaultdict(list) for job in batch}
+        with database.read() as session:
+            for job_id, name, block in session.connection().execute(_FOR_RANKING, {"jobs": list(fetched)}):
+                fetched[job_id][name].append(block)
+        for job in batch:
+            if not (blocks := fetched[job.id]):
+                raise GoneError(job.id)
+            result = StoredResult(
+                database, job.id, setup_of(blocks[SETUP_BLOCK][0]), job.signature or "", blocks
+            )
+            result.sampling_labels = labels_of(*blocks["labels"])
+            yield result
+
+
+def _join_sampling_labels(*blocks: bytes) -> Labels:
+    return join_labels(list(map(decode_sampling_labels, blocks)))
+
+
 class StoredResult(Result):
-    def __init__(self, database: Database, job_id: str, setup: Setup, signature: str) -> None:
-        loader = _Loader(database, job_id)
+    def __init__(
+        self,
+        database: Database,
+        job_id: str,
+        setup: Setup,
+        signature: str,
+        fetched: Mapping[str, Sequence[bytes]] | None = None,
+    ) -> None:
+        loader = _Loader(database, job_id, fetched or {})
         parts = [StoredPart(loader, position, size) for position, size in enumerate(setup.part_sizes)]
         super().__init__(setup.options, parts, setup.provenance)
         self._signature = signature
@@ -86,10 +136,12 @@ class _Loader:
     than taking more from the system.
     """
 
-    def __init__(self, database: Database, job_id: str) -> None:
+    def __init__(self, database: Database, job_id: str, fetched: Mapping[str, Sequence[bytes]]) -> None:
         # Closures, not methods: a reference cycle would keep the blocks until the next garbage collection.
         @lru_cache(None)
         def of_each_part(name: str) -> Sequence[bytes]:
+            if name in fetched:
+                return fetched[name]
             with database.read() as session:
                 blocks = session.connection().scalars(_ONE_OF_EACH_PART, {"job": job_id, "name": name}).all()
             if not blocks:

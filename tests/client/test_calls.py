@@ -9,9 +9,10 @@ import pytest
 
 import werdict
 from tests.prerequisites import ROOT
-from werdict.exports import ExportFormat
 from werdict.formats import ReadSettings
+from werdict.statistics.gate_rules import GateRules
 from werdict_client import APIError, InvalidInputError, arguments
+from werdict_service.schemas.results import ExportQuery
 
 REFERENCE = ROOT / "examples" / "reference.txt"
 
@@ -106,4 +107,5 @@ def test_datasets_and_comparisons(client):
 
 def test_the_clients_arguments_are_the_servers():
     assert set(arguments.ReadSettings.__annotations__) == set(ReadSettings.model_fields)
-    assert get_args(arguments.ExportFormat) == get_args(ExportFormat)
+    assert get_args(arguments.ExportFormat) == get_args(ExportQuery.model_fields["format"].annotation)
+    assert set(arguments.GateRules.__annotations__) == set(GateRules.model_fields)

@@ -1,5 +1,7 @@
 """Every route, with every kind of caller who is not an admin of the team that owns the data."""
 
+import json
+import re
 from typing import Any, NamedTuple
 
 import pytest
@@ -20,6 +22,7 @@ class Expected(NamedTuple):
 
 READ, CHANGE, OWN = Expected(200, 404, 200), Expected(403, 404, 403), Expected(200, 200, 200)
 JOB, DATASET = "/v1/jobs/{job_id}", "/v1/datasets/{team}/{name}"
+SUITE = "/v1/suites/{team}/{name}"
 PUBLIC = {"GET /healthz", "GET /readyz", "GET /openapi.json", "GET /docs", "GET /docs/assets/{filename}"}
 ROUTES = {
     "POST /v1/jobs": Expected(403, 404, 202, {"dataset": "{team}/{name}", "hypothesis": "b"}),
@@ -50,6 +53,14 @@ ROUTES = {
     f"POST {DATASET}/reviews": CHANGE._replace(body={"id": "u", "place": "p"}),
     f"DELETE {DATASET}/reviews/{{review_id}}": CHANGE,
     f"POST {DATASET}/reviews/publish": CHANGE,
+    **{f"GET {DATASET}/{table}/export": READ for table in ("leaderboard", "trend")},
+    "POST /v1/suites": Expected(403, 404, 201, {"name": "other", "datasets": ["{team}/{name}"]}),
+    "GET /v1/suites": OWN,
+    **{f"GET {SUITE}{view}": READ for view in ("", "/leaderboard", "/leaderboard/export")},
+    f"PATCH {SUITE}": CHANGE._replace(body={"visibility": "team"}),
+    f"DELETE {SUITE}": CHANGE,
+    f"POST {SUITE}/gate": READ._replace(body={"candidate": {"system": SECRET}, "max_error_rate": 1}),
+    "GET /v1/comparisons/{comparison_id}/export": READ,
     "POST /v1/comparisons": Expected(202, 404, 202, {"baseline": "{job_id}", "candidate": "{job_id}"}),
     "GET /v1/comparisons": OWN,
     "GET /v1/comparisons/{comparison_id}": READ,
@@ -83,6 +94,7 @@ def owned(team):
     team.call("POST", "/v1/datasets", {"name": "calls", "description": SECRET, "utterances": utterances}, 201)
     labels = {"name": SECRET, "system": SECRET, "tags": [SECRET], "metadata": {SECRET: 1}}
     job = team.score(dataset="calls", utterances=[{"id": "u", "hypothesis": SECRET}], **labels)
+    team.call("POST", "/v1/suites", {"name": "calls", "datasets": ["calls"], "description": SECRET}, 201)
     yield {
         "team": team.name,
         "name": "calls",
@@ -95,16 +107,14 @@ def owned(team):
         )["id"],
     }
     team.call("PATCH", f"/v1/datasets/{team.name}/calls", {"visibility": "team"})
+    team.call("PATCH", f"/v1/suites/{team.name}/calls", {"visibility": "team"})
 
 
 def walk(caller, variables):
     replies = {}
     for route, expected in ROUTES.items():
         method, path = route.format(**variables).split()
-        body = expected.body and {
-            name: value.format(**variables) if isinstance(value, str) else value
-            for name, value in expected.body.items()
-        }
+        body = json.loads(re.sub(r"\{(\w+)\}", lambda name: variables[name[1]], json.dumps(expected.body)))
         replies[route] = caller.send(method, path, body)
     return replies
 
@@ -154,7 +164,7 @@ def test_another_team_learns_nothing(other, owned):
 
 def _swapped(detail, invented, owned):
     name = detail.split()[3]
-    variable = {"dataset": "name"}.get(name, f"{name}_id")
+    variable = {"dataset": "name", "suite": "name"}.get(name, f"{name}_id")
     return invented[variable], owned[variable]
 
 
@@ -164,7 +174,7 @@ def test_an_operator_reads_no_more_than_any_other_team(service, owned):
 
 
 def test_another_team_reads_what_is_shared_and_changes_none_of_it(team, other, owned):
-    for path in (DATASET, JOB):
+    for path in (DATASET, JOB, SUITE):
         team.call("PATCH", path.format(**owned), {"visibility": "organization"})
     before = team.get(JOB.format(**owned))
     replies = walk(other, owned)

@@ -60,5 +60,14 @@ def test_every_parameter_and_field_is_documented(document):
             names |= set(
                 document["components"]["schemas"][body["schema"]["$ref"].split("/")[-1]]["properties"]
             )
-    text = manual("api.md", "datasets.md", "teams.md", "analysis.md", "comparisons.md", "formats.md")
+    text = manual(
+        "api.md",
+        "datasets.md",
+        "teams.md",
+        "analysis.md",
+        "comparisons.md",
+        "gates.md",
+        "suites.md",
+        "formats.md",
+    )
     assert {name for name in names if f"`{name}`" not in text} == set()

@@ -32,6 +32,7 @@ def existing(service):
     team = service.new_team(operator=True)
     team.add_dataset()
     job = team.score_on("calls", system="a")
+    team.call("POST", "/v1/suites", {"name": "calls", "datasets": ["calls"]}, 201)
     comparison = team.compare(job, job)
     names = {"team": team.name, "name": "calls", "dataset": "calls", "utterance_id": "u0"}
     jobs = dict.fromkeys(["job_id", "baseline", "candidate"], job["id"])

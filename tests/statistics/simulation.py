@@ -1,10 +1,19 @@
 """Test sets drawn from a known population, to count how often intervals and verdicts are wrong."""
 
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 
+from werdict.model.corpus import Labels
+from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.provenance import Provenance
+from werdict.results.result import Result
 from werdict.statistics.differences import changes, verdict
+from werdict.statistics.gate import Run, Trial, judge
+from werdict.statistics.gate_rules import parse_rules
+from werdict.statistics.gate_tests import slice_tests, whole_test
+from werdict.statistics.paired import Matched
 from werdict.uncertainty.intervals import rate_intervals
 from werdict.uncertainty.jackknife import Sample
 
@@ -52,3 +61,39 @@ def simulate(population, units, trials, seed=0):
         np.mean([low <= -0.2 * population.rate <= high for low, high in improved]),
         np.mean([verdict(change) != "inconclusive" for change in changes(baseline, system(1), samplings)]),
     )
+
+
+def simulate_gate(population, slices, units, trials, seed=0):
+    """The shares of gates by slice that equal systems fail, with and without the correction, and that a
+    system fails whose rate has doubled in one slice. Counts are drawn, and the real gate judges them."""
+    random, size = np.random.default_rng(seed), slices * units
+    ids = list(map(str, range(size)))
+    labels = Labels(ids, None, None, {"slice": [f"s{row // units}" for row in range(size)]})
+    rules, failed = parse_rules({"by": "slice"}), []
+    shown = {"signature": "", "fingerprint": "", "coverage": {"missing": 0}, "warnings": []}
+
+    def factors(spread):
+        return random.lognormal(-(spread**2) / 2, spread, size)
+
+    def system(lengths, rates):
+        errors = random.binomial(lengths, np.minimum(rates * factors(population.system_spread), 1))
+        counts = np.column_stack([lengths - errors, errors, 0 * errors, 0 * errors])
+        part = SimpleNamespace(size=size, counts=counts, labels=labels, totals={})
+        return Run({"status": "succeeded", "result": shown}, Result(DEFAULT_OPTIONS, [part], Provenance("")))
+
+    for _ in range(trials):
+        lengths = np.ceil(population.words * factors(population.size_spread)).astype(int)
+        rates = population.rate * factors(population.rate_spread)
+        baseline, equal, worse = (
+            system(lengths, rates * np.where(np.arange(size) < units, rise, 1)) for rise in (1, 1, 2)
+        )
+        matched = Matched(baseline.result, equal.result)
+        tests = [whole_test(matched), *slice_tests(matched, matched.group("slice"))]
+        failed.append(
+            [
+                not judge(rules, [Trial(equal, baseline)])["passed"],
+                any(verdict(test.change) == "worse" for test in tests),
+                not judge(rules, [Trial(worse, baseline)])["passed"],
+            ]
+        )
+    return np.mean(failed, axis=0)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.statistics.simulation import POPULATIONS, UNIT_COUNTS, simulate
+from tests.statistics.simulation import POPULATIONS, UNIT_COUNTS, simulate, simulate_gate
 from werdict.model.corpus import Labels
 from werdict.uncertainty.intervals import estimate_groups
 
@@ -17,6 +17,13 @@ def test_intervals_cover_and_equal_systems_seldom_get_a_verdict(name, units):
     # Two short utterances hold too few errors to give verdicts as often as chance allows.
     fewest = 0 if (name, units) == ("short utterances", 2) else 0.02
     assert fewest < false_verdicts < 0.06
+
+
+@pytest.mark.parametrize("name", ["even speakers", "short utterances"])
+def test_equal_systems_seldom_fail_a_gate_by_twenty_slices(name):
+    corrected, uncorrected, caught = simulate_gate(POPULATIONS[name], slices=20, units=40, trials=300)
+    assert corrected <= 0.05 < 0.2 < uncorrected
+    assert caught > 0.9
 
 
 def test_ignoring_speakers_would_not_cover():

@@ -102,7 +102,7 @@ def test_slices_at_once_equal_slices_one_by_one(rows):
 
 def test_heavy_libraries_are_loaded_only_as_needed():
     script = """
-import sys, werdict, werdict.statistics.gate
+import sys, werdict, werdict.statistics.gate_rules
 assert "numpy" not in sys.modules
 import werdict.statistics.ranking
 assert werdict.score("a b", "a c").interval is None and "scipy.special" not in sys.modules

@@ -28,6 +28,7 @@ class Expected(NamedTuple):
 
 READ, CHANGE, OWN = Expected(200, 404, 200), Expected(403, 404, 403), Expected(200, 200, 200)
 JOB, DATASET = "/jobs/{job_id}", "/datasets/{team}/{name}"
+SUITE = "/suites/{team}/{name}"
 PUBLIC = {"GET /sign-in", "POST /sign-in", "GET /sign-in/{token}", "GET /static/{name}"}
 ROUTES = {
     "GET /": OWN,
@@ -48,6 +49,13 @@ ROUTES = {
     f"POST {DATASET}/rules": CHANGE,
     **{f"GET {DATASET}/{view}": READ for view in ("review", "changes")},
     **{f"POST {DATASET}/{change}": CHANGE for change in ("review", "review/publish")},
+    **{f"GET {DATASET}/{table}": READ for table in ("export", "trend")},
+    "GET /suites": OWN,
+    "POST /suites": Expected(403, 422, 422),
+    **{f"GET {SUITE}{view}": READ for view in ("", "/export", "/gate", "/details")},
+    f"POST {SUITE}/gate": Expected(422, 404, 422),
+    **{f"POST {SUITE}/{change}": CHANGE for change in ("details", "delete")},
+    "GET /comparisons/{comparison_id}/export": READ,
     "GET /compare": Expected(303, 404, 303, "?job={job_id}&job={other_job_id}"),
     "POST /compare": Expected(303, 404, 303),
     "POST /compare/rescore": Expected(403, 404, 303),
@@ -78,12 +86,14 @@ def owned(service, team):
         "POST", "/v1/datasets", {"name": "calls", "description": SECRET, "reference": f"a {SECRET}"}, 201
     )
     jobs = [team.score(None, SECRET, dataset="calls", name=SECRET, system=SECRET) for _ in range(2)]
+    team.call("POST", "/v1/suites", {"name": "calls", "datasets": ["calls"], "description": SECRET}, 201)
     variables = {"team": team.name, "name": "calls", "key_id": team.key_id}
     variables |= {"job_id": jobs[0]["id"], "other_job_id": jobs[1]["id"]}
     variables["comparison_id"] = team.compare(*jobs)["id"]
     walk(Visitor(service, team.key), variables, "GET")
     yield variables
     team.call("PATCH", f"/v1/datasets/{team.name}/calls", {"visibility": "team"})
+    team.call("PATCH", f"/v1/suites/{team.name}/calls", {"visibility": "team"})
 
 
 def walk(visitor, variables, only=""):
@@ -133,7 +143,7 @@ def test_another_team_sees_only_what_is_shared_and_changes_none_of_it(service, t
     stranger = service.new_team()
 
     def share(visibility):
-        for path in ("/datasets/{team}/{name}", "/jobs/{job_id}", "/jobs/{other_job_id}"):
+        for path in (DATASET, SUITE, JOB, "/jobs/{other_job_id}"):
             team.call("PATCH", "/v1" + path.format(**owned), {"visibility": visibility})
 
     replies = walk(Visitor(service, stranger.key), owned)

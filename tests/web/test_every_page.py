@@ -10,7 +10,9 @@ MARKUP = "\"'></textarea></title><x-planted onclick=alert(1)>{{7*7}}&amp;<script
 # Without a space or a comma, so that it stays one word and one tag.
 WORD = MARKUP.replace(" ", "/")
 # Those that show no page of their own.
-NOT_PAGES = {"web.static", "web.follow_link", "web.export"}
+NOT_PAGES = {"web.static", "web.follow_link", "web.export"} | {
+    f"web.export_{name}" for name in ("comparison", "leaderboard", "trend", "suite")
+}
 
 
 @pytest.fixture
@@ -33,7 +35,8 @@ def paths(member):
             name=MARKUP,
             system=f"{MARKUP}{len(heard)}",
             tags=[WORD],
-            metadata={MARKUP: [MARKUP], "cost_per_hour": 1},
+            metadata={MARKUP: [MARKUP], "cost_per_hour": 1, "rtfx": len(heard)},
+            checkpoint=f"{MARKUP}{len(heard)}",
             visibility="organization",
         )
         for heard in (f"so the {WORD}! said to five", f"the {WORD} said no to five" + f" {WORD}" * 9)
@@ -45,6 +48,9 @@ def paths(member):
     talk = member.score(
         reference=next(sides), hypothesis=next(sides), format="stm", options={"normalizer": "none"}
     )
+    api.post(
+        "/v1/suites", json={"name": "all", "datasets": ["calls"], "description": MARKUP}
+    ).raise_for_status()
     pair = member.score(reference=WORD, hypothesis=f"a {WORD}s b", options={"normalizer": "none"})
     job, comparison = f"/jobs/{first}", f"/comparisons/{member.compare(first, second)}"
     short, long = (urlencode({"id": f"x{WORD}{row}"}) for row in range(2))
@@ -75,6 +81,8 @@ def paths(member):
         "/history?" + urlencode({"tag": WORD, "team": member.team, "job": MARKUP}): 200,
         "/history?" + urlencode({"dataset": MARKUP}): 422,
         "/datasets": 200,
+        "/suites": 200,
+        **{f"/suites/{member.team}/all{tab}": 200 for tab in ("", "/gate", "/details")},
         dataset: 200,
         f"{dataset}/review?version=1": 200,
         f"{dataset}/changes": 200,

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from werdict.analysis.speed import rtfx_of
 from werdict.errors import InputError
 from werdict.statistics import compare
 from werdict_store.database import Database
@@ -19,7 +20,7 @@ def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
         comparison = session.get(Comparison, comparison_id)
         baseline = comparison and session.get(Job, comparison.baseline_id)
         candidate = comparison and session.get(Job, comparison.candidate_id)
-    if not baseline or not candidate:
+    if not comparison or not baseline or not candidate:
         raise GoneError(comparison_id)
     for job in (baseline, candidate):
         if job.status in UNFINISHED:
@@ -28,11 +29,13 @@ def compare_jobs(database: Database, comparison_id: str) -> dict[str, Any]:
             cause = job.error["detail"] if job.error else "It was cancelled."
             detail = f"The derived job {job.id} has no result. {cause}"
             raise InputError("job_has_no_result", detail, "Delete that job, and compare again.")
-    return dict(
-        compare(
-            load_result(database, baseline),
-            load_result(database, candidate),
-            baseline_cost=baseline.user_metadata.get("cost_per_hour"),
-            candidate_cost=candidate.user_metadata.get("cost_per_hour"),
-        )
+    found = compare(
+        load_result(database, baseline),
+        load_result(database, candidate),
+        metric=comparison.metric or "error_rate",
+        baseline_cost=baseline.user_metadata.get("cost_per_hour"),
+        candidate_cost=candidate.user_metadata.get("cost_per_hour"),
     )
+    for side, job in ((found["baseline"], baseline), (found["candidate"], candidate)):
+        side["rtfx"] = rtfx_of((job.result or {}).get("speed"), job.user_metadata)
+    return dict(found)

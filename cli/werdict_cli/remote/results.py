@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 import click
 
 from werdict.analysis.highlight import Highlight
-from werdict_cli.command import command, json_option, limit_option
+from werdict_cli.command import command, json_option, limit_option, metric_option
 from werdict_cli.flags import given, query_flags
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.waiting import wait_for
@@ -14,7 +14,7 @@ from werdict_cli.terminal import err, out, print_fields, print_json
 from werdict_cli.views.alignment import show_alignment
 from werdict_cli.views.details import Details, Wanted, detail_options, show_details
 from werdict_cli.views.figures import local_time
-from werdict_cli.views.files import write_export
+from werdict_cli.views.files import table_option, write_export
 from werdict_cli.views.summary import show_summary, warn
 from werdict_client.arguments import ExportFormat
 from werdict_client.shapes import Job
@@ -49,6 +49,8 @@ def show(job: str, as_json: bool, wait: bool, timeout: float | None, **details: 
 
 def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
     details: Details = {}
+    if wanted.metric != "error_rate" and not wanted.by:
+        raise click.UsageError("--metric goes with --by.")
     if wanted.align:
         query: dict[str, Any] = wanted.query(job["utterances"])
         details["utterances"] = cast(
@@ -59,9 +61,10 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
             job["id"], limit=min(wanted.limit or _MOST_ERRORS, _MOST_ERRORS)
         )
     if wanted.by:
-        details["slices"] = [
-            cast("Slices", client.slices(job["id"], key, limit=wanted.limit)) for key in wanted.by
-        ]
+        pages = (client.slices(job["id"], key, metric=wanted.metric, limit=wanted.limit) for key in wanted.by)
+        paging = ("next_cursor", "keys")
+        slices = [{name: value for name, value in page.items() if name not in paging} for page in pages]
+        details["slices"] = cast("list[Slices]", slices)
     if as_json:
         print_json({**job, "result": job["result"] and {**job["result"], **details}})
         return
@@ -124,7 +127,12 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
         err("No utterance matches.")
 
 
-@command("JOB > utterances.csv", "JOB --output alignments.txt", "JOB --format words")
+@command(
+    "JOB > utterances.csv",
+    "JOB --output alignments.txt",
+    "JOB --output report.html",
+    "JOB --table slices --by accent",
+)
 @click.argument("job")
 @click.option(
     "--format",
@@ -134,9 +142,12 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="In place of standard output."
 )
+@table_option
+@click.option("--by", metavar="KEY", help="For the table of slices. Every key unless given.")
+@metric_option
 @json_option
 @url_option
-def export(job: str, format: ExportFormat | None, output: str | None, as_json: bool) -> None:
+def export(job: str, format: ExportFormat | None, output: str | None, as_json: bool, **table: Any) -> None:
     """Download a job's result as a file."""
     path = Path(output) if output and output != "-" else None
     ending = "json" if as_json else path.suffix[1:].lower() if path else ""
@@ -144,4 +155,4 @@ def export(job: str, format: ExportFormat | None, output: str | None, as_json: b
         raise click.UsageError(f"No format has the ending .{ending}. Name one with --format.")
     client = connect()
     wait_for(client, job, None)
-    write_export(client.export(job, format or cast(ExportFormat, ending or "csv")), path)
+    write_export(client.export(job, format or cast(ExportFormat, ending or "csv"), **table), path)

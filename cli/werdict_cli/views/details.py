@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
 import click
 
 from werdict.model.formatting import change_in
-from werdict_cli.command import limit_option, stacked
+from werdict_cli.command import limit_option, metric_option, stacked
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.alignment import COLOURS, show_alignment
 from werdict_cli.views.figures import figure, metric_name, percent, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, Slices
-    from werdict.model.schemas.result import UtteranceDict
+    from werdict.model.schemas.result import Sampling, UtteranceDict
 
 detail_options = stacked(
     click.option("-a", "--align", is_flag=True, help="Show the utterances with the most errors, aligned."),
@@ -20,6 +20,7 @@ detail_options = stacked(
     click.option(
         "--by", multiple=True, metavar="KEY", help="Slice by speaker, recording, length or a metadata key."
     ),
+    metric_option,
     limit_option(10),
 )
 
@@ -28,6 +29,7 @@ class Wanted(NamedTuple):
     align: bool
     errors: bool
     by: tuple[str, ...]
+    metric: str
     limit: int | None
 
     @property
@@ -40,13 +42,28 @@ class Wanted(NamedTuple):
         return {"sort": "errors", "error": "any"} if utterances > 1 else {}
 
 
+class ChosenMetric(TypedDict):
+    metric: str
+    value: float | None
+    interval: list[float] | None
+    sampling: "Sampling"
+
+
 class Details(TypedDict, total=False):
+    chosen: "ChosenMetric"
     utterances: "list[UtteranceDict]"
     error_analysis: "ErrorAnalysis"
     slices: "list[Slices]"
 
 
 def show_details(details: Details, unit: str) -> None:
+    if chosen := details.get("chosen"):
+        metric = chosen["metric"]
+        row: list[Piece] = [
+            figure(chosen["value"], metric),
+            span(chosen["interval"], chosen["sampling"], metric),
+        ]
+        _section(metric_name(metric, {}), ["Value", "95% interval"], [row])
     if "error_analysis" in details:
         _show_errors(details["error_analysis"])
     for slices in details.get("slices", ()):

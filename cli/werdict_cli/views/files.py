@@ -5,7 +5,16 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import click
+
 from werdict_cli.terminal import out
+
+report_option = click.option(
+    "--export", type=click.Choice(["html", "csv"]), help="Print a report or a table."
+)
+table_option = click.option(
+    "--table", metavar="NAME", help="Print one table as CSV, such as slices or keywords."
+)
 
 
 def write_export(chunks: Iterable[bytes], path: Path | None) -> None:

@@ -1,16 +1,12 @@
 """Rankings, comparisons and gates."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from werdict.model.formatting import counted_units
+from werdict.model.formatting import counted_units, metric_noun
 from werdict.model.metric_specs import EXTRA_OUTPUTS, require_output
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.figures import amount, difference, figure, metric_name, probability, rate_name, span
-from werdict_client.shapes import Gate
-
-if TYPE_CHECKING:
-    from werdict.model.schemas.comparison import ComparisonResult
 
 _VERDICTS = {"better": "green", "worse": "red", "inconclusive": "yellow"}
 _MOST_CHANGES = 5
@@ -56,6 +52,38 @@ def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str, metric: str 
     out(Span(f"Signature: {signature}", dim=True))
 
 
+def show_suite_ranking(board: Mapping[str, Any]) -> None:
+    rows, metric, names = board["items"], board["metric"], [column["name"] for column in board["columns"]]
+    several_teams = len({row["team"] for row in rows}) > 1
+    print_table(
+        [
+            *(">#", "System", "Checkpoint", ">Mean", "95% interval", *lead_titles(metric)),
+            *(f">{name}" for name in names),
+            *(">RTFx", ">Cost an hour"),
+        ],
+        [
+            [
+                str(row["rank"] or ""),
+                f"{row['team']}/" * several_teams + row["system"],
+                row["checkpoint"] or "",
+                Span(figure(row["average"], metric) if row["rank"] else "", bold=True),
+                span(row["interval"], None, metric),
+                *lead_cells(row, place, metric),
+                *(
+                    figure(row["datasets"][name], metric) if name in row["datasets"] else "-"
+                    for name in names
+                ),
+                amount(row["rtfx"]),
+                amount(row["cost_per_hour"]),
+            ]
+            for place, row in enumerate(rows)
+        ],
+    )
+    out()
+    note = " Each is tested against the best, with Holm's correction." * require_output(metric).is_ratio
+    out(Span(f"By the plain mean of the {metric_noun(metric)}.{note}", dim=True), wrap=True)
+
+
 def lead_titles(metric: str) -> list[str]:
     return [">Behind" if require_output(metric).format else ">Points", ">p", "Verdict"]
 
@@ -70,7 +98,7 @@ def lead_cells(row: Mapping[str, Any], place: int, metric: str) -> list[Piece]:
     return [difference(row["difference"] or None, metric), probability(row["p_value"]), verdict]
 
 
-def show_comparison(result: "ComparisonResult") -> None:
+def show_comparison(result: Mapping[str, Any]) -> None:
     metric = result["metric"]
     title = "Rate" if metric == "error_rate" else require_output(metric).title
     out(Span(result["summary"], _VERDICTS[result["verdict"]]), wrap=True)
@@ -137,7 +165,7 @@ def _show_changes(title: str, key: str, changes: Mapping[str, Any]) -> None:
     )
 
 
-def show_gate(gate: Gate) -> None:
+def show_gate(gate: Mapping[str, Any]) -> None:
     for check in gate["checks"]:
         mark = Span("PASS  ", "green", bold=True) if check["passed"] else Span("FAIL  ", "red", bold=True)
         out(mark, check["reason"], wrap=True)

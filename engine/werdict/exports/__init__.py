@@ -2,25 +2,21 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import orjson
 
 from werdict.errors import InputError
 from werdict.exports.aligned_text import aligned_text
+from werdict.exports.files import CSV, Export, text_file
 from werdict.exports.tables import utterance_table, word_table
 from werdict.results.result import Result
 
+__all__ = ["Export", "ExportFormat", "export"]
+
 ExportFormat = Literal["csv", "jsonl", "json", "txt", "words"]
 
-_CHUNK_SIZE = 65_536
 _SUMMARY_LIMIT = 100
-
-
-class Export(NamedTuple):
-    media_type: str
-    file_name: str
-    chunks: Iterator[bytes]
 
 
 def _json_lines(result: Result) -> Iterator[str]:
@@ -43,11 +39,11 @@ def _summary(result: Result) -> Iterator[str]:
 
 
 _FORMATS: dict[ExportFormat, tuple[str, str, Callable[[Result], Iterator[str]]]] = {
-    "csv": ("text/csv; charset=utf-8", ".csv", utterance_table),
+    "csv": (CSV, ".csv", utterance_table),
     "jsonl": ("application/x-ndjson", ".jsonl", _json_lines),
     "json": ("application/json", ".json", _summary),
     "txt": ("text/plain; charset=utf-8", ".txt", aligned_text),
-    "words": ("text/csv; charset=utf-8", "-words.csv", word_table),
+    "words": (CSV, "-words.csv", word_table),
 }
 
 
@@ -57,14 +53,4 @@ def export(result: Result, format: ExportFormat, name: str = "werdict") -> Expor
         remedy = f"The formats are: {', '.join(_FORMATS)}."
         raise InputError("unknown_format", f"There is no export format {format!r}.", remedy, field="format")
     media_type, ending, write = _FORMATS[format]
-    return Export(media_type, name + ending, _chunks(write(result)))
-
-
-def _chunks(pieces: Iterator[str]) -> Iterator[bytes]:
-    for first in pieces:
-        batch = [first]
-        size = len(first)
-        while size < _CHUNK_SIZE and (piece := next(pieces, None)) is not None:
-            batch.append(piece)
-            size += len(piece)
-        yield "".join(batch).encode()
+    return text_file(media_type, name + ending, write(result))

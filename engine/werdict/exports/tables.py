@@ -3,9 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 from werdict.analysis.words import WordTable
 from werdict.model.counts import REPORTED, Metrics
@@ -37,6 +38,27 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
 
 def _as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def record_table(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """Write JSON records. A nested field is named as in `sampling.unit`, and an interval gets two columns."""
+    rows = [dict(_cells(record)) for record in records]
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    yield from _table(header, ([row.get(name) for name in header] for row in rows))
+
+
+def _cells(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, value in record.items():
+        if name == "interval" and not prefix.startswith(("metadata", "datasets", "jobs")):
+            yield from zip(
+                (f"{prefix}interval.low", f"{prefix}interval.high"), value or (None, None), strict=True
+            )
+        elif isinstance(value, Mapping):
+            yield from _cells(value, f"{prefix}{name}.")
+        elif not isinstance(value, list):
+            yield prefix + name, value
+        elif name == "warnings":
+            yield prefix + name, " ".join(value)
 
 
 def utterance_table(result: Result) -> Iterator[str]:

@@ -233,6 +233,11 @@ def metric_choices(metrics: Mapping[str, object]) -> list[str]:
     return [*own, *ON_REQUEST_OUTPUTS]
 
 
+def ranking_choices() -> list[str]:
+    """Return every value of `metric` that does not depend on the job."""
+    return [*OUTPUTS, *ON_REQUEST_OUTPUTS]
+
+
 def with_metric(extra_metrics: Iterable[str], metric: str) -> list[str]:
     """Return the option `extra_metrics` with what is needed to compute a metric."""
     spec = require_output(metric).metric

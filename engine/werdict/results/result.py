@@ -132,7 +132,7 @@ class Result(Parts):
     def sampling(self) -> Sampling:
         return self._estimate["sampling"]
 
-    @property
+    @cached_property
     def sampling_labels(self) -> Labels:
         """The labels that decide the unit of sampling."""
         return Labels(self.labels.ids, self.labels.speakers, self.labels.recordings, {})

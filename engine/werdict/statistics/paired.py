@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,16 +14,13 @@ from werdict.model.alignments import DELETION, INSERTION, Ids, Tokens
 from werdict.model.corpus import Labels, Transcripts
 from werdict.model.counts import errors_and_lengths
 from werdict.model.metric_specs import require_output
-from werdict.model.part import Part
+from werdict.model.part import Part, Parts
 from werdict.model.ragged import Integers, encode, offsets_of, take_tokens
 from werdict.model.schemas.result import Sampling
 from werdict.uncertainty.clusters import Clusters, Sources
 from werdict.uncertainty.error_positions import PlacedErrors, Reader
 from werdict.uncertainty.jackknife import Sample
 from werdict.uncertainty.stretches import sample_stretches, stretch_count
-
-if TYPE_CHECKING:
-    from werdict.results.result import Result
 
 
 def matching_rows(ids: list[str], other_ids: list[str]) -> Integers:
@@ -67,7 +64,7 @@ def _safer(names: list[str | None] | None, others: list[str | None] | None) -> l
     return min(names, others, key=units)
 
 
-def definition(result: "Result", metric: str) -> dict[str, object]:
+def definition(result: Parts, metric: str) -> dict[str, object]:
     """Return what a metric depends on beyond the signature, such as the keywords, in no particular order."""
     spec = require_output(metric).metric
     if spec is None:
@@ -84,8 +81,8 @@ def definition(result: "Result", metric: str) -> dict[str, object]:
         found[name] = _unordered(getattr(result.options, name, None)), own
     if (turns := result.totals.get(spec.key, {}).get("reference_turns")) is not None:
         found["speakers or times of the reference"] = turns
-    if spec.by_recording and (counted := measure_if_counted(result, metric)):
-        found["recordings"] = dict(zip(result.labels.ids, counted.recordings or (), strict=True))
+    if spec.by_recording and (counted := measure_if_counted(result, metric)) and counted.recordings:
+        found["recordings"] = dict(zip(result.labels.ids, counted.recordings, strict=True))
     return found
 
 
@@ -110,7 +107,7 @@ def require_alike(first: Mapping[str, object], second: Mapping[str, object], met
 class Matched:
     """Two jobs paired by id. Each pair holds the baseline's and the candidate's, in the baseline's order."""
 
-    def __init__(self, baseline: "Result", candidate: "Result", metric: str = "error_rate") -> None:
+    def __init__(self, baseline: Parts, candidate: Parts, metric: str = "error_rate") -> None:
         self._baseline, self._candidate = baseline, candidate
         self.metric, self.output = metric, require_output(metric)
         require_alike(definition(baseline, metric), definition(candidate, metric), metric)

@@ -1,6 +1,6 @@
 """Systems ranked on one dataset or by their mean over several, with those that may tie with the best."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import fsum, hypot
 from typing import TYPE_CHECKING
 
@@ -14,10 +14,20 @@ from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.differences import Differences, differences, holm, mean_differences
 from werdict.statistics.paired import Matched, definition, matching_rows, require_alike, shared_labels
 from werdict.uncertainty.clusters import Clusters
-from werdict.uncertainty.jackknife import SIGNIFICANCE, Sample
+from werdict.uncertainty.jackknife import SIGNIFICANCE, Sample, Stack, StandardErrors, plain
 
 if TYPE_CHECKING:
     from werdict.results.result import Result
+
+# So many units are compared at once, which keeps the arrays within a processor's cache.
+_STACKED_UNITS = 30_000
+UNRANKED: Standing = {
+    "rank": None,
+    "value": None,
+    "difference": None,
+    "p_value": None,
+    "tied_with_best": False,
+}
 
 
 class _Dataset:
@@ -53,11 +63,25 @@ class _Dataset:
             units = Clusters(first.sources(labels))
             self._samples = [counted and counted.sample(units) for counted in measures]
 
-    def difference(self, best: int, other: int) -> Differences | None:
-        if self._lone:
-            return differences(*Matched(self._lone[best], self._lone[other], self.metric).sample_whole()[0])
-        before, after = self._samples[best], self._samples[other]
-        return differences(before, after) if before and after else None
+    def behind(self, best: int) -> Differences:
+        """Return how each system differs from one of them, with NaN where that cannot be tested."""
+        table = np.full((5, len(self.values)), np.nan)
+        for places, before, after in self._pairs(best):
+            rises, spread, noise, correction = differences(before, after)
+            table[:, places] = np.broadcast_arrays(rises, *spread, noise, correction)
+        return Differences(table[0], StandardErrors(table[1], table[2]), table[3], table[4])
+
+    def _pairs(self, best: int) -> Iterator[tuple[list[int], Sample, Sample]]:
+        for place, result in enumerate(self._lone):
+            before, after = Matched(self._lone[best], result, self.metric).sample_whole()[0]
+            yield [place], before, after
+        counted = {place: sample for place, sample in enumerate(self._samples) if sample}
+        if self._lone or best not in counted:
+            return
+        places, step = list(counted), max(1, _STACKED_UNITS // len(counted[best].errors))
+        for start in range(0, len(places), step):
+            some = places[start : start + step]
+            yield some, Stack.of([counted[best]]), Stack.of([counted[place] for place in some])
 
 
 def rank(results: Iterable["Result"], metric: str = "error_rate") -> list[Standing]:
@@ -71,18 +95,12 @@ def rank_by_mean(datasets: Iterable[Iterable["Result"]], metric: str = "error_ra
     tables = [_Dataset(results, metric) for results in datasets]
     values = [mean(own) for own in zip(*(table.values for table in tables), strict=True)]
     known = {index: value for index, value in enumerate(values) if value is not None}
-    standings: list[Standing] = [
-        {"rank": None, "value": None, "difference": None, "p_value": None, "tied_with_best": False}
-        for _ in values
-    ]
+    standings = [UNRANKED.copy() for _ in values]
     if not known:
         return standings
-    best, p_values = min(known, key=lambda index: sign * known[index]), {}
-    for index in known.keys() - {best}:
-        found = [difference for table in tables if (difference := table.difference(best, index))]
-        if len(found) == len(tables) and not np.isnan(p_value := mean_differences(found).p_values()[0]):
-            p_values[index] = float(p_value)
-    corrected = holm(p_values)
+    best = min(known, key=lambda index: sign * known[index])
+    p_values = plain(mean_differences([table.behind(best) for table in tables]).p_values())
+    corrected = holm({index: p for index in known if index != best and (p := p_values[index]) is not None})
     for index, value in known.items():
         standings[index] = {
             "rank": 1 + sum(sign * other < sign * value for other in known.values()),

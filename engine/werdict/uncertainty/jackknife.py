@@ -1,6 +1,7 @@
 """The standard error of a pooled rate, from how far it moves when each unit is left out."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,13 +23,35 @@ class Sample(NamedTuple):
     def total(self, values: Floats) -> Floats:
         return np.bincount(self.groups, values, self.group_count).astype(np.float64, copy=False)
 
+    def by_unit(self, totals: Floats) -> Floats:
+        """Give each unit its group's value."""
+        return totals[self.groups]
+
     def rates(self) -> Floats:
         return divide(self.total(self.errors), self.total(self.lengths))
 
     def shifts(self) -> Floats:
         """Return how far its group's rate falls without each unit."""
-        rest = self.total(self.lengths)[self.groups] - self.lengths
-        return divide(self.errors - self.rates()[self.groups] * self.lengths, rest)
+        rest = self.by_unit(self.total(self.lengths)) - self.lengths
+        return divide(self.errors - self.by_unit(self.rates()) * self.lengths, rest)
+
+
+class Stack(Sample):
+    """Several systems on the same units. Each is a row and a group, so they are all worked out at once."""
+
+    @classmethod
+    def of(cls, samples: Sequence[Sample]) -> Self:
+        errors, lengths = np.array([one.errors for one in samples]), [one.lengths for one in samples]
+        # Most metrics have the same denominators in every system, and then one row serves for all.
+        is_shared = bool(((stacked := np.array(lengths)) == lengths[0]).all())
+        return cls(errors, stacked[:1] if is_shared else stacked, np.arange(len(samples)), len(samples))
+
+    def total(self, values: Floats) -> Floats:
+        totals: Floats = values.sum(axis=1)
+        return totals
+
+    def by_unit(self, totals: Floats) -> Floats:
+        return totals[:, None]
 
 
 class StandardErrors(NamedTuple):

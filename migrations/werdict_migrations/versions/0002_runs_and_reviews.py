@@ -1,4 +1,4 @@
-"""Runs and derived jobs, a dataset's rules, and the review and correction of references."""
+"""Runs and derived jobs, a dataset's rules, the review and correction of references, and suites."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -27,6 +27,9 @@ def upgrade() -> None:
     op.add_column("datasets", sa.Column("long_options", JSON))
     _create_notes()
     _create_reviews()
+
+    op.add_column("comparisons", sa.Column("metric", sa.Text()))
+    _create_suites()
 
 
 def _partial_index(name: str, table: str, columns: list[str], unique: bool = False) -> None:
@@ -94,4 +97,32 @@ def _create_reviews() -> None:
             ["version_id"], ["dataset_versions.id"], name="fk_reviews_version_id", ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(["key_id"], ["api_keys.id"], name="fk_reviews_key_id"),
+    )
+
+
+def _create_suites() -> None:
+    op.create_table(
+        "suites",
+        sa.Column("id", INTEGER, nullable=False),
+        sa.Column("team_id", INTEGER, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text()),
+        sa.Column("visibility", sa.Text(), nullable=False),
+        sa.Column("created_at", TIME, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_suites"),
+        sa.UniqueConstraint("team_id", "name", name="uq_suites_team_id_name"),
+        sa.ForeignKeyConstraint(["team_id"], ["teams.id"], name="fk_suites_team_id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "suite_members",
+        sa.Column("suite_id", INTEGER, nullable=False),
+        sa.Column("position", INTEGER, nullable=False),
+        sa.Column("dataset_id", INTEGER, nullable=False),
+        sa.Column("version", INTEGER),
+        sa.PrimaryKeyConstraint("suite_id", "position", name="pk_suite_members"),
+        sa.ForeignKeyConstraint(
+            ["suite_id"], ["suites.id"], name="fk_suite_members_suite_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["dataset_id"], ["datasets.id"], name="fk_suite_members_dataset_id"),
     )

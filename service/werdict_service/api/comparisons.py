@@ -1,18 +1,31 @@
 """Routes for comparisons and the gate."""
 
+from flask import Response
+
 from werdict_service.api.routing import Routes
-from werdict_service.api.work import IDEMPOTENCY, Started, idempotency_key, started
+from werdict_service.api.work import (
+    IDEMPOTENCY,
+    JUDGEMENT_FILES,
+    REPORT_FILES,
+    Started,
+    idempotency_key,
+    judged,
+    started,
+)
 from werdict_service.context import Context
 from werdict_service.operations import comparisons
 from werdict_service.paging import Page
 from werdict_service.schemas.arguments import Waiting
 from werdict_service.schemas.comparisons import (
     ComparisonBody,
+    ComparisonExport,
     ComparisonQuery,
     ComparisonView,
     GateBody,
+    GateQuery,
     GateView,
 )
+from werdict_service.web import downloads
 from werdict_store.catalog.access import Caller
 
 routes = Routes("comparisons")
@@ -43,13 +56,18 @@ def delete_comparison(context: Context, caller: Caller, comparison_id: str) -> N
     comparisons.delete_comparison(context, caller, comparison_id)
 
 
-@routes.add("POST", "/jobs/<job_id>/gate", replies={200: GateView, 202: GateView})
-def gate_job(
-    context: Context, caller: Caller, job_id: str, query: Waiting, body: GateBody
-) -> tuple[GateView, int]:
+@routes.add("GET", "/comparisons/<comparison_id>/export", replies={200: REPORT_FILES})
+def export_comparison(
+    context: Context, caller: Caller, comparison_id: str, query: ComparisonExport
+) -> Response:
+    """Download a comparison as a report, or one of its tables."""
+    return downloads.comparison(context, caller, comparison_id, query)
+
+
+@routes.add("POST", "/jobs/<job_id>/gate", replies={200: (GateView, *JUDGEMENT_FILES), 202: GateView})
+def gate_job(context: Context, caller: Caller, job_id: str, query: GateQuery, body: GateBody) -> Response:
     """Pass or fail a job, for CI.
 
     Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
     """
-    gate = comparisons.gate_job(context, caller, job_id, body, query.wait)
-    return gate, 202 if gate["pending"] else 200
+    return judged(comparisons.gate_job(context, caller, job_id, body, query.wait), query.format)

@@ -1,9 +1,9 @@
 """Routes for datasets."""
 
-from flask import url_for
+from flask import Response, url_for
 
 from werdict_service.api.routing import Bodies, Routes
-from werdict_service.api.work import Started, upload
+from werdict_service.api.work import REPORT_FILES, Started, upload
 from werdict_service.bodies import is_upload, json_body
 from werdict_service.context import Context
 from werdict_service.operations import datasets, leaderboards, versions
@@ -16,15 +16,18 @@ from werdict_service.schemas.datasets import (
     DatasetView,
     DeletionQuery,
     Leaderboard,
+    LeaderboardExport,
     LeaderboardQuery,
     ReferencePage,
     ReferenceQuery,
     StoredVersion,
     Trend,
+    TrendExport,
     TrendQuery,
     VersionQuery,
 )
 from werdict_service.schemas.inputs import DatasetBody, DatasetFields, DatasetUpload
+from werdict_service.web import downloads
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 
@@ -101,6 +104,20 @@ def get_leaderboard(
 def get_trend(context: Context, caller: Caller, team: str, name: str, query: TrendQuery) -> Trend:
     """List a system's error rates on a dataset over time."""
     return leaderboards.get_trend(context, caller, named(team, name, query.version), query)
+
+
+@routes.add("GET", f"{ONE_DATASET}/leaderboard/export", replies={200: REPORT_FILES})
+def export_leaderboard(
+    context: Context, caller: Caller, team: str, name: str, query: LeaderboardExport
+) -> Response:
+    """Download a dataset's leaderboard as a report or a table."""
+    return downloads.leaderboard(context, caller, named(team, name, query.version), query)
+
+
+@routes.add("GET", f"{ONE_DATASET}/trend/export", replies={200: ("text/csv",)})
+def export_trend(context: Context, caller: Caller, team: str, name: str, query: TrendExport) -> Response:
+    """Download a dataset's trend as a table."""
+    return downloads.trend(context, caller, named(team, name, query.version), query)
 
 
 def named(team: str, name: str, version: int | None = None) -> DatasetName:

@@ -50,8 +50,8 @@ def _complete(document: _Schema, app: APIFlask) -> _Schema:
     wanted: list[tuple[Any, JsonSchemaMode]] = [(ProblemDocument, "serialization")]
     for _, contract in routes:
         wanted += [(body, "validation") for body in contract.bodies.values()]
-        replies = [reply for reply in contract.replies.values() if reply and not isinstance(reply, tuple)]
-        wanted += [(reply, "serialization") for reply in replies]
+        forms = [form for reply in contract.replies.values() for form in _forms(reply)]
+        wanted += [(form, "serialization") for form in forms if not isinstance(form, str)]
     schemas, definitions = TypeAdapter.json_schemas(
         [(kind, mode, TypeAdapter(kind)) for kind, mode in dict.fromkeys(wanted)],
         ref_template="#/components/schemas/{model}",
@@ -66,6 +66,11 @@ def _complete(document: _Schema, app: APIFlask) -> _Schema:
     for operation, contract in routes:
         _describe(operation, contract, schemas)
     return document
+
+
+def _forms(reply: Any) -> tuple[Any, ...]:
+    """Return the type of a reply's JSON, and the media types of its files."""
+    return reply if isinstance(reply, tuple) else (reply,) if reply else ()
 
 
 def _contracts(document: _Schema, app: APIFlask) -> Iterator[tuple[_Schema, Contract]]:
@@ -94,10 +99,13 @@ def _describe(operation: _Schema, contract: Contract, schemas: _Schemas) -> None
     responses: _Schema = {}
     for status, reply in contract.replies.items():
         response: _Schema = {"description": HTTPStatus(status).phrase}
-        if isinstance(reply, tuple):
-            response["content"] = {media: {} for media in reply}
-        elif reply:
-            response["content"] = {"application/json": {"schema": schemas[reply, "serialization"]}}
+        for form in _forms(reply):
+            typed = (
+                {form: {}}
+                if isinstance(form, str)
+                else {"application/json": {"schema": schemas[form, "serialization"]}}
+            )
+            response.setdefault("content", {}).update(typed)
         responses[str(status)] = response
     statuses = _REFUSALS if contract.keyed else [503]
     refusals = {str(status): {"$ref": "#/components/responses/Problem"} for status in statuses}

@@ -16,11 +16,12 @@ from werdict_service.schemas.results import (
     UtteranceListing,
     UtterancePage,
 )
+from werdict_service.web import downloads
 from werdict_store.catalog.access import Caller
 
 routes = Routes("results", "/v1/jobs/<job_id>")
 
-_FILES = ("text/csv", "application/x-ndjson", "application/json", "text/plain")
+_FILES = ("text/csv", "application/x-ndjson", "application/json", "text/plain", "text/html")
 
 
 @routes.add("GET", "/utterances")
@@ -52,6 +53,4 @@ def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuer
 @routes.add("GET", "/export", replies={200: _FILES})
 def export_job(context: Context, caller: Caller, job_id: str, query: ExportQuery) -> Response:
     """Download the result as a file."""
-    file = results.export_job(context, caller, job_id, query.format)
-    headers = {"Content-Disposition": f'attachment; filename="{file.file_name}"'}
-    return Response(file.chunks, content_type=file.media_type, headers=headers)
+    return downloads.job(context, caller, job_id, query)

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from flask import request
+from flask import Response, jsonify, request
 
+from werdict.exports.judgements import JudgementFormat, export_judgement
 from werdict_service.bodies import Files, form_body
 from werdict_service.context import Context
 from werdict_service.problems import Problem
@@ -17,6 +18,20 @@ _Fields = TypeVar("_Fields", bound=Arguments)
 Started = tuple[Mapping[str, Any], int, dict[str, str]]
 
 IDEMPOTENCY = {"Idempotency-Key": "Sent again with the same request, it gives the first reply's id."}
+REPORT_FILES = ("text/csv", "text/html")
+JUDGEMENT_FILES = ("text/markdown", "application/xml", "text/csv")
+
+
+def judged(gate: Mapping[str, Any], format: Literal["json", JudgementFormat]) -> Response:
+    """Answer with a gate's judgement. A file says in a header what JSON says in `passed`."""
+    if gate["pending"] or format == "json":
+        reply = jsonify(gate)
+        reply.status_code = 202 if gate["pending"] else 200
+        return reply
+    file = export_judgement(gate, format)
+    return Response(
+        file.chunks, content_type=file.media_type, headers={"X-Gate-Passed": str(gate["passed"]).lower()}
+    )
 
 
 def idempotency_key() -> str | None:

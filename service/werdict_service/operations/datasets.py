@@ -34,12 +34,12 @@ LONG_OPTIONS = (*WORD_LISTS, "replacements", "glm")
 
 def read_version(context: Context, caller: Caller, name: DatasetName) -> DatasetVersion:
     with context.database.read() as session:
-        return _visible_version(session, caller, name)
+        return visible_version(session, caller, name)
 
 
 def get_dataset(context: Context, caller: Caller, name: DatasetName) -> DatasetView:
     with context.database.read() as session:
-        return dataset_view(session, caller, _visible_version(session, caller, name))
+        return dataset_view(session, caller, visible_version(session, caller, name))
 
 
 def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page[DatasetView]:
@@ -73,7 +73,7 @@ def list_references(context: Context, caller: Caller, name: DatasetName, paging:
 def get_rules(context: Context, caller: Caller, name: DatasetName) -> Options | None:
     """Return all of a dataset's rules, the long ones too, or None if it has been given none."""
     with context.database.read() as session:
-        return datasets.load_rules(session, _visible_version(session, caller, name).dataset_id)
+        return datasets.load_rules(session, visible_version(session, caller, name).dataset_id)
 
 
 def change_dataset(
@@ -107,7 +107,7 @@ def delete_dataset(context: Context, caller: Caller, name: DatasetName) -> None:
     context.database.scrub()
 
 
-def _visible_version(
+def visible_version(
     session: Session, caller: Caller, name: DatasetName, lock: Literal["change"] | None = None
 ) -> DatasetVersion:
     dataset = datasets.find_dataset(session, caller, name, lock)
@@ -121,7 +121,7 @@ def _visible_version(
 
 
 def lock_own_version(session: Session, caller: Caller, name: DatasetName) -> DatasetVersion:
-    version = _visible_version(session, caller, name, lock="change")
+    version = visible_version(session, caller, name, lock="change")
     require_role(caller, "writer")
     require_owner(caller, version.dataset.team_id, "dataset")
     return version

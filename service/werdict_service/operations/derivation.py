@@ -35,6 +35,8 @@ class Deriver:
     options: Options
     # Set where the options hold words that the original's readers may not see.
     team_only: bool = False
+    # Set where a job under these rules exists, but lacks a metric that these options give.
+    for_metrics: bool = False
 
     @cached_property
     def rules(self) -> str:
@@ -42,7 +44,10 @@ class Deriver:
 
     @cached_property
     def _key(self) -> str:
-        digest = hashlib.sha256(f"{self.version and self.version.id} {self.rules}".encode()).hexdigest()[:32]
+        metrics = self.options.model_dump_json() if self.for_metrics else ""
+        digest = hashlib.sha256(
+            f"{self.version and self.version.id} {self.rules}{metrics}".encode()
+        ).hexdigest()[:32]
         return f"{TEAM_ONLY}{self.caller.team_id}:{digest}" if self.team_only else digest
 
     def derive(self, original_id: str) -> Job:

@@ -1,12 +1,13 @@
 """Looking into a job that has succeeded."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
 
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import Export, ExportFormat, export
+from werdict.exports.records import every_slicing
 from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict.results.result import Result
 from werdict_service.context import Context
@@ -33,7 +34,7 @@ _BYTES_A_TOKEN = 16
 _TOKENS_A_PART = 1_000_000
 
 
-def _view_bytes(job: Job) -> int:
+def view_bytes(job: Job) -> int:
     metrics = (job.result or {})["metrics"]
     tokens = min(int(metrics["reference_length"] + metrics["hypothesis_length"]), _TOKENS_A_PART)
     return job.utterances * BYTES_AN_UTTERANCE + tokens * _BYTES_A_TOKEN
@@ -43,8 +44,16 @@ def _view_bytes(job: Job) -> int:
 def opened_result(context: Context, caller: Caller, job_id: str) -> Iterator[Result]:
     """For a page that shows several views of one job. Call no other operation inside."""
     job = require_success(read_job(context, caller, job_id))
-    with context.unpacked.holding(_view_bytes(job)):
+    with context.unpacked.holding(view_bytes(job)):
         yield load_result(context.database, job)
+
+
+@contextmanager
+def opened_results(context: Context, caller: Caller, job_ids: Sequence[str]) -> Iterator[list[Result]]:
+    """For a view of several jobs. Call no other operation inside."""
+    jobs = [require_success(read_job(context, caller, job_id)) for job_id in job_ids]
+    with context.unpacked.holding(sum(map(view_bytes, jobs))):
+        yield [load_result(context.database, job) for job in jobs]
 
 
 def list_utterances(context: Context, caller: Caller, job_id: str, query: UtteranceListing) -> UtterancePage:
@@ -85,7 +94,11 @@ def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 2
 def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuery) -> SlicePage:
     start = ORDINALS.read(query.cursor) or 0
     with opened_result(context, caller, job_id) as result:
-        slices = result.slices(query.by or result.slice_keys[0], start, query.limit)
+        # The first key that this metric can be sliced by. If there is none, slicing says why.
+        usable = (found["by"] for found in every_slicing(result, query.metric, 0))
+        first = result.slice_keys[0]
+        by = query.by or (first if query.metric == "error_rate" else next(usable, first))
+        slices = result.slices(by, start, query.limit, metric=query.metric)
         cursor = cursor_after(start, len(slices["items"]), slices["total"])
         return {**slices, "next_cursor": cursor, "keys": result.slice_keys}
 
@@ -96,8 +109,8 @@ def export_job(context: Context, caller: Caller, job_id: str, format: ExportForm
     file = export(load_result(context.database, job), format, job_id)
 
     def chunks() -> Iterator[bytes]:
-        with context.downloads.holding(_view_bytes(job)):
-            with context.unpacked.holding(_view_bytes(job)):
+        with context.downloads.holding(view_bytes(job)):
+            with context.unpacked.holding(view_bytes(job)):
                 first = next(file.chunks, b"")
             yield b""
             yield first

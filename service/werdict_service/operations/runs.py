@@ -24,7 +24,9 @@ from werdict_store.stored_jobs import load_setup
 Chooser = Callable[[list[Run]], Iterable[Sequence[Run]]]
 
 # How long one request goes on deriving, beyond its wait. The next request takes up the rest.
-_DERIVING_SECONDS = 3
+DERIVING_SECONDS = 3
+# How many runs are looked at to rank by something other than each system's one error rate.
+MOST_RUNS = 10_000
 
 
 class Pending(NamedTuple):
@@ -87,7 +89,7 @@ def score_runs(
         else:
             options = options or (_options_of(context, shared) if shared else DEFAULT_OPTIONS)
             deriver = Deriver(context, caller, version, options)
-            limit = max(deadline, time.monotonic() + _DERIVING_SECONDS)
+            limit = max(deadline, time.monotonic() + DERIVING_SECONDS)
             scores = _collect(every, rows, version, deriver.rules, deriver if derive else None, limit)
         awaited = {pending.job_id for pending in scores.pending if pending.job_id}
         # The same jobs twice mean that the server holds no more waiters.
@@ -143,7 +145,7 @@ def _collect(
         for place, run in enumerate(row):
             job = _job_of(run, version, {rules, signature})
             if job and job.status == "succeeded":
-                scores.scored += [job] if job.error_rate is not None else []
+                scores.scored.append(job)
                 break
             if place == 0 and job and job.status not in UNFINISHED:
                 scores.failed.append(job.id)
@@ -173,7 +175,7 @@ class Loaded(NamedTuple):
 
 def load_scores(context: Context, caller: Caller, scores: Scores, limit: int) -> Loaded:
     """Load the best `limit` jobs, and describe as many of the runs that have none."""
-    best = sorted(scores.scored, key=lambda job: (job.error_rate, job.run_at))[:limit]
+    best = sorted(scores.scored, key=lambda job: (job.error_rate or 0, job.run_at))[:limit]
     pending, failed = scores.pending[:limit], scores.failed[:limit]
     wanted = [*(job.id for job in best), *(each.job_id or each.run.jobs[0].id for each in pending), *failed]
     with context.database.read() as session:
@@ -184,7 +186,7 @@ def load_scores(context: Context, caller: Caller, scores: Scores, limit: int) ->
     return Loaded(
         [job for job in scored if job.fingerprint == usual],
         [run_view(job) for each in pending if (job := jobs.get(each.job_id or each.run.jobs[0].id))],
-        [_unranked(jobs[job_id], _reason(jobs[job_id])) for job_id in failed if job_id in jobs]
+        [_unranked(jobs[job_id], failure_reason(jobs[job_id])) for job_id in failed if job_id in jobs]
         + [_unranked(job, other_units) for job in scored if job.fingerprint != usual],
     )
 
@@ -205,7 +207,7 @@ def run_view(job: Job) -> RunView:
     }
 
 
-def _reason(job: Job) -> str:
+def failure_reason(job: Job) -> str:
     return (
         cast(Failure, job.error)["detail"]
         if job.error

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from werdict.errors import InputError
 from werdict.formats import parse_json
 from werdict.model.limits import DEFAULT_LIMITS, Limits
+from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
 from werdict_service.problems import Problem
 
@@ -87,6 +88,16 @@ def _listed(name: str, text: str) -> list[Any]:
     if text.startswith("[") and text.endswith("]"):
         return list(parse_json(text, field=name))
     return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _known_metric(name: str) -> str:
+    require_output(name)
+    return name
+
+
+Metric = Annotated[
+    str, AfterValidator(_known_metric), Field(description="Any metric's name, such as cer or keyword_recall.")
+]
 
 
 class Waiting(Arguments):

@@ -7,8 +7,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from werdict.model.schemas.comparison import ComparisonResult, Judgement
-from werdict.statistics.gate import GateRules
-from werdict_service.schemas.arguments import Arguments, Paging
+from werdict.statistics.gate_rules import GateRules
+from werdict_service.schemas.arguments import Arguments, Metric, Paging, Waiting
 from werdict_service.schemas.inputs import Label
 from werdict_service.schemas.jobs import Failure
 from werdict_store.models import Status
@@ -17,6 +17,7 @@ from werdict_store.models import Status
 class ComparisonBody(Arguments):
     baseline: Label = Field(description="The id of the job to compare with.")
     candidate: Label = Field(description="The id of the job in question.")
+    metric: Metric = "error_rate"
 
 
 class StandIn(TypedDict):
@@ -33,6 +34,7 @@ class ComparisonView(TypedDict):
     status: Status
     baseline: str
     candidate: str
+    metric: str
     derived: list[StandIn]
     created_at: datetime
     finished_at: datetime | None
@@ -42,6 +44,19 @@ class ComparisonView(TypedDict):
 
 class ComparisonQuery(Paging):
     job: Label | None = Field(None, description="Comparisons with this job on either side.")
+
+
+class ComparisonExport(Arguments):
+    format: Literal["csv", "html"] = "csv"
+    table: Literal["summary", "slices", "utterances", "words", "tests"] = Field(
+        "summary", description="For `csv`."
+    )
+
+
+class GateQuery(Waiting):
+    format: Literal["json", "markdown", "junit", "csv"] = Field(
+        "json", description="While pending, it is JSON."
+    )
 
 
 class GateBody(Arguments, GateRules):

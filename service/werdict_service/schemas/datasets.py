@@ -1,7 +1,7 @@
 """Datasets, and their leaderboards and trends."""
 
 from datetime import datetime
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -9,13 +9,14 @@ from typing_extensions import TypedDict
 from werdict.model.provenance import Reading
 from werdict.model.schemas.comparison import Standing
 from werdict.model.schemas.result import Coverage, MetricsDict, Sampling
-from werdict_service.schemas.arguments import Arguments, Paging, Waiting
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Metric, Paging, Waiting
 from werdict_service.schemas.inputs import GivenOptions, Label, Utterance
 from werdict_service.schemas.jobs import Period
 from werdict_store.models import Visibility
 
 MAX_RANKED = 100
 
+Checkpoints = Literal["highest", "best", "all"]
 Version = Annotated[int, Field(ge=1, lt=2**31)]
 
 
@@ -89,8 +90,22 @@ class BoardQuery(VersionQuery, Waiting):
     signature: str | None = Field(None, description="Only jobs under these rules. The dataset's if left out.")
 
 
-class LeaderboardQuery(BoardQuery):
+class RankingQuery(Waiting):
+    metric: Metric = "error_rate"
+    checkpoints: Checkpoints = Field("highest", description="Which of a system's checkpoints get a row.")
     limit: int = Field(MAX_RANKED, ge=1, le=MAX_RANKED, description="How many of the best to rank.")
+
+
+class LeaderboardQuery(BoardQuery, RankingQuery):
+    pass
+
+
+class BoardExport(Arguments):
+    format: Literal["csv", "html"] = "csv"
+
+
+class LeaderboardExport(LeaderboardQuery, BoardExport):
+    pass
 
 
 class TrendQuery(BoardQuery, Period, Paging):
@@ -98,6 +113,14 @@ class TrendQuery(BoardQuery, Period, Paging):
     team: Label | None = None
     fill: bool = Field(False, description="Score the runs that have no score on this version and rules.")
     newest_first: bool = False
+    order: Literal["time", "checkpoint"] = Field(
+        "time", description="By `checkpoint`, each one's latest run."
+    )
+
+
+class TrendExport(TrendQuery):
+    limit: int = Field(MAX_PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
+    format: Literal["csv"] = "csv"
 
 
 class RunView(TypedDict):
@@ -116,7 +139,12 @@ class UnrankedRun(RunView):
     reason: str
 
 
-class Score(RunView):
+class RunningCosts(TypedDict):
+    rtfx: float | None
+    cost_per_hour: float | None
+
+
+class Score(RunView, RunningCosts):
     """One run's result on a dataset."""
 
     metadata: dict[str, Any]
@@ -150,6 +178,10 @@ class Board(TypedDict):
 
 
 class Leaderboard(Board):
+    """The `value`, `interval` and standing of each item are those of the `metric`."""
+
+    metric: str
+    checkpoints: Checkpoints
     items: list[RankedScore]
 
 

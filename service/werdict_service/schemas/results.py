@@ -1,13 +1,15 @@
 """Looking into a finished job."""
 
-from pydantic import Field
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import ExportFormat
 from werdict.model.schemas.analysis import Slices
 from werdict.model.schemas.result import StripCell, UtteranceDict
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Paging
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Metric, Paging
 
 
 class UtteranceListing(Paging, UtteranceQuery):
@@ -38,6 +40,7 @@ class ErrorsQuery(Arguments):
 
 
 class SlicesQuery(Paging):
+    metric: Metric = "error_rate"
     by: str | None = Field(
         None,
         description="`speaker`, `recording`, `length` or a metadata key; by default, the first it has.",
@@ -52,4 +55,15 @@ class SlicePage(Slices):
 
 
 class ExportQuery(Arguments):
-    format: ExportFormat = Field("csv", description="`csv`, `jsonl`, `json`, `txt` or `words`.")
+    format: Literal[ExportFormat, "html"] = "csv"
+    table: str | None = Field(
+        None, max_length=200, description="For `csv`: `slices`, `keywords` or another table."
+    )
+    by: str | None = Field(None, description="For the table `slices`. Every key if left out.")
+    metric: Metric = "error_rate"
+
+    @model_validator(mode="after")
+    def _check_table(self) -> Self:
+        if self.table and self.format != "csv":
+            raise ValueError("`table` goes with the format `csv`")
+        return self

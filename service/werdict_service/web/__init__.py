@@ -12,6 +12,7 @@ from werdict_service.web import (
     review,
     score,
     sign_in,
+    suites,
     team,
 )
 from werdict_service.web.routing import blueprint
@@ -28,6 +29,7 @@ __all__ = [
     "review",
     "score",
     "sign_in",
+    "suites",
     "team",
 ]
 

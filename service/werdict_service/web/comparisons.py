@@ -7,12 +7,14 @@ from flask import Response, request, url_for
 
 from werdict.errors import InputError
 from werdict.model.formatting import merged_warnings
+from werdict.model.metric_specs import metric_choices
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, jobs, results, submissions
 from werdict_service.problems import Problem
-from werdict_service.schemas.comparisons import ComparisonView
+from werdict_service.schemas.comparisons import ComparisonExport, ComparisonView
 from werdict_service.schemas.jobs import JobView, Rescore
 from werdict_service.schemas.results import UtteranceListing
+from werdict_service.web import downloads
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
 from werdict_service.web.option_form import option_values, read_options
@@ -56,6 +58,9 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
     chosen = _chosen(context, caller, form.values.getlist("job"))
     chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["run_at"]))
     baseline, *others = chosen
+    if (metric := form.text("metric")) and len(others) == 1:
+        made = comparisons.ensure_comparison(context, caller, baseline["id"], others[0]["id"], metric)
+        return go_to(url_for("web.comparison", comparison_id=made))
     for job in others:
         if baseline["result"] and job["result"]:
             comparisons.ensure_comparison(context, caller, baseline["id"], job["id"])
@@ -81,7 +86,15 @@ def comparison(context: Context, caller: Caller, comparison_id: str) -> Response
         (only,) = results.list_utterances(context, caller, pair[0]["id"], first)["items"]
         layouts = _layouts(context, caller, pair, only["id"])
     rules = Form(option_values(pair[0]["options"]))
-    return render("comparison.html", comparison=shown, pair=pair, layouts=layouts, rules=rules)
+    metrics = metric_choices(pair[1]["result"]["metrics"]) if pair[1]["result"] else []
+    return render(
+        "comparison.html", comparison=shown, pair=pair, layouts=layouts, rules=rules, metrics=metrics
+    )
+
+
+@page("/comparisons/<comparison_id>/export")
+def export_comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
+    return downloads.comparison(context, caller, comparison_id, ComparisonExport.from_form(request.args))
 
 
 @page("/comparisons/<comparison_id>/utterance")
@@ -115,10 +128,7 @@ def _verdict(
 
 
 def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
-    """Return the two jobs that were compared, which may be derived ones."""
-    stand_ins = {each["role"]: each["job"] for each in shown["derived"]}
-    ids = stand_ins.get("baseline", shown["baseline"]), stand_ins.get("candidate", shown["candidate"])
-    return [jobs.get_job(context, caller, job_id) for job_id in ids]
+    return [jobs.get_job(context, caller, job_id) for job_id in downloads.compared_jobs(shown)]
 
 
 def _layouts(context: Context, caller: Caller, pair: Sequence[JobView], utterance_id: str) -> list[Layout]:

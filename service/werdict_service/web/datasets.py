@@ -4,6 +4,7 @@ from flask import Response, request, url_for
 
 from werdict.formats import ReadSettings
 from werdict.model.formatting import merged_warnings
+from werdict.model.metric_specs import ranking_choices
 from werdict_service.context import Context
 from werdict_service.operations import datasets as operations
 from werdict_service.operations import versions
@@ -15,13 +16,15 @@ from werdict_service.schemas.datasets import (
     DatasetChanges,
     DatasetQuery,
     DeletionQuery,
+    LeaderboardExport,
     LeaderboardQuery,
     StoredVersion,
+    TrendExport,
     TrendQuery,
 )
 from werdict_service.schemas.inputs import DatasetFields
 from werdict_service.schemas.jobs import HistoryQuery
-from werdict_service.web import charts
+from werdict_service.web import charts, downloads
 from werdict_service.web.forms import Form
 from werdict_service.web.history import as_runs
 from werdict_service.web.option_form import option_values, read_options
@@ -73,7 +76,7 @@ def dataset(context: Context, caller: Caller, team: str, name: str) -> Response:
 
 
 def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form | None) -> Response:
-    given = Form(request.args).only("version", "signature")
+    given = Form(request.args).only("version", "signature", "metric", "checkpoints")
     query = LeaderboardQuery.from_form(given).model_copy(update={"wait": patience()})
     shown = operations.get_dataset(context, caller, DatasetName(team, name, query.version))
     version = DatasetName(team, name, shown["version"])
@@ -86,6 +89,10 @@ def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form
     if from_htmx() and not rules and not busy:
         return go_to(here())
     scored = {"dataset": shown["id"], "signature": board["signature"], "derived": True, "limit": _TREND_RUNS}
+    runs = as_runs(list_jobs(context, caller, HistoryQuery.from_json(scored))["items"])
+    has_checkpoints = len({run["checkpoint"] for run in runs} - {None}) > 1
+    usual = "checkpoint" if all(run["checkpoint"] for run in runs) else "time"
+    by_checkpoint = has_checkpoints and request.args.get("order", usual) == "checkpoint"
     return render(
         "dataset.html",
         rules.status if rules else 200,
@@ -95,11 +102,26 @@ def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form
         warnings=merged_warnings(
             (score["system"] or score["name"] or score["job"], score["warnings"]) for score in board["items"]
         ),
-        trend=charts.trend(as_runs(list_jobs(context, caller, HistoryQuery.from_json(scored))["items"])),
+        metrics=ranking_choices(),
+        trend=charts.trend(runs, by_checkpoint),
+        order="checkpoint" if by_checkpoint else "time",
+        has_checkpoints=has_checkpoints,
         unscored=0 if query.signature else trend["unscored"],
         rules=rules or Form(option_values(shown["options"])),
         sample=operations.list_references(context, caller, version, Paging.from_json({"limit": _SAMPLE})),
     )
+
+
+@page("/datasets/<team>/<name>/export")
+def export_leaderboard(context: Context, caller: Caller, team: str, name: str) -> Response:
+    query = LeaderboardExport.from_form(request.args)
+    return downloads.leaderboard(context, caller, DatasetName(team, name, query.version), query)
+
+
+@page("/datasets/<team>/<name>/trend")
+def export_trend(context: Context, caller: Caller, team: str, name: str) -> Response:
+    query = TrendExport.from_form(request.args)
+    return downloads.trend(context, caller, DatasetName(team, name, query.version), query)
 
 
 @page("/datasets/<team>/<name>/changes")

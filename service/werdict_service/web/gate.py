@@ -1,7 +1,13 @@
 """Trying a gate's rules on a job."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from flask import Response
 
+from werdict.exports.judgements import JudgementFormat, export_judgement
+from werdict.model.metric_specs import ranking_choices
+from werdict.statistics.gate_rules import Rule
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, history, jobs
 from werdict_service.schemas.comparisons import GateBody, GateView
@@ -11,7 +17,7 @@ from werdict_service.web.rendering import render
 from werdict_service.web.routing import action, page
 from werdict_store.catalog.access import Caller
 
-_WAIT_SECONDS = 20
+WAIT_SECONDS = 20
 
 
 @page("/jobs/<job_id>/gate")
@@ -23,12 +29,25 @@ def gate(context: Context, caller: Caller, job_id: str) -> Response:
 def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown, judgement = jobs.get_job(context, caller, job_id), None
     with form.catching():
-        limits = GateBody.from_form(form.only(*GateBody.model_fields.keys() - {"not_significantly_worse"}))
-        rules = limits.model_copy(
-            update={"not_significantly_worse": "not_significantly_worse" in form.values}
-        )
-        judgement = comparisons.gate_job(context, caller, job_id, rules, _WAIT_SECONDS)
+        baseline = GateBody.from_form(form.only("baseline")).baseline
+        rules = GateBody.from_json(rules_of(form) | {"baseline": baseline})
+        judgement = comparisons.gate_job(context, caller, job_id, rules, WAIT_SECONDS)
     return _page(context, caller, shown, form, judgement)
+
+
+def rules_of(form: Form) -> dict[str, Any]:
+    typed = {name: text for name in Rule.model_fields if (text := form.text(name).strip())}
+    return {**typed, "not_significantly_worse": "not_significantly_worse" in form.values}
+
+
+def judgement_files(judgement: Mapping[str, Any] | None) -> dict[str, str]:
+    """Return a judgement in each format, as text to copy."""
+    formats: dict[str, JudgementFormat] = {"Markdown for a pull request": "markdown", "JUnit XML": "junit"}
+    return {
+        title: b"".join(export_judgement(judgement, format).chunks).decode()
+        for title, format in formats.items()
+        if judgement
+    }
 
 
 def _page(
@@ -46,5 +65,12 @@ def _page(
             and (shown["dataset"] or job["result"]["fingerprint"] == result["fingerprint"])
         ]
     return render(
-        "job/gate.html", form.status, job=shown, form=form, baselines=baselines, judgement=judgement
+        "job/gate.html",
+        form.status,
+        job=shown,
+        form=form,
+        baselines=baselines,
+        judgement=judgement,
+        files=judgement_files(judgement),
+        metrics=ranking_choices(),
     )

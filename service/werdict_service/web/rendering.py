@@ -10,7 +10,7 @@ from flask import Response, g, request, url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from werdict.model.languages import LANGUAGES
-from werdict.model.metric_specs import OUTPUTS
+from werdict.model.metric_specs import OUTPUTS, output_of
 from werdict.model.normalizers import NORMALIZERS
 from werdict.model.options import Options
 from werdict_service.context import current_context
@@ -26,7 +26,7 @@ _POLICY = (
 
 
 def render(template: str, status: int = 200, **values: Any) -> Response:
-    html = _templates().get_template(template).render(values)
+    html = templates().get_template(template).render(values)
     policy = f"{_POLICY}; {' '.join(['media-src blob:', *_audio_origins()])}"
     # An address can hold a transcript's words.
     headers = {"Content-Security-Policy": policy, "Referrer-Policy": "same-origin"}
@@ -56,17 +56,17 @@ def here(**changes: object) -> str:
 
 
 @cache
-def _templates() -> Environment:
+def templates() -> Environment:
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in sorted(STATIC.rglob("*.*")))).hexdigest()
-    templates = Environment(
+    pages = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(wording.FILTERS)
-    templates.globals.update(
+    pages.filters.update(wording.FILTERS)
+    pages.globals.update(
         g=g,
         request=request,
         url_for=url_for,
@@ -75,10 +75,12 @@ def _templates() -> Environment:
         asset=lambda name: url_for("web.static", name=name, v=digest[:12]),
         may=lambda role: has_role(g.caller, role),
         scale=charts.Scale.around,
+        trade_off=charts.trade_off,
         place_of=alignment.place_of,
         outputs=OUTPUTS,
+        output_of=output_of,
         languages=LANGUAGES,
         normalizer_titles={name: spec.title for name, spec in NORMALIZERS.items()},
         option_fields=Options.model_fields,
     )
-    return templates
+    return pages

@@ -8,6 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from werdict.analysis.highlight import Highlight
 from werdict.analysis.query import UtteranceQuery
+from werdict.model.metric_specs import CORE_OUTPUTS, metric_choices, require_output
 from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict.results.timeline import lay_out, row_recordings
 from werdict_service.context import Context
@@ -22,7 +23,7 @@ from werdict_service.schemas.results import (
     UtteranceListing,
     UtterancePage,
 )
-from werdict_service.web import charts
+from werdict_service.web import charts, downloads
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
 from werdict_service.web.lanes import Sheet
@@ -104,10 +105,18 @@ def errors(context: Context, caller: Caller, shown: JobView) -> Response:
 
 @_result_page("/slices")
 def slices(context: Context, caller: Caller, shown: JobView) -> Response:
-    by = request.args.get("by") or None
-    query = SlicesQuery.from_json({"by": by, "cursor": request.args.get("cursor"), "limit": _SLICES})
+    given = {name: request.args.get(name) for name in ("by", "cursor", "metric") if request.args.get(name)}
+    query = SlicesQuery.from_json({**given, "limit": _SLICES})
     found = cached_view(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
-    return render("job/slices.html", job=shown, slices=found)
+
+    def overall() -> float | None:
+        with results.opened_result(context, caller, shown["id"]) as result:
+            return result.value(query.metric)
+
+    names = metric_choices(shown["result"]["metrics"] if shown["result"] else {})
+    metrics = [name for name in names if name in CORE_OUTPUTS or require_output(name).is_ratio]
+    whole = cached_view(shown, f"value {query.metric}", overall)
+    return render("job/slices.html", job=shown, slices=found, overall=whole, metrics=metrics)
 
 
 @_result_page("/timeline")
@@ -133,10 +142,7 @@ def timeline(context: Context, caller: Caller, shown: JobView) -> Response:
 
 @_result_page("/export")
 def export(context: Context, caller: Caller, shown: JobView) -> Response:
-    file = results.export_job(context, caller, shown["id"], ExportQuery.from_form(request.args).format)
-    response = Response(file.chunks, content_type=file.media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=file.file_name)
-    return response
+    return downloads.job(context, caller, shown["id"], ExportQuery.from_form(request.args))
 
 
 def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_id: str) -> UtteranceDetail:

@@ -53,6 +53,17 @@ def decode_labels(block: bytes) -> Labels:
     return _numbered(_corpus(no_text, no_text, labels), labels).labels()
 
 
+def decode_sampling_labels(block: bytes) -> Labels:
+    """Return the labels without their metadata, which takes most of the time."""
+    labels = unpack(block)
+    reference, hypothesis = labels["reference"], labels["hypothesis"]
+    ids = reference.get("ids") or [str(row + 1) for row in range(*labels["rows"])]
+    speakers, recordings = (
+        reference.get(name) or hypothesis.get(name) for name in ("speakers", "recordings")
+    )
+    return Labels(ids, speakers, recordings, {})
+
+
 def decode_corpus(parts: Iterable[Mapping[str, bytes]]) -> Corpus:
     """The corpus that the parts were cut from."""
     pieces = [_corpus(*(unpack(blocks[name]) for name in CORPUS_BLOCKS)) for blocks in parts]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Select, delete, select, tuple_
+from sqlalchemy import ColumnElement, Select, delete, func, select, tuple_
 from sqlalchemy.orm import Session, aliased
 
 from werdict_store.catalog.access import Caller
@@ -30,12 +30,15 @@ def find_comparison(session: Session, caller: Caller, comparison_id: str) -> Com
     return session.scalar(_visible(caller).where(Comparison.id == comparison_id))
 
 
-def find_latest(session: Session, caller: Caller, baseline_id: str, candidate_id: str) -> Comparison | None:
+def find_latest(
+    session: Session, caller: Caller, baseline_id: str, candidate_id: str, metric: str
+) -> Comparison | None:
     """Return the team's latest comparison of a pair, preferring one that has or will have a result."""
     query = _visible(caller).where(
         Comparison.team_id == caller.team_id,
         _has_baseline(baseline_id),
         _has_candidate(candidate_id),
+        func.coalesce(Comparison.metric, "error_rate") == metric,
     )
     broken = Comparison.status.in_(["failed", "cancelled"])
     return session.scalar(query.order_by(broken, Comparison.created_at.desc()).limit(1))

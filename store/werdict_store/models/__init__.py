@@ -13,6 +13,7 @@ from werdict_store.models.jobs import (
     QueuedPart,
     Work,
 )
+from werdict_store.models.suites import Suite, SuiteMember
 
 __all__ = [
     "UNFINISHED",
@@ -34,6 +35,8 @@ __all__ = [
     "Review",
     "SignInLink",
     "Status",
+    "Suite",
+    "SuiteMember",
     "Team",
     "Visibility",
     "WebSession",

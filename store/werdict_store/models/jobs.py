@@ -173,6 +173,8 @@ class Comparison(Work):
     # The job that was asked for, where a derived job stands in for it above.
     asked_baseline_id: Mapped[str | None]
     asked_candidate_id: Mapped[str | None]
+    # None for the error rate.
+    metric: Mapped[str | None]
 
     team: Mapped[Team] = relationship(lazy="joined", innerjoin=True)
 

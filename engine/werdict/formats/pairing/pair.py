@@ -1,5 +1,6 @@
 """Two sides in; one corpus out, with a hypothesis beside each reference."""
 
+import re
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -7,6 +8,8 @@ from werdict.errors import InputError, first_few
 from werdict.formats.pairing import by_time, ignored, timelines
 from werdict.formats.pairing.ids import Fold, is_positional, match
 from werdict.model.corpus import Corpus, Transcripts
+
+_SECONDS = re.compile(r"\s*[0-9.]+(?:[eE][-+]?[0-9]+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ def pair(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Paire
         raise no_utterances("reference")
     if not len(hypothesis):
         raise no_utterances("hypothesis")
+    reference = _without_timing(reference)
     if timelines.has_turns(reference) and "channel" in reference.metadata and timelines.has_words(hypothesis):
         corpus, extra = by_time.share_words(reference, hypothesis, rules.fold_case)
         _check_extra(
@@ -54,6 +58,16 @@ def pair(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Paire
     if reference.unscored and not timelines.has_turns(reference):
         return replace(paired, corpus=ignored.leave_out(paired.corpus))
     return paired
+
+
+def _without_timing(reference: Transcripts) -> Transcripts:
+    """A manifest's `time`, beside `duration`, is that of the recognizer that wrote it, not of this one."""
+    times = reference.metadata.get("time") if "duration" in reference.metadata else None
+    if not times or not _SECONDS.fullmatch(str(next((time for time in times if time not in (None, "")), ""))):
+        return reference
+    return replace(
+        reference, metadata={key: column for key, column in reference.metadata.items() if key != "time"}
+    )
 
 
 def unpair(corpus: Corpus) -> Transcripts:

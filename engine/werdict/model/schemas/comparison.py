@@ -162,9 +162,15 @@ class Standing(TypedDict):
 
 
 class GateCheck(TypedDict):
+    """With `by`, it is about one `slice`, or sums up several. `dataset` is given in a suite."""
+
     rule: str
     passed: bool
     reason: str
+    metric: str | None
+    dataset: str | None
+    by: str | None
+    slice: str | None
 
 
 class Judgement(TypedDict):
@@ -173,3 +179,4 @@ class Judgement(TypedDict):
     passed: bool
     summary: str
     checks: list[GateCheck]
+    warnings: list[str]
