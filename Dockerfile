@@ -6,8 +6,10 @@ ENV PYTHONUNBUFFERED=1 \
 
 # For example: --build-arg EXTRAS=[japanese,meteor]
 ARG EXTRAS=""
+# pycld2 has no wheel for Linux on Arm.
 RUN --mount=type=bind,target=/source \
-    pip install --no-cache-dir --constraint /source/constraints.txt "/source${EXTRAS}"
+    if [ "$(uname -m)" != x86_64 ]; then apt-get update && apt-get install --yes --no-install-recommends g++; fi \
+    && pip install --no-cache-dir --constraint /source/constraints.txt "/source${EXTRAS}"
 
 RUN useradd --uid 10001 --create-home werdict \
     && install --directory --owner werdict --mode 700 /data /var/cache/werdict

@@ -82,7 +82,7 @@ class Restyler:
             self._learn_glue()
         given = (windows, ref.ids, hyp.ids, *spellings, traits)
         snippets, places, offsets = find_snippets(*given)
-        records = bytearray().join(map(self._reader.records, snippets.tobytes().split(b"\0")[:-1]))
+        records = bytearray(b"".join(map(self._reader.records, snippets.tobytes().split(b"\0")[:-1])))
         table, text = restyle_windows(
             *given, np.frombuffer(records, np.uint8), places, offsets, self._reader.free_spacing
         )

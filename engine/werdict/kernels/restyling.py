@@ -17,6 +17,8 @@ _ERROR, _NEVER = 1 << 16, 1 << 30
 _COST, _ROW, _COLUMN, _HOW = range(4)
 _PLAIN = -1
 _MATCHES = 8
+# In a taller window, matches are sought only this near to the best cell of a column or to the diagonal.
+_EXACT_ROWS, _BEAM = 48, 8
 # A difference's columns: the hypothesis's tokens, its kind, and for a rewrite the reference tokens it faces.
 START, STOP, KIND, FACING_START, FACING_STOP = range(5)
 
@@ -88,6 +90,10 @@ def _fill(
     for cell in range((rows + 1) * (columns + 1)):
         table[cell, _COST] = _NEVER if cell else 0
     for column in range(columns + 1):
+        least = _NEVER
+        for row in range(rows + 1):
+            least = min(least, table[column * (rows + 1) + row, _COST])
+        diagonal = column * rows // columns
         for row in range(rows + 1):
             cell = column * (rows + 1) + row
             cost = table[cell, _COST]
@@ -99,10 +105,17 @@ def _fill(
                 continue
             differ = ref_ids[row] != hyp_ids[column]
             _lower(table, cell + rows + 2, cost + _ERROR * differ, row, column, _PLAIN)
-            if ref.initials[row] & hyp.initials[column] and (
-                differ
-                or max(ref.first_reading[ref.word_starts[row]], hyp.first_reading[hyp.word_starts[column]])
-                >= 0
+            is_near = rows <= _EXACT_ROWS or cost <= least + _BEAM * _ERROR or abs(row - diagonal) <= _BEAM
+            if (
+                is_near
+                and ref.initials[row] & hyp.initials[column]
+                and (
+                    differ
+                    or max(
+                        ref.first_reading[ref.word_starts[row]], hyp.first_reading[hyp.word_starts[column]]
+                    )
+                    >= 0
+                )
             ):
                 for match in range(
                     find_matches(

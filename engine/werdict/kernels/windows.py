@@ -34,7 +34,7 @@ _MARGIN = 2
 # An alignment of up to this many steps is one window.
 _WHOLE = 8
 # A window's table is quadratic. Past these many steps it ends at two hits; anywhere; even among numbers.
-_LONG, _TOO_LONG, MOST_STEPS = 40, 192, 2048
+_LONG, _TOO_LONG, MOST_STEPS = 40, 128, 512
 # Longer runs of numbers are read in overlapping parts, and longer words not at all.
 _SNIPPET_WORDS, LONGEST_WORD = 96, 256
 

@@ -145,9 +145,9 @@ class Quantities:
             parts = {"w": self.count(int(whole)), "name": currency.names, "cents": currency.cents}
             parts["c"] = self.count(int(short.ljust(2, "0")))
             said.append(self._grammar.template("money_and_cents").format_map(parts))
-            if int(whole) and short[0] != "0":
+            if int(whole) and self._grammar["bare_prices"]:
                 # Prices are often said bare: "two sixty nine a share".
-                said.append(self._grammar.template("bare_price").format_map(parts))
+                said.append(UNGROUPABLE + one_by_one(whole + short.ljust(2, "0")))
             if not int(whole):
                 said.append(parts["c"] + currency.cents)
         return either(f"{symbol}{NAMED}{value_atom(whole, fraction, scale)}", EXPANDED + choice(said))

@@ -36,8 +36,9 @@ class CompoundReader:
         self._grammar, self._decimal_comma = Grammar(language), decimal_comma
         self.free_spacing: bool = self._grammar["free_spacing"]
         self._negations = frozenset(self._grammar.fold(language_of(language).negations).split())
-        # Both are asked about the same few words and amounts by every job.
+        # These are asked about the same few words and amounts by every job.
         self.traits = lru_cache(_REMEMBERED_WORDS)(self._traits)
+        self.is_glue = lru_cache(_REMEMBERED_WORDS)(self._is_glue)
         self.records = lru_cache(_REMEMBERED_SNIPPETS)(self._records)
 
     @cached_property
@@ -48,7 +49,7 @@ class CompoundReader:
             **dict.fromkeys(self._negations, NEGATION),
         }
 
-    def is_glue(self, word: str) -> bool:
+    def _is_glue(self, word: str) -> bool:
         return False
 
     def _traits(self, word: str) -> int:
@@ -79,13 +80,9 @@ class SpokenReader(CompoundReader):
     def __init__(self, language: str, decimal_comma: bool) -> None:
         super().__init__(language, decimal_comma)
         self._variants, self._amounts = Variants(self._grammar), Amounts(self._grammar)
-        self._is_glue = lru_cache(_REMEMBERED_WORDS)(self._find_glue)
 
-    def _find_glue(self, word: str) -> bool:
+    def _is_glue(self, word: str) -> bool:
         return self._grammar.simplify(_lower(word)).rstrip(_PUNCTUATION) in self._amounts.glue
-
-    def is_glue(self, word: str) -> bool:
-        return self._is_glue(word)
 
     def _other_traits(self, word: str) -> int:
         is_number = word and self._amounts.is_number_word(self._grammar.simplify(word))
