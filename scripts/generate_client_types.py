@@ -56,6 +56,13 @@ def reply_schemas(document: dict[str, Any]) -> dict[str, Any]:
         found |= waiting
         waiting = {name for each in waiting for name in _named_in(schemas[each])} - found
     kept = {_client_name(name): schemas[name] for name in sorted(found) if not name.startswith("Page_")}
+    # The client joins the pages of slices into one reply.
+    joined = {
+        name: field
+        for name, field in kept["SlicePage"]["properties"].items()
+        if name not in ("next_cursor", "keys")
+    }
+    kept["Slices"] = {"type": "object", "properties": joined, "required": list(joined)}
     text = _REFERENCE.sub(
         lambda name: f'"#/components/schemas/{_client_name(name[1].decode())}"'.encode(), orjson.dumps(kept)
     )

@@ -8,7 +8,7 @@ from werdict_client.arguments import ExportFormat, GateRules, Labels, ReadSettin
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.errors import JobFailedError, WaitTimeoutError
 from werdict_client.files import File
-from werdict_client.shapes import Comparison, ErrorAnalysis, Gate, Job, SlicePage, Utterance
+from werdict_client.shapes import Comparison, ErrorAnalysis, Gate, Job, Slices, Utterance
 from werdict_client.transport import Transport, once, path_of
 from werdict_client.waiting import UNFINISHED, deadline_after, poll
 
@@ -102,7 +102,7 @@ class JobCalls:
 
     def slices(
         self, job_id: str, by: str | None = None, *, metric: str | None = None, limit: int | None = None
-    ) -> SlicePage:
+    ) -> Slices:
         """Metrics for each speaker, recording, length or value of a metadata key."""
         pages = list(
             self._transport.pages(
@@ -110,7 +110,8 @@ class JobCalls:
             )
         )
         items = [item for page in pages for item in page["items"]]
-        return cast(SlicePage, pages[-1] | {"items": items})
+        del pages[0]["next_cursor"], pages[0]["keys"]
+        return cast(Slices, pages[0] | {"items": items})
 
     def export(
         self,

@@ -223,6 +223,12 @@ class Note(TypedDict):
     note: str | None
 
 
+class Overlap(TypedDict):
+    stretches: int
+    exhaustive: int
+    bounded: int
+
+
 class Problem(TypedDict):
     type: str
     title: str
@@ -596,6 +602,14 @@ class WordCount(TypedDict):
     count: int
 
 
+class Slices(TypedDict):
+    by: str
+    metric: str
+    items: list[Slice]
+    total: int
+    gap: Gap | None
+
+
 class ChangePage(TypedDict):
     since: int
     version: int
@@ -875,6 +889,7 @@ class Result(TypedDict):
     excess_errors: NotRequired[int]
     speed: NotRequired[Speed]
     speakers: NotRequired[SpeakerReport]
+    overlap: NotRequired[Overlap]
     timeline: NotRequired[bool]
 
 
