@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 from werdict import formats
 from werdict.errors import InputError
 from werdict.model.corpus import Transcripts
-from werdict.model.options import Options
+from werdict.model.options import Options, as_given
 from werdict.results.signature import signature
 from werdict_service.context import Context
 from werdict_service.operations.datasets import LONG_OPTIONS
@@ -127,7 +127,7 @@ def bring_together(context: Context, caller: Caller, baseline: Job, candidate: J
         same_references or same_dataset
     ):
         return baseline, candidate
-    options = load_setup(context.database, candidate.id).options_to_score()
+    options = as_given(load_setup(context.database, candidate.id).options_to_score())
     rules = signature(options)
 
     def fitted(job: Job, version: DatasetVersion | None) -> Job:

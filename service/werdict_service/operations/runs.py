@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
-from werdict.model.options import DEFAULT_OPTIONS, Options
+from werdict.model.options import DEFAULT_OPTIONS, Options, as_given
 from werdict_service.context import Context
 from werdict_service.operations.datasets import WORD_LISTS
 from werdict_service.operations.derivation import Deriver
@@ -110,7 +110,7 @@ def _common_rules(every: list[Run]) -> RunJob | None:
 
 
 def _options_of(context: Context, job: RunJob) -> Options:
-    options = load_setup(context.database, job.id).options_to_score()
+    options = as_given(load_setup(context.database, job.id).options_to_score())
     return options.model_copy(update={name: getattr(DEFAULT_OPTIONS, name) for name in WORD_LISTS})
 
 
