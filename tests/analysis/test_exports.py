@@ -9,6 +9,9 @@ from tests.analysis.builders import corpus_of, librispeech, scored
 from tests.prerequisites import program
 from werdict.errors import InputError
 from werdict.exports import export
+from werdict.formats import Upload, read_corpus
+from werdict.model.options import Options
+from werdict.scoring import score_corpus
 
 
 def text_of(result, format):
@@ -79,3 +82,16 @@ def test_a_large_export_comes_in_pieces():
 def test_an_unknown_format_names_the_known_ones():
     with pytest.raises(InputError, match="csv, jsonl"):
         export(scored([("a", "a")]), "pdf")
+
+
+def test_exports_keep_the_times_of_utterances_and_words():
+    sides = {
+        "reference": ("r.stm", b"call A ann 1 4.5 a b\n"),
+        "hypothesis": ("h.ctm", b"call A 1 1 a\ncall A 3 1 x\n"),
+    }
+    corpus, provenance = read_corpus(**{role: [Upload(*file)] for role, file in sides.items()})
+    result = score_corpus(corpus, Options(), provenance)
+    table, lines, text = (b"".join(export(result, kind).chunks).decode() for kind in ("csv", "jsonl", "txt"))
+    (row,) = csv.DictReader(table.splitlines())
+    assert (row["start"], row["end"], "Times: 1.0 4.5" in text) == ("1.0", "4.5", True)
+    assert [(step["start"], step["end"]) for step in json.loads(lines)["alignment"]] == [(1, 2), (3, 4)]

@@ -50,7 +50,10 @@ def aligned_text(result: Result) -> Iterator[str]:
     column = lru_cache(100_000)(partial(_column, shout=shout))
     yield f"Signature: {result.signature}\nTotals: {_scores(result.metrics)}\n\n"
     for utterance in result.utterances:
-        yield f"id: ({printable(utterance.id)})\nScores: {_scores(utterance.metrics)}\n"
+        yield f"id: ({printable(utterance.id)})\n"
+        if "start" in (sound := utterance.sound) and "end" in sound:
+            yield f"Times: {sound['start']} {sound['end']}\n"
+        yield f"Scores: {_scores(utterance.metrics)}\n"
         steps = utterance.columns(raw=False)
         for block in _blocks(list(map(column, steps.ops, steps.reference, steps.hypothesis))):
             lines = zip_longest(_LABELS, zip(*block, strict=True), fillvalue=())

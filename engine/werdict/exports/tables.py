@@ -67,6 +67,11 @@ def utterance_table(result: Result) -> Iterator[str]:
     columns: dict[str, Sequence[object]] = {name: column for name, column in optional.items() if column}
     columns |= {f"metadata.{key}": column for key, column in labels.metadata.items()}
 
+    for name, column in (("start", "starts"), ("end", "ends"), ("audio", "audio")):
+        # Every part has the same columns.
+        if getattr(result.parts[0].corpus.reference, column):
+            columns[name] = [cell for part in result.parts for cell in getattr(part.corpus.reference, column)]
+
     # Short utterances share few distinct counts.
     @lru_cache(10_000)
     def figures(*counts: int) -> list[object]:

@@ -18,6 +18,7 @@ from werdict.model.alignments import (
     Operation,
     Step,
 )
+from werdict.model.corpus import Sound
 from werdict.model.counts import Metrics
 from werdict.model.options import Options
 from werdict.model.part import Part
@@ -131,6 +132,12 @@ class Utterance:
     def hypothesis(self) -> str:
         return self._part.corpus.hypothesis.texts[self._row]
 
+    @property
+    def sound(self) -> Sound:
+        """Where it can be heard, as far as the input says."""
+        corpus = self._part.corpus
+        return corpus.hypothesis.sound(self._row) | corpus.reference.sound(self._row)
+
     @cached_property
     def metrics(self) -> Metrics:
         return Metrics.of_one(self._part.counts[self._row].tolist(), self._speller.options.unit)
@@ -216,7 +223,7 @@ class Utterance:
             "alignment_start": start,
             "alignment_length": self.metrics.hits + self.metrics.errors,
         }
-        shown = {**shown, **corpus.hypothesis.sound(row), **corpus.reference.sound(row)}
+        shown = {**shown, **self.sound}
         self._add_times(shown["alignment"], start)
         if speaker := labels.speakers and labels.speakers[row]:
             shown["speaker"] = speaker
