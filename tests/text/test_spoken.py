@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import werdict
+from werdict.exports import export
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance
@@ -252,3 +253,9 @@ def test_plain_errors_load_no_cldr():
     )
     check = "assert not {'babel', 'unicode_rbnf', 'opencc'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", f"{code}; {check}"], check=True)
+
+
+def test_the_text_export_shows_what_was_written():
+    text = b"".join(export(werdict.score("in 2020 now", "in twenty twenty now"), "txt").chunks).decode()
+    assert "twenty␣twenty" in text
+    assert "~" in text

@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from werdict.kernels.alignment import align_short_pair
-from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, CUE, HOST, VARIANT
+from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, CUE, FIGURE, HOST, VARIANT
 from werdict.kernels.table import Ops
 from werdict.model.alignments import Alignments, Counts, Tokens
 from werdict.model.corpus import Corpus, Labels, Transcripts, is_valid_text
@@ -34,18 +34,15 @@ def _rules(language: str) -> tuple[Options, Normalizer]:
     return options, normalizer_for(options)
 
 
-def _may_restyle(options: Options, ref: list[str], hyp: list[str]) -> bool:
+def _may_restyle(options: Options, ref: list[str], hyp: list[str], inserts: bool) -> bool:
     """Whether the usual way could find a window to restyle. It may err only toward yes."""
-    traits_of = reader_of(options).traits
+    # Without figures, number words matter only where there may be too many of them.
+    traits_of, alone = reader_of(options).traits, VARIANT | (AMOUNT if inserts else FIGURE)
     for words, others in ((ref, hyp), (hyp, ref)):
         previous, before, starts = "", 0, f" {' '.join(others)}".replace("'", "")
         for word in words:
             traits = traits_of(word)
-            if (
-                traits & (AMOUNT | VARIANT)
-                or (before & HOST and traits & CLITIC)
-                or (before & ASKS and traits & CUE)
-            ):
+            if traits & alone or (before & HOST and traits & CLITIC) or (before & ASKS and traits & CUE):
                 return True
             if previous and f" {previous.replace(_APOSTROPHE, '')}{word[0]}" in starts:
                 return True
@@ -118,11 +115,11 @@ def score_short_pair(reference: str, hypothesis: str, verify: bool) -> Result | 
     words, split = ref + hyp, len(ref)
     if len(words) > _MOST_WORDS or "WERDICT_MAX_TOKENS" in os.environ:
         return None
-    if ref != hyp and _may_restyle(options, ref, hyp):
-        return None
     ids = bytes(map(words.index, words))
     ops, hits, substitutions, deletions, insertions = align_short_pair(ids, split)
     errors = substitutions + deletions + insertions
+    if errors and _may_restyle(options, ref, hyp, insertions > 0):
+        return None
     if verify and errors != Levenshtein.distance(ids[:split], ids[split:]):
         return None
     part = _ShortPair((reference, hypothesis), words, split, ops, verify)

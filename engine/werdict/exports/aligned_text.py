@@ -16,7 +16,7 @@ _MARKS: dict[Operation, str] = {"hit": "", "substitution": "S", "deletion": "D",
 
 
 def _column(
-    op: Operation, reference: str | None, hypothesis: str | None, shout: bool
+    op: Operation, reference: str | None, hypothesis: str | None, restyled: bool, shout: bool
 ) -> tuple[str, str, str]:
     """Return the three cells of a step, equally wide, each with a space after it."""
     words = [(word or "").replace(" ", "␣") for word in (reference, hypothesis)]
@@ -24,7 +24,8 @@ def _column(
     width = max(display_width(ref), display_width(hyp), 1)
     gap = "" if op == "hit" else "*" * width
     ref, hyp, mark = (
-        cell + " " * (width - display_width(cell) + 1) for cell in (ref or gap, hyp or gap, _MARKS[op])
+        cell + " " * (width - display_width(cell) + 1)
+        for cell in (ref or gap, hyp or gap, _MARKS[op] or "~" * restyled)
     )
     return ref, hyp, mark
 
@@ -55,6 +56,14 @@ def aligned_text(result: Result) -> Iterator[str]:
             yield f"Times: {sound['start']} {sound['end']}\n"
         yield f"Scores: {_scores(utterance.metrics)}\n"
         steps = utterance.columns(raw=False)
-        for block in _blocks(list(map(column, steps.ops, steps.reference, steps.hypothesis))):
+        # What the system wrote stands under the first word that it was restyled as.
+        written = [
+            raw or (None if style and op == "hit" else word)
+            for op, word, raw, style in zip(
+                steps.ops, steps.hypothesis, steps.raw_hypothesis, steps.style, strict=True
+            )
+        ]
+        restyled = map(bool, steps.style)
+        for block in _blocks(list(map(column, steps.ops, steps.reference, written, restyled))):
             lines = zip_longest(_LABELS, zip(*block, strict=True), fillvalue=())
             yield "".join([f"{label}{''.join(cells)}".rstrip() + "\n" for label, cells in lines]) + "\n"
