@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from sqlalchemy import bindparam, literal, select
@@ -11,8 +12,15 @@ from werdict.model.alignments import Alignments, Counts
 from werdict.model.corpus import Corpus, Labels, join_labels
 from werdict.model.counts import Ratio
 from werdict.model.tally import Tally
+from werdict.model.turns import is_shared_by_time
 from werdict.results.result import Result
-from werdict_store.blocks.scores import decode_alignments, decode_counts, decode_ratios, decode_tally
+from werdict_store.blocks.scores import (
+    DEALT_BLOCK,
+    decode_alignments,
+    decode_counts,
+    decode_ratios,
+    decode_tally,
+)
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, decode_setup
 from werdict_store.blocks.transcripts import (
     CORPUS_BLOCKS,
@@ -20,6 +28,7 @@ from werdict_store.blocks.transcripts import (
     decode_labels,
     decode_part,
     decode_sampling_labels,
+    decode_transcripts,
 )
 from werdict_store.database import Database
 from werdict_store.errors import GoneError
@@ -161,7 +170,13 @@ class _Loader:
 
         @lru_cache(1)
         def corpus(position: int) -> Corpus:
-            return decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
+            given = decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
+            if not is_shared_by_time(given) or "dealt" not in decode_tally(
+                of_each_part("totals")[position]
+            ).get("overlap", ()):
+                return given
+            block = load_blocks(database, job_id, position, [DEALT_BLOCK])[DEALT_BLOCK]
+            return replace(given, hypothesis=decode_transcripts(block))
 
         @lru_cache(1)
         def alignments(position: int) -> Alignments:

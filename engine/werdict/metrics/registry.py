@@ -27,7 +27,7 @@ def requested_metrics(corpus: Corpus, options: Options) -> list[MetricSpec]:
         spec
         for spec in METRICS
         if (
-            spec.name in options.extra_metrics
+            spec.name in options.extra_metrics or (spec.name == "cpwer" and corpus.by_speaker)
             if spec.name
             else any(getattr(source, spec.key, None) for source in sources)
         )
