@@ -21,10 +21,13 @@ text_option = click.option(
 speakers_option = click.option(
     "--speakers", type=FILE, help="Each utterance's speaker, as in Kaldi's utt2spk."
 )
+entities_option = click.option(
+    "--entities", type=FILE, help="The wer_tag.json of an .nlp reference, or a folder of them."
+)
 labels_option = click.option(
     "--labels", type=FILE, help="A table of metadata to slice by, with a row for each id or recording."
 )
-described_options = stacked(speakers_option, labels_option)
+described_options = stacked(speakers_option, labels_option, entities_option)
 
 # One word with these in it is hardly something that was said.
 _NAME = re.compile(r"(?i)^(refs?|hyps?|reference|hypothes[ie]s)s?$|^(?=[!-~]+$)(?=.*[a-z]).*[\d_*/\\]")
@@ -32,7 +35,7 @@ _NAME = re.compile(r"(?i)^(refs?|hyps?|reference|hypothes[ie]s)s?$|^(?=[!-~]+$)(
 
 def take_described(values: dict[str, Any]) -> dict[str, File]:
     """Take the files that describe the utterances out of a command's values, and return those given."""
-    return {role: file for role in ("speakers", "labels") if (file := values.pop(role))}
+    return {role: file for role in ("speakers", "labels", "entities") if (file := values.pop(role))}
 
 
 def may_name_a_file(argument: str) -> bool:

@@ -14,7 +14,7 @@ from werdict_client.files import File, looks_like_a_path, opened
 # A string is always a transcript. A file or a folder is a Path.
 Transcripts = str | Iterable[str] | File | Iterable[File]
 
-FILE_ROLES = ("pairs", "speakers", "labels", "glm")
+FILE_ROLES = ("pairs", "speakers", "labels", "entities", "glm")
 
 
 class Text(str):

@@ -26,6 +26,7 @@ class DatasetFields(ReadSettings, total=False):
     utterances: Iterable[Mapping[str, Any]]
     speakers: File
     labels: File
+    entities: File
     options: Mapping[str, Any]
     allow_fewer: bool
     drop_labels: bool

@@ -29,6 +29,7 @@ class JobFields(Labels, ReadSettings, total=False):
     pairs: File
     speakers: File
     labels: File
+    entities: File
     glm: File
     idempotency_key: str
 

@@ -44,6 +44,20 @@ class Coverage(TypedDict):
     ignored_hypotheses: NotRequired[int]
 
 
+EntityErrors = TypedDict(
+    "EntityErrors",
+    {
+        "class": str,
+        "reference_length": int,
+        "substitutions": int,
+        "deletions": int,
+        "insertions": int,
+        "errors": int,
+        "error_rate": float | None,
+    },
+)
+
+
 class Event(TypedDict):
     action: str
     subject: str
@@ -192,6 +206,7 @@ class Metrics(TypedDict):
     case_precision: NotRequired[float | None]
     case_recall: NotRequired[float | None]
     case_f1: NotRequired[float | None]
+    entity_error_rate: NotRequired[float | None]
     b_wer: NotRequired[float | None]
     u_wer: NotRequired[float | None]
     weighted_wer: NotRequired[float | None]
@@ -346,6 +361,17 @@ class SlicePage(TypedDict):
     gap: Gap | None
     next_cursor: str | None
     keys: list[str]
+
+
+Span = TypedDict(
+    "Span",
+    {
+        "class": str,
+        "start": int,
+        "end": int,
+        "text": NotRequired[str],
+    },
+)
 
 
 class SpeakerMatch(TypedDict):
@@ -507,6 +533,7 @@ class Reference(TypedDict):
     end: NotRequired[float | None]
     audio: NotRequired[str | None]
     keywords: NotRequired[list[str] | dict[str, float] | None]
+    entities: NotRequired[list[Span] | None]
     metadata: NotRequired[dict[str, str | int | float | bool | None] | None]
 
 
@@ -907,6 +934,7 @@ class ErrorAnalysis(TypedDict):
     out_of_vocabulary: list[UnknownWord] | None
     concepts: list[ConceptErrors] | None
     punctuation: list[MarkScore] | None
+    entities: list[EntityErrors] | None
 
 
 class Job(TypedDict):

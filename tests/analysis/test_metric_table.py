@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import werdict
 from tests.analysis.builders import corpus_of, pairs_of, scored, timed
 from tests.analysis.test_parts import OPTIONS, WORDS
+from werdict.model.corpus import Entity
 from werdict.model.counts import ratio
 from werdict.model.metric_specs import EXTRA_OUTPUTS, NAMED_METRICS, OUTPUTS
 from werdict_store.blocks.scores import decode_ratios, encode_scores
@@ -21,6 +22,7 @@ def conversations(pairs, rows):
         corpus_of(
             [pairs[row] for row in rows],
             speakers=[f"s{row % 3}" for row in rows],
+            entities=[[Entity("X", 0, len(pairs[row][0]) // 2)] for row in rows],
             recordings=[f"r{row % 2}" for row in rows],
         )
     )
@@ -43,7 +45,7 @@ def test_ratios_are_stored_whole():
     pairs = [("a b Ann 3 " * 80, "a a three runs"), ("", "uh")]
     [part] = scored(conversations(pairs, range(2)), **EVERYTHING).parts
     stored = decode_ratios(encode_scores(part)["ratios"])
-    assert stored.keys() == {name for name in RATIOS if name in EXTRA_OUTPUTS}
+    assert stored.keys() == {name for name in RATIOS if name in EXTRA_OUTPUTS} | {"entity:X"}
     for name, pair in part.ratios.items():
         assert [column.tolist() for column in stored[name]] == [column.tolist() for column in pair]
 

@@ -9,7 +9,7 @@ import click
 
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import FILE, labels_option, speakers_option
+from werdict_cli.inputs import FILE, entities_option, labels_option, speakers_option
 from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.remote.corrections import changes, concerns_references, correct, suspects
 from werdict_cli.remote.jobs import confirm, yes_option
@@ -68,6 +68,7 @@ def list_datasets(as_json: bool) -> None:
 @click.argument("reference", nargs=-1, required=True, type=FILE, metavar="REF...")
 @speakers_option
 @labels_option
+@entities_option
 @click.option("--description", help="A note on this version.")
 @visibility_option
 @click.option("--allow-fewer", is_flag=True, default=None, help="Take a version that drops many utterances.")

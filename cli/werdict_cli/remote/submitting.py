@@ -8,7 +8,7 @@ import click
 
 from werdict_cli.command import command, ids_option, json_option, stacked
 from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import labels_option, roles, speakers_option, text_option
+from werdict_cli.inputs import entities_option, labels_option, roles, speakers_option, text_option
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import report
@@ -46,16 +46,26 @@ _job_options = stacked(
 @_job_options
 @speakers_option
 @labels_option
+@entities_option
 @text_option
 def submit(
-    arguments: tuple[str, ...], text: bool, speakers: Path | None, labels: Path | None, **values: Any
+    arguments: tuple[str, ...],
+    text: bool,
+    speakers: Path | None,
+    labels: Path | None,
+    entities: Path | None,
+    **values: Any,
 ) -> None:
     """Score on the server, and keep the job.
 
     It takes what `werdict score` takes. With --dataset, give HYP alone.
     """
     sides: dict[str, Any] = roles(arguments, text, values["dataset"])
-    sides |= {role: file for role, file in {"speakers": speakers, "labels": labels}.items() if file}
+    sides |= {
+        role: file
+        for role, file in {"speakers": speakers, "labels": labels, "entities": entities}.items()
+        if file
+    }
     fields = _take_fields(values) | given("settings")
     client = connect()
     _follow(client, client.submit(**sides, **fields), **values)

@@ -132,6 +132,14 @@ def _show_errors(analysis: "ErrorAnalysis") -> None:
         ],
     )
     _section(
+        "Entities",
+        ["Class", ">Words", ">Errors", ">Rate"],
+        [
+            [one["class"], f"{one['reference_length']:,}", f"{one['errors']:,}", percent(one["error_rate"])]
+            for one in analysis["entities"] or ()
+        ],
+    )
+    _section(
         "Punctuation",
         ["Mark", ">Reference", ">Hypothesis", ">Recall", ">Precision", ">F1"],
         [

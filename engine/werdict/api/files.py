@@ -29,6 +29,7 @@ def score_files(
     *,
     speakers: File | None = None,
     labels: File | None = None,
+    entities: File | None = None,
     verify: bool = True,
     options: GivenOptions = None,
     **named: Unpack[FileKeywords],
@@ -46,7 +47,8 @@ def score_files(
     settings = parse_settings({name: given.pop(name) for name in ReadSettings.model_fields if name in given})
     options = as_options(options, given)
     sides = [(str(file), file) for file in ([reference] if hypothesis is None else [reference, hypothesis])]
-    systems = read_files(sides, {"speakers": speakers, "labels": labels}, settings, options)
+    described = {"speakers": speakers, "labels": labels, "entities": entities}
+    systems = read_files(sides, described, settings, options)
     if hypothesis is None and len(systems) > 1:
         detail = f"It holds several systems: {first_few((name for name, _ in systems), len(systems))}."
         raise InputError("conflicting_input", detail, "Score them one by one.", file=str(reference))

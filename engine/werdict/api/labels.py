@@ -8,6 +8,7 @@ from werdict.api.columns import as_list, refuse_bad_text
 from werdict.errors import InputError
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
 from werdict.formats.tables import cells
+from werdict.formats.tables.entities import spans_column
 from werdict.model.corpus import Scalar, Transcripts, is_valid_text
 
 _PLAIN = {str, int, bool, type(None)}
@@ -26,6 +27,10 @@ def labelled(texts: list[str], given: Mapping[str, Any]) -> Transcripts:
     for name, values in given.items():
         if name == "metadata":
             columns[name] = _metadata(values, table)
+        elif name == "entities":
+            table.columns[name] = _column(values, name, len(texts))
+            refuse_bad_text(references=texts)
+            columns[name] = spans_column(table, name, texts)
         else:
             table.columns[name] = _scalars(values, name, len(texts))
             columns[name] = (cells.ids if name == "ids" else cells.labels)(table, name)

@@ -24,6 +24,7 @@ def score(
     speakers: Iterable[str | int | None] | None = None,
     recordings: Iterable[str | int | None] | None = None,
     metadata: Any = None,
+    entities: Iterable[Any] | None = None,
     verify: bool = True,
     options: GivenOptions = None,
     **named: Unpack[OptionKeywords],
@@ -31,13 +32,15 @@ def score(
     """Score two strings, or two equally long lists, arrays or columns of strings, paired by position.
 
     `ids`, `speakers` and `recordings` have a value for each utterance. `metadata` is a mapping of such
-    columns, a data frame, or a dict for each utterance. Options go by name, or as one `Options` or mapping.
+    columns, a data frame, or a dict for each utterance. `entities` has a list of spans for each reference,
+    such as `{"class": "PERSON", "start": 7, "end": 10}`. Options go by name, or as one `Options` or mapping.
 
     >>> result = werdict.score(["we met Ana", "yes"], ["we met Hannah", "yes"], speakers=["ben", "eva"])
     >>> result.metrics.wer, result.sampling
     (0.25, {'unit': 'speaker', 'units': 2})
     """
     given = {"ids": ids, "speakers": speakers, "recordings": recordings, "metadata": metadata}
+    given["entities"] = [entities] if entities is not None and isinstance(references, str) else entities
     labels = {name: values for name, values in given.items() if values is not None}
     options = as_options(options, named)
     references, hypotheses = paired_texts(references, hypotheses)

@@ -16,6 +16,7 @@ from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
 from werdict.formats.sides import SideReader, is_recordings
 from werdict.formats.tables.columns import OWN_REFERENCE
+from werdict.formats.wer_tags import with_entities
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.environment import environment_limits
 from werdict.model.limits import Limits
@@ -30,6 +31,7 @@ def read_corpus(
     pairs: Sequence[Upload] = (),
     speakers: Sequence[Upload] = (),
     labels: Sequence[Upload] = (),
+    entities: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
     options: Options = DEFAULT_OPTIONS,
     limits: Limits | None = None,
@@ -38,6 +40,7 @@ def read_corpus(
     limits = limits or environment_limits()
     _check_roles(reference, hypothesis, pairs)
     unpacker, rules = Unpacker(limits), _rules(settings, options)
+    references = [] if isinstance(reference, Transcripts) else unpacker.files(reference)
     if pairs:
         sides = [SideReader(unpacker.files(pairs), "pairs", settings, limits)]
         paired = Paired(sides[0].pairs())
@@ -46,13 +49,18 @@ def read_corpus(
         paired = _pair_with_dataset(reference, sides[0], rules)
     else:
         sides = [
-            SideReader(unpacker.files(reference), "reference", settings, limits),
+            SideReader(references, "reference", settings, limits),
             SideReader(unpacker.files(hypothesis), "hypothesis", settings, limits),
         ]
         paired = _pair_sides(sides[0], sides[1], rules)
     labelled, readings, warnings = _with_labels(
         paired.corpus.reference, sides, unpacker.files(speakers), unpacker.files(labels), settings, limits
     )
+    if entities:
+        labelled, reading, notes = with_entities(
+            labelled, references, unpacker.files(entities), settings, limits
+        )
+        readings, warnings = [*readings, reading], warnings + notes
     return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
 
 
@@ -61,6 +69,7 @@ def read_reference(
     *,
     speakers: Sequence[Upload] = (),
     labels: Sequence[Upload] = (),
+    entities: Sequence[Upload] = (),
     settings: ReadSettings = DEFAULT_SETTINGS,
     limits: Limits | None = None,
 ) -> tuple[Transcripts, Provenance]:
@@ -69,7 +78,8 @@ def read_reference(
     if not uploads:
         raise _missing("reference")
     unpacker = Unpacker(limits)
-    side = SideReader(unpacker.files(uploads), "reference", settings, limits)
+    references = unpacker.files(uploads)
+    side = SideReader(references, "reference", settings, limits)
     side.refuse_ambiguity(None)
     whole = side.finish(False)
     if not len(whole):
@@ -79,6 +89,9 @@ def read_reference(
     whole, readings, warnings = _with_labels(
         whole, [side], unpacker.files(speakers), unpacker.files(labels), settings, limits
     )
+    if entities:
+        whole, reading, notes = with_entities(whole, references, unpacker.files(entities), settings, limits)
+        readings, warnings = [*readings, reading], warnings + notes
     return whole, Provenance(fingerprint(whole), readings, warnings=warnings)
 
 

@@ -9,6 +9,7 @@ from werdict.formats.source import check_count, quoted
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
 from werdict.formats.tables.columns import references_of
+from werdict.formats.tables.entities import spans_column
 from werdict.model.corpus import Scalar, Transcripts
 from werdict.model.limits import Limits
 
@@ -23,6 +24,7 @@ _FIELDS = (
     "end",
     "audio",
     "keywords",
+    "entities",
     "metadata",
 )
 
@@ -64,7 +66,8 @@ def reference_side(table: Table) -> Transcripts:
     texts, alternatives = references_of(
         table, ["reference"] if "reference" in table.columns else [], "references", cells.text
     )
-    return Transcripts(texts, alternatives=alternatives, **_labels(table), **_times(table))
+    entities = spans_column(table, "entities", texts) if "entities" in table.columns else None
+    return Transcripts(texts, alternatives=alternatives, entities=entities, **_labels(table), **_times(table))
 
 
 def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
@@ -80,6 +83,9 @@ def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
 
 def hypothesis_side(table: Table) -> Transcripts:
     """Return the hypotheses of a job whose references come from a dataset."""
+    if any(table.columns.get("entities", ())):
+        remedy = "They are spans of the references, so give them with the dataset."
+        raise InputError("conflicting_input", "The hypotheses have entities.", remedy, field="utterances")
     texts, missing = hypothesis_texts(table)
     side = Transcripts(texts, **_labels(table))
     return side.take([row for row, absent in enumerate(missing) if not absent]) if missing else side

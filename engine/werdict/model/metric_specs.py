@@ -82,6 +82,9 @@ _TCORCWER = MetricSpec(
     "tcorcwer", "timed.metrics.Tcorcwer", "tcorcwer", cost=400, by_recording=True, defined_by=("collar",)
 )
 _WDER = MetricSpec("wder", "attribution.Wder", "wder", cost=1, by_recording=True)
+_ENTITIES = MetricSpec(
+    "entities", "written.entities.Entities", cost=1, analysis_field="entities", defined_by=("entities",)
+)
 _KEYWORDS = MetricSpec(
     "keywords", "keywords.KeywordMetrics", analysis_field="keywords", defined_by=("keywords",)
 )
@@ -154,6 +157,7 @@ class ExtraOutputs:
         is_share=True,
     )
     case_f1 = Output("Case F1", "The harmonic mean of recall and precision.", _CASE, "higher", is_share=True)
+    entity_error_rate = Output("Entity error rate", "The error rate inside the tagged spans.", _ENTITIES)
     b_wer = Output("B-WER", "Biased: the error rate on the keywords alone.", _KEYWORDS)
     u_wer = Output("U-WER", "Unbiased: the error rate on all other words.", _KEYWORDS)
     weighted_wer = Output("Weighted WER", "Each error counts by its keyword's weight.", _KEYWORDS)
@@ -205,6 +209,8 @@ ON_REQUEST_OUTPUTS = {
 OUTPUTS: Mapping[str, Output] = CORE_OUTPUTS | EXTRA_OUTPUTS
 _NAMED = {**OUTPUTS, **ON_REQUEST_OUTPUTS, "wer": Output("WER", "The error rate when words are counted.")}
 METRICS = tuple(dict.fromkeys(output.metric for output in OUTPUTS.values() if output.metric))
+# Before the name of a class of entities, it names that class's error rate: `entity:PERSON`.
+ENTITY_PREFIX = "entity:"
 # The values of the option `extra_metrics`.
 NAMED_METRICS = {metric.name: metric for metric in METRICS if metric.name}
 
@@ -216,6 +222,8 @@ def metric_title(name: str) -> str:
 
 def output_of(name: str) -> Output | None:
     """Return the row of a value of `metric`."""
+    if (label := name.removeprefix(ENTITY_PREFIX)) not in (name, ""):
+        return Output(f"{label} error rate", "The error rate inside the spans of this class.", _ENTITIES)
     return _NAMED.get(name)
 
 
@@ -224,13 +232,15 @@ def require_output(name: str) -> Output:
     if output := output_of(name):
         return output
     detail = f"There is no metric {name!r:.80}."
-    raise InputError("invalid_metric", detail, f"Choose one of: {', '.join(_NAMED)}.", field="metric")
+    raise InputError(
+        "invalid_metric", detail, f"Choose one of: {', '.join(_NAMED)}, {ENTITY_PREFIX}CLASS.", field="metric"
+    )
 
 
 def metric_choices(metrics: Mapping[str, object]) -> list[str]:
     """Return the values of `metric` that suit a job with these `metrics`."""
     own = [name for name in OUTPUTS if name in metrics and (name != "cer" or "wer" in metrics)]
-    return [*own, *ON_REQUEST_OUTPUTS]
+    return [*own, *(name for name in metrics if name.startswith(ENTITY_PREFIX)), *ON_REQUEST_OUTPUTS]
 
 
 def ranking_choices() -> list[str]:

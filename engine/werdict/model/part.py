@@ -6,11 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
-from werdict.errors import InputError
+from werdict.errors import InputError, first_few
 from werdict.model.alignments import Alignments, Counts
 from werdict.model.corpus import Corpus, Labels, join_labels
 from werdict.model.counts import Ratio, core_ratio
-from werdict.model.metric_specs import OUTPUTS
+from werdict.model.metric_specs import ENTITY_PREFIX, OUTPUTS
 from werdict.model.options import Options
 from werdict.model.tally import Tally, add_tallies
 
@@ -74,6 +74,8 @@ class Parts:
         """Return each utterance's counts for a metric, or raise InputError if there are none."""
         if core := core_ratio(metric, self.counts, self.options.unit):
             return core
+        if metric.startswith(ENTITY_PREFIX):
+            return self._entity_ratio(metric)
         if metric not in OUTPUTS or not OUTPUTS[metric].is_ratio:
             names = ", ".join(name for name, output in OUTPUTS.items() if output.is_ratio)
             detail = f"{metric!r:.80} is not a metric that is counted for each utterance."
@@ -82,3 +84,18 @@ class Parts:
             detail = f"The job has no counts of {metric} for its utterances."
             raise InputError("invalid_metric", detail, "Rescore it with that metric.", field="metric")
         return Ratio(*map(np.concatenate, zip(*(part.ratios[metric] for part in self.parts), strict=True)))
+
+    def _entity_ratio(self, metric: str) -> Ratio:
+        """A part has counts only of the classes that occur in it."""
+        ratios = [part.ratios for part in self.parts]
+        known = sorted({name for own in ratios for name in own if name.startswith(ENTITY_PREFIX)})
+        if not known:
+            remedy = "Give `entities` with its references."
+            raise InputError("invalid_metric", "The job has no entities.", remedy, field="metric")
+        if metric not in known:
+            remedy = f"Choose one of: {first_few(known, len(known), 30)}."
+            raise InputError("invalid_metric", f"The job has no {metric!r:.80}.", remedy, field="metric")
+        columns = (
+            own.get(metric, np.zeros((2, part.size))) for own, part in zip(ratios, self.parts, strict=True)
+        )
+        return Ratio(*np.concatenate(list(columns), axis=1).astype(np.int64))

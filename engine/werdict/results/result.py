@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from werdict.analysis.filtering import select
 from werdict.analysis.grouping import slice_keys
-from werdict.analysis.measures import estimate_metric, measure_if_counted
+from werdict.analysis.measures import estimate_metric, measure, measure_if_counted
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
@@ -17,7 +17,7 @@ from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_sign
 from werdict.model.corpus import Labels
 from werdict.model.counts import SMALL_SAMPLE, Metrics, ratio
 from werdict.model.formatting import counted_units, too_few
-from werdict.model.metric_specs import require_output
+from werdict.model.metric_specs import ENTITY_PREFIX, require_output
 from werdict.model.options import Options
 from werdict.model.part import Part, Parts
 from werdict.model.provenance import Provenance, covers_overlap
@@ -146,7 +146,8 @@ class Result(Parts):
         require_output(metric)
         if metric in (figures := cast(dict[str, Any], self.metrics.to_dict())):
             return cast(float | None, figures[metric])
-        if counted := measure_if_counted(self, metric):
+        # A class that the job lacks is refused with those that it has.
+        if counted := (measure if metric.startswith(ENTITY_PREFIX) else measure_if_counted)(self, metric):
             return counted.value
         remedy = "Score it with that metric, or with the list that the metric needs."
         raise InputError("invalid_metric", f"The job has no {metric}.", remedy, field="metric")

@@ -1,7 +1,7 @@
 """Reading, sharing and removing datasets, and setting their rules."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from sqlalchemy.orm import Session
 
@@ -200,7 +200,11 @@ def _record(references: Transcripts, row: int) -> Utterance:
         "audio": references.audio,
         "keywords": references.keywords,
     }
-    record = {name: column[row] for name, column in columns.items() if column and column[row] is not None}
+    record: dict[str, Any] = {
+        name: column[row] for name, column in columns.items() if column and column[row] is not None
+    }
+    if spans := references.entities and references.entities[row]:
+        record["entities"] = [{"class": label, "start": start, "end": end} for label, start, end in spans]
     texts = {"references": [text, *others]} if others else {"reference": text}
     metadata = {key: column[row] for key, column in references.metadata.items() if column[row] is not None}
     return cast(Utterance, {**record, **texts, **({"metadata": metadata} if metadata else {})})

@@ -31,7 +31,7 @@ from werdict_store.stored_datasets import load_dataset
 from werdict_store.stored_jobs import load_corpus, load_setup
 from werdict_store.submission import EncodedJob, encode_job, store_job
 
-JOB_FILES = ("reference", "hypothesis", "pairs", "speakers", "labels", "glm")
+JOB_FILES = ("reference", "hypothesis", "pairs", "speakers", "labels", "entities", "glm")
 
 _Input = tuple[Corpus, Provenance]
 
@@ -77,6 +77,7 @@ def submit_files(
             pairs=files.get("pairs", ()),
             speakers=files.get("speakers", ()),
             labels=files.get("labels", ()),
+            entities=files.get("entities", ()),
             settings=fields,
             options=options,
             limits=context.settings.limits,

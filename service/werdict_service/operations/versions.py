@@ -45,7 +45,7 @@ from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import CorrectionNote, Dataset, DatasetVersion, Review, Visibility
 from werdict_store.stored_datasets import encode_dataset, load_dataset, store_dataset
 
-DATASET_FILES = ("reference", "speakers", "labels")
+DATASET_FILES = ("reference", "speakers", "labels", "entities")
 
 
 class Note(NamedTuple):
@@ -92,6 +92,7 @@ def upload_dataset(context: Context, caller: Caller, fields: DatasetFields, file
             files.get("reference", ()),
             speakers=files.get("speakers", ()),
             labels=files.get("labels", ()),
+            entities=files.get("entities", ()),
             settings=fields,
             limits=context.settings.limits,
         )

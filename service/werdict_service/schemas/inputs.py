@@ -52,6 +52,10 @@ Description = Annotated[str, StringConstraints(max_length=2_000)]
 File = Annotated[Any, WithJsonSchema({"type": "string", "format": "binary"})]
 
 
+Span = TypedDict("Span", {"class": str, "start": int, "end": int, "text": NotRequired[str]})
+Span.__doc__ = "An entity in the reference. It counts characters from 0, up to but not including `end`."
+
+
 @with_config(ConfigDict(extra="forbid"))
 class Utterance(TypedDict):
     """Without ids, the position is the id. With a dataset, give no reference; in one, no hypothesis."""
@@ -66,6 +70,7 @@ class Utterance(TypedDict):
     end: NotRequired[float | None]
     audio: NotRequired[str | None]
     keywords: NotRequired[list[str] | dict[str, float] | None]
+    entities: NotRequired[list[Span] | None]
     metadata: NotRequired[dict[str, Scalar] | None]
 
 
@@ -113,6 +118,7 @@ class JobUpload(JobFields):
     pairs: tuple[File, ...] = ()
     speakers: tuple[File, ...] = ()
     labels: tuple[File, ...] = ()
+    entities: tuple[File, ...] = ()
     glm: File = None
 
 
@@ -140,3 +146,4 @@ class DatasetUpload(DatasetFields):
     reference: list[File]
     speakers: tuple[File, ...] = ()
     labels: tuple[File, ...] = ()
+    entities: tuple[File, ...] = ()

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import from_json, to_json
 
-from werdict.model.corpus import Corpus, Labels, Segment, Transcripts, join_transcripts
+from werdict.model.corpus import Corpus, Entity, Labels, Segment, Transcripts, join_transcripts
 from werdict_store.blocks.container import pack, unpack
 from werdict_store.errors import NewerDataError
 
@@ -14,7 +14,8 @@ CORPUS_BLOCKS = ("reference", "hypothesis", "labels")
 
 _LABELS = {label.name for label in fields(Labels)}
 _COLUMNS = {column.name for column in fields(Transcripts)}
-_SEGMENTS = {"segments", "unscored"}
+# The columns whose rows are lists of named tuples.
+_RECORDS: dict[str, Any] = {"segments": Segment, "unscored": Segment, "entities": Entity}
 _Columns = dict[str, Any]
 
 
@@ -85,7 +86,7 @@ def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Colum
     columns["metadata"] = to_json(
         {key: values[span] for key, values in transcripts.metadata.items()}
     ).decode()
-    for name in _SEGMENTS & columns.keys():
+    for name in _RECORDS.keys() & columns.keys():
         columns[name] = [row and list(map(tuple, row)) for row in columns[name]]
     labels = {name: columns.pop(name) for name in sorted(_LABELS & columns.keys())}
     return columns, labels
@@ -95,8 +96,8 @@ def _from_columns(columns: _Columns) -> Transcripts:
     if unknown := sorted(columns.keys() - _COLUMNS):
         raise NewerDataError(f"A later release stored these columns: {', '.join(unknown)}.")
     columns["metadata"] = from_json(columns["metadata"])
-    for name in _SEGMENTS & columns.keys():
-        columns[name] = [row and list(map(Segment._make, row)) for row in columns[name]]
+    for name in _RECORDS.keys() & columns.keys():
+        columns[name] = [row and list(map(_RECORDS[name]._make, row)) for row in columns[name]]
     return Transcripts(**columns)
 
 

@@ -21,7 +21,8 @@ from werdict.formats.tables.column_names import (
     TEXTS,
     key_of,
 )
-from werdict.model.corpus import Corpus, Scalar, Transcripts
+from werdict.formats.tables.entities import spans_column
+from werdict.model.corpus import Corpus, Entity, Scalar, Transcripts
 
 _QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
 # A hypothesis's metadata holds its file's own references under this key, until pairing has checked them.
@@ -187,7 +188,21 @@ class Columns:
         for name in self._find({"keywords"})[:1]:
             del self._free[name]
             side = replace(side, keywords=cells.keywords(table, name))
+        if self._source.role != "hypothesis":
+            side = replace(side, entities=self._entities(texts))
         return replace(side, metadata=self._metadata())
+
+    def _entities(self, texts: list[str]) -> list[list[Entity] | None] | None:
+        for name in self._find({"entities"})[:1]:
+            try:
+                spans = spans_column(self._table, name, texts)
+            except InputError as fault:
+                # Corpora use this name for other things too.
+                self._source.warnings.append(f"The entities were not scored. {fault}")
+            else:
+                del self._free[name]
+                return spans
+        return None
 
     def _ids(self, texts: list[str]) -> list[str] | None:
         table = self._table

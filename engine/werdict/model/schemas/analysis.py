@@ -91,6 +91,20 @@ class MarkScore(DetectionScore):
     mark: str
 
 
+EntityErrors = TypedDict(
+    "EntityErrors",
+    {
+        "class": str,
+        "reference_length": int,
+        "substitutions": int,
+        "deletions": int,
+        "insertions": int,
+        "errors": int,
+        "error_rate": float | None,
+    },
+)
+
+
 class UnknownWord(TypedDict):
     """A reference word that is not in the recognizer's vocabulary."""
 
@@ -123,6 +137,7 @@ class ErrorAnalysis(TypedDict):
     out_of_vocabulary: list[UnknownWord] | None
     concepts: list[ConceptErrors] | None
     punctuation: list[MarkScore] | None
+    entities: list[EntityErrors] | None
 
 
 class Slice(TypedDict):
