@@ -44,3 +44,7 @@ def signature(options: Options, overlap: bool = False) -> str:
         "overlap": overlap and not options.traits.follows_sclite and OVERLAP_VERSION,
     }
     return "|".join(f"{name}:{value}" for name, value in settings.items() if value)
+
+
+def names_overlap(signature: str | None) -> bool:
+    return "|overlap:" in (signature or "")

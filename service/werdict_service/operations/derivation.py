@@ -10,6 +10,7 @@ from werdict import formats
 from werdict.errors import InputError
 from werdict.model.corpus import Transcripts
 from werdict.model.options import Options, as_given
+from werdict.model.provenance import covers_overlap, have_same_texts
 from werdict.results.signature import signature
 from werdict_service.context import Context
 from werdict_service.operations.datasets import LONG_OPTIONS
@@ -123,23 +124,27 @@ def bring_together(context: Context, caller: Caller, baseline: Job, candidate: J
     """
     same_references = baseline.fingerprint == candidate.fingerprint
     same_dataset = baseline.dataset_id is not None and baseline.dataset_id == candidate.dataset_id
-    if (same_references and baseline.signature == candidate.signature) or not (
-        same_references or same_dataset
-    ):
+    if same_references and baseline.signature == candidate.signature:
+        return baseline, candidate
+    wanted = candidate.fingerprint
+    # Release 0.1 left overlapping speech out of the fingerprint, so scoring again may make the two equal.
+    if have_same_texts(baseline.fingerprint, wanted) and covers_overlap(
+        baseline.fingerprint
+    ) != covers_overlap(wanted):
+        wanted = wanted if covers_overlap(wanted) else baseline.fingerprint
+        same_references = not same_dataset
+    if not (same_references or same_dataset):
         return baseline, candidate
     options = as_given(load_setup(context.database, candidate.id).options_to_score())
     rules = signature(options)
 
     def fitted(job: Job, version: DatasetVersion | None) -> Job:
-        if job.fingerprint == candidate.fingerprint and rules in (job.rules, job.signature):
+        if job.fingerprint == wanted and rules in (job.rules, job.signature):
             return job
         original_id = job.derived_from or job.id
         with context.database.read() as session:
             for known in derived.list_derived(session, caller, original_id):
-                if known.status == "succeeded" and (known.fingerprint, known.rules) == (
-                    candidate.fingerprint,
-                    rules,
-                ):
+                if known.status == "succeeded" and (known.fingerprint, known.rules) == (wanted, rules):
                     return known
         own = load_setup(context.database, original_id).options
         team_only = any(

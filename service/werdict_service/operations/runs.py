@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
 from werdict.model.options import DEFAULT_OPTIONS, Options, as_given
+from werdict.results.signature import names_overlap
 from werdict_service.context import Context
 from werdict_service.operations.datasets import WORD_LISTS
 from werdict_service.operations.derivation import Deriver
@@ -82,7 +83,8 @@ def score_runs(
             options = datasets.load_rules(session, version.dataset_id)
         rows = list(choose(every))
         shared = None if options or signature else _common_rules(every)
-        if shared and all(_job_of(row[0], version, {shared.rules}) for row in rows):
+        names = {shared.rules, _signature_under(shared.rules, every, version)} if shared else set()
+        if shared and all(_job_of(row[0], version, names) for row in rows):
             scores = _collect(every, rows, version, shared.rules, None, 0)
         elif signature:
             scores = _collect(every, rows, version, signature, None, 0)
@@ -114,11 +116,29 @@ def _options_of(context: Context, job: RunJob) -> Options:
     return options.model_copy(update={name: getattr(DEFAULT_OPTIONS, name) for name in WORD_LISTS})
 
 
+def _signature_under(rules: str | None, every: list[Run], version: DatasetVersion) -> str | None:
+    """A signature can say more than the options did: the references' language, and that they overlap."""
+    signatures = (
+        job.signature
+        for run in every
+        for job in run.jobs
+        if job.version == version.number and job.error_rate is not None and job.rules == rules
+    )
+    return max(signatures, key=names_overlap, default=rules)
+
+
 def _job_of(run: Run, version: DatasetVersion, names: set[str | None]) -> RunJob | None:
     """Return the run's job on a version, under rules that have one of these names."""
     fitting = [
         job for job in run.jobs if job.version == version.number and {job.rules, job.signature} & names
     ]
+    if any(map(names_overlap, names)):
+        # Release 0.1 scored overlapping speech in the order in which it was written.
+        fitting = [
+            job
+            for job in fitting
+            if job.derived_from or job.status != "succeeded" or names_overlap(job.signature)
+        ]
     return min(
         fitting, key=lambda job: (job.status != "succeeded", job.status not in UNFINISHED), default=None
     )
@@ -138,8 +158,7 @@ def _collect(
         for job in run.jobs
         if job.version == version.number and job.error_rate is not None
     ]
-    # A signature can say more than the options did, such as the language that was told from the references.
-    signature = next((job.signature for job in rated if job.rules == rules), rules)
+    signature = _signature_under(rules, every, version)
     scores = Scores(signature, signatures=Counter(str(job.signature) for job in rated))
     for row in rows:
         for place, run in enumerate(row):
