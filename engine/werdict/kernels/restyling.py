@@ -75,6 +75,14 @@ def _try_rewrite(
 
 
 @subroutine
+def _parts_next(ref_ids: Ids, hyp_ids: Ids, row: int, column: int) -> bool:
+    """Whether the sides differ after this pair. A match starts with equal words only then, as in `1 1/2`."""
+    if row + 1 == len(ref_ids) or column + 1 == len(hyp_ids):
+        return row + 1 < len(ref_ids) or column + 1 < len(hyp_ids)
+    return bool(ref_ids[row + 1] != hyp_ids[column + 1])
+
+
+@subroutine
 def _fill(
     ref_ids: Ids,
     hyp_ids: Ids,
@@ -106,17 +114,8 @@ def _fill(
             differ = ref_ids[row] != hyp_ids[column]
             _lower(table, cell + rows + 2, cost + _ERROR * differ, row, column, _PLAIN)
             is_near = rows <= _EXACT_ROWS or cost <= least + _BEAM * _ERROR or abs(row - diagonal) <= _BEAM
-            if (
-                is_near
-                and ref.initials[row] & hyp.initials[column]
-                and (
-                    differ
-                    or max(
-                        ref.first_reading[ref.word_starts[row]], hyp.first_reading[hyp.word_starts[column]]
-                    )
-                    >= 0
-                )
-            ):
+            may_match = is_near and bool(ref.initials[row] & hyp.initials[column])
+            if may_match and (differ or _parts_next(ref_ids, hyp_ids, row, column)):
                 for match in range(
                     find_matches(
                         row, column, ref_ids, hyp_ids, ref, hyp, words, records, free_spacing, stack, found

@@ -90,7 +90,11 @@ def dropping_fillers(language: str | None, dot: str) -> ContextRule:
             index += 1
         return kept
 
-    return ContextRule(involves, drop, reach=1)
+    # Most runs are a filler between two common words, and come again in every job.
+    remembered = lru_cache(50_000)(lambda run: drop(list(run)))
+    return ContextRule(
+        involves, lambda words: remembered(tuple(words)) if len(words) < 8 else drop(words), reach=1
+    )
 
 
 def without_fillers(rules: Normalizer, language: str | None) -> Normalizer:
