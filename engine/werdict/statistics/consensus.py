@@ -107,8 +107,8 @@ class Consensus:
         made_by = _among_equals(1 << systems, tokens, turns, slots)
         agreeing = np.bitwise_and.reduceat(made_by, firsts)
         dissenting = np.bitwise_or.reduceat(_among_equals(1 << systems, slots), firsts)
-        votes = np.bitwise_count(agreeing).astype(np.int64)
-        margins = votes - (len(sizes) - np.bitwise_count(dissenting))
+        votes = _count_bits(agreeing)
+        margins = votes - (len(sizes) - _count_bits(dissenting))
         surprise = np.add.reduceat(self._surprise(slots, tokens), firsts) / (lasts - firsts)
 
         # The margin of votes decides. Then comes the error that systems least often make elsewhere.
@@ -178,3 +178,10 @@ def _without_overlaps(first_slots: Integers, last_slots: Integers) -> list[int]:
             taken.update(slots)
             kept.append(place)
     return kept
+
+
+def _count_bits(sets: Integers) -> Integers:
+    # NumPy has `bitwise_count` only from 2.0 on.
+    bits = np.unpackbits(sets.astype(np.int64).view(np.uint8)).reshape(-1, 64)
+    counts: Integers = bits.sum(axis=1, dtype=np.int64)
+    return counts

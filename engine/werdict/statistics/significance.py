@@ -75,7 +75,8 @@ def sign(changes: Floats) -> SignTest:
 def wilcoxon(changes: Floats) -> WilcoxonTest:
     if not len(changes):
         return {"statistic": None, "z": None, "p_value": 1.0}
-    approximate = stats.wilcoxon(changes, zero_method="zsplit", method="asymptotic")
+    # Newer releases of SciPy call this method `asymptotic`, and take both names.
+    approximate = stats.wilcoxon(changes, zero_method="zsplit", method="approx")
     p_value = _exact_signed_ranks(changes) if len(changes) <= _EXACT_UNITS else approximate.pvalue
     return {
         "statistic": float(approximate.statistic),

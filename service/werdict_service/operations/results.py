@@ -61,7 +61,7 @@ def list_utterances(context: Context, caller: Caller, job_id: str, query: Uttera
     with opened_result(context, caller, job_id) as result:
         matches = result.select(query)
         rows = matches[start : start + query.limit]
-        steps = result.counts[rows].sum(axis=1).clip(max=query.alignment_limit)
+        steps = result.counts[rows].sum(axis=1).clip(0, query.alignment_limit)
         rows = rows[: max(1, int(np.count_nonzero(steps.cumsum() <= MAX_STEPS_A_PAGE)))]
         # In the order of storage, so that each part is loaded once.
         shown = {
