@@ -174,7 +174,7 @@ class Suspects:
             cased = not (around.islower() or around.isupper())
             if mending.starts_sentence(raw, opening[0]) and not mending.starts_sentence(text, span[0]):
                 cased = cased and not written[:2].istitle()
-        if self._options.keep_case or self._options.normalizer == "none":
+        if not self._options.folds_case:
             return written
         english = self._options.primary_language in (None, "en")
         return mending.in_case_of(text, span, written, cased=cased, english=english)
