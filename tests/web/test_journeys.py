@@ -238,7 +238,7 @@ def test_a_gate_is_tried_on_a_job(member, page):
     page.get_by_label("Not significantly worse").check()
     member.press("Judge")
     expect(page.get_by_role("heading", name="It fails")).to_be_visible()
-    expect(page.locator(".badge.good, .badge.bad")).to_have_text(["Pass", "Pass", "Fail"])
+    expect(page.locator(".badge.good, .badge.bad")).to_have_text(["Fail", "Pass", "Pass"])
 
 
 def test_a_missed_name_leads_to_where_it_was_misheard(member, page):
