@@ -19,6 +19,7 @@ from werdict.model.limits import Limits
 from werdict.model.options import Options
 from werdict.scoring.validation import validate
 from werdict.statistics.comparison import compare
+from werdict_store.blocks.transcripts import decode_transcripts, encode_transcripts
 
 TIMED = ["tcpwer", "tcorcwer"]
 HELLO = [("Ann", 0, 2, "hello there"), ("Bo", 3, 5, "good morning")]
@@ -139,3 +140,61 @@ def test_jobs_compare_in_time_only_under_the_same_times_and_collar(reference, co
     assert compare(baseline, candidate)["difference"] == 0
     with pytest.raises(InputError, match=cause):
         compare(baseline, candidate, metric="tcpwer")
+
+
+# Four quick words and a late one. Spread evenly over their turn, all would be at the wrong times.
+WORDS = [("a", 0, 1), ("b", 1, 2), ("c", 2, 3), ("d", 3, 4), ("e", 4, 100)]
+TEXT = "a b c d e"
+
+
+def listed(text, start, end, scale=1, as_duration=False):
+    return [
+        {text: word, start: first * scale, end: (last - first * as_duration) * scale}
+        for word, first, last in WORDS
+    ]
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        "token|speaker|ts|endTs\n" + "".join(f"{word}|1|{start}|{end}\n" for word, start, end in WORDS),
+        {
+            "text": TEXT,
+            "segments": [{"text": TEXT, "start": 0, "end": 100, "words": listed("word", "start", "end")}],
+        },
+        {
+            "results": {
+                "channels": [
+                    {"alternatives": [{"transcript": TEXT, "words": listed("word", "start", "end")}]}
+                ]
+            }
+        },
+        {
+            "text": TEXT,
+            "audio_url": "",
+            "utterances": [
+                {"text": TEXT, "start": 0, "end": 100_000, "words": listed("text", "start", "end", 1000)}
+            ],
+        },
+        {"text": TEXT, "result": listed("word", "start", "end")},
+        {
+            "combinedPhrases": [{"text": TEXT}],
+            "phrases": [
+                {
+                    "text": TEXT,
+                    "offsetMilliseconds": 0,
+                    "durationMilliseconds": 100_000,
+                    "words": listed("text", "offsetMilliseconds", "durationMilliseconds", 1000, True),
+                }
+            ],
+        },
+    ],
+    ids=["nlp", "whisper", "deepgram", "assemblyai", "vosk", "azure"],
+)
+def test_a_files_word_times_count_and_are_stored(response):
+    heard = {"r0.nlp": response} if isinstance(response, str) else {"r0.json": json.dumps(response)}
+    said = {"ref.json": seglst([("Ann", start, end, word) for word, start, end in WORDS])}
+    result = score_files(said, heard, extra_metrics=TIMED, collar=0, normalizer="standard")
+    assert (result.metrics.tcpwer, result.metrics.tcorcwer) == (0, 0)
+    hypothesis = result.parts[0].corpus.hypothesis
+    assert decode_transcripts(encode_transcripts(hypothesis, range(1))) == hypothesis

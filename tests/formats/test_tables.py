@@ -236,7 +236,7 @@ def test_numbers_that_json_lacks_are_null_in_a_file():
 def test_whispers_table_is_one_document():
     found = side({"talk.tsv": "start\tend\ttext\n0\t1500\tgood\n1500\t3000\tday\n"})
     assert found.texts == ["good day"]
-    assert found.segments[0][1] == ("day", None, 1.5, 3.0)
+    assert found.segments[0][1] == ("day", None, 1.5, 3.0, None)
 
 
 def test_excel_quotes_commas_even_between_tabs():

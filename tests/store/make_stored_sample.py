@@ -87,11 +87,22 @@ def contents(database):
         )
     found = {
         "keys": [[key.team.name, key.role, key.secret_hash] for key in keys],
-        "datasets": [asdict(load_dataset(database, version.id)) for version in versions],
+        "datasets": [
+            asdict(load_dataset(database, version.id), dict_factory=_columns) for version in versions
+        ],
         "jobs": [_job_contents(database, job) for job in jobs],
         "comparisons": [comparison.result for comparison in comparisons],
     }
     return json.loads(json.dumps(found))
+
+
+def _columns(pairs):
+    """A segment without word times is listed as it was before segments had any."""
+    columns = dict(pairs)
+    for name in ("segments", "unscored"):
+        if columns.get(name):
+            columns[name] = [row and [one if one.words else one[:4] for one in row] for row in columns[name]]
+    return columns
 
 
 def _job_contents(database, job):
@@ -101,7 +112,7 @@ def _job_contents(database, job):
         "status": job.status,
         "result": job.result,
         "options": load_setup(database, job.id).options.model_dump(mode="json"),
-        "corpus": asdict(load_corpus(database, job.id)),
+        "corpus": asdict(load_corpus(database, job.id), dict_factory=_columns),
     }
     if job.status == "succeeded":
         result = load_result(database, job)

@@ -16,9 +16,9 @@ from werdict_store.errors import NewerDataError
 ROWS = 4
 text = st.text(max_size=5)
 number = st.floats(allow_nan=False, allow_infinity=False)
-segments = st.lists(
-    st.builds(Segment, text, st.none() | text, st.none() | number, st.none() | number), max_size=2
-)
+time = st.none() | number
+words = st.none() | st.lists(st.tuples(text, time, time), max_size=2)
+segments = st.lists(st.builds(Segment, text, st.none() | text, time, time, words), max_size=2)
 scalar = st.none() | text | number | st.booleans() | st.integers(-(10**30), 10**30)
 
 

@@ -71,8 +71,8 @@ def _filled(starts: Floats, ends: Floats, rows: Indexes) -> tuple[Floats, Floats
 def pieces_of(rows: list[list[Segment]]) -> Pieces:
     turns = [turn for turns in rows for turn in turns]
     turn_rows = np.repeat(np.arange(len(rows)), list(map(len, rows)))
-    pieces = [piece for turn in turns for piece in [(turn.text, turn.start, turn.end)]]
-    piece_turns = np.repeat(np.arange(len(turns)), 1)
+    pieces = [piece for turn in turns for piece in turn.words or [(turn.text, turn.start, turn.end)]]
+    piece_turns = np.repeat(np.arange(len(turns)), [len(turn.words) if turn.words else 1 for turn in turns])
     texts, starts, ends = zip(*pieces, strict=True) if pieces else ((), (), ())
     times = _filled(np.array(starts, float), np.array(ends, float), turn_rows[piece_turns])
     return Pieces(turns, turn_rows, list(texts), piece_turns, *times)

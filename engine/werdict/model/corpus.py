@@ -20,6 +20,8 @@ class Segment(NamedTuple):
     speaker: str | None = None
     start: float | None = None
     end: float | None = None
+    # Each word with its own start and end, where the file has those.
+    words: list[tuple[str, float | None, float | None]] | None = None
 
 
 class Sound(TypedDict, total=False):

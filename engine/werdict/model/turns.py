@@ -22,7 +22,8 @@ def row_turns(side: Transcripts, row: int, text: str | None = None) -> list[Segm
     text = side.texts[row] if text is None else text
     if not text or text.isspace():
         return []
-    return [Segment(text, speaker, *(column[row] if column else None for column in (side.starts, side.ends)))]
+    start, end = (column[row] if column else None for column in (side.starts, side.ends))
+    return [Segment(text, speaker, start, end)]
 
 
 def recording_names(corpus: Corpus) -> list[str]:

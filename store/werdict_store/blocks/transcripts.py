@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
+from itertools import starmap
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -14,9 +15,16 @@ CORPUS_BLOCKS = ("reference", "hypothesis", "labels")
 
 _LABELS = {label.name for label in fields(Labels)}
 _COLUMNS = {column.name for column in fields(Transcripts)}
-# The columns whose rows are lists of named tuples.
-_RECORDS: dict[str, Any] = {"segments": Segment, "unscored": Segment, "entities": Entity}
 _Columns = dict[str, Any]
+
+
+def _segment(text: str, speaker: Any, start: Any, end: Any, words: Any = None) -> Segment:
+    """Release 0.1 stored no words."""
+    return Segment(text, speaker, start, end, words and list(map(tuple, words)))
+
+
+# The columns whose rows are lists of named tuples, with what makes one of its fields.
+_RECORDS: dict[str, Any] = {"segments": _segment, "unscored": _segment, "entities": Entity}
 
 
 def encode_transcripts(transcripts: Transcripts, rows: range) -> bytes:
@@ -97,7 +105,7 @@ def _from_columns(columns: _Columns) -> Transcripts:
         raise NewerDataError(f"A later release stored these columns: {', '.join(unknown)}.")
     columns["metadata"] = from_json(columns["metadata"])
     for name in _RECORDS.keys() & columns.keys():
-        columns[name] = [row and list(map(_RECORDS[name]._make, row)) for row in columns[name]]
+        columns[name] = [row and list(starmap(_RECORDS[name], row)) for row in columns[name]]
     return Transcripts(**columns)
 
 

@@ -21,6 +21,13 @@ def joined_document(source: Source, segments: list[Segment]) -> Transcripts:
     return document(source, " ".join(segment.text for segment in segments), segments)
 
 
+def with_word_times(turn: Segment, words: list[Segment]) -> Segment:
+    """Let a turn keep its words' own times, if they have any."""
+    if len(words) < 2 or all(word.start is None for word in words):
+        return turn
+    return turn._replace(words=[(word.text, word.start, word.end) for word in words if word.text.strip()])
+
+
 def turns(words: Iterable[Segment], separator: str = " ") -> list[Segment]:
     """Join each run of words that one speaker says without a pause."""
     runs: list[list[Segment]] = []
@@ -32,11 +39,14 @@ def turns(words: Iterable[Segment], separator: str = " ") -> list[Segment]:
         runs[-1].append(word)
         speaker, end = word.speaker, end if word.end is None else word.end
     joined = (
-        Segment(
-            separator.join([word.text for word in run]).strip(),
-            run[0].speaker,
-            next((word.start for word in run if word.start is not None), None),
-            next((word.end for word in reversed(run) if word.end is not None), None),
+        with_word_times(
+            Segment(
+                separator.join([word.text for word in run]).strip(),
+                run[0].speaker,
+                next((word.start for word in run if word.start is not None), None),
+                next((word.end for word in reversed(run) if word.end is not None), None),
+            ),
+            run,
         )
         for run in runs
     )

@@ -1,6 +1,6 @@
 """AssemblyAI."""
 
-from werdict.formats.readers.documents import turns
+from werdict.formats.readers.documents import turns, with_word_times
 from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
@@ -18,7 +18,11 @@ def parse(response: Json) -> Recognition:
     channels: dict[str | None, list[Segment]] = {}
     for item in utterances or response.get("words") or []:
         piece = segment(item["text"], item.get("speaker"), item["start"], item["end"], 1000)
-        channels.setdefault(item.get("channel"), []).append(piece)
+        words = [
+            segment(one["text"], None, one.get("start"), one.get("end"), 1000)
+            for one in item.get("words") or []
+        ]
+        channels.setdefault(item.get("channel"), []).append(with_word_times(piece, words))
     each = {
         name: Recognition(None, pieces if utterances else turns(pieces)) for name, pieces in channels.items()
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from werdict.formats.readers.documents import with_word_times
 from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
@@ -20,7 +21,7 @@ def parse(response: Json) -> Recognition:
         return _channels(response["combinedPhrases"], "text", phrases)
     if "combinedRecognizedPhrases" in response:
         phrases = [
-            _phrase(one, best["display"], "InTicks", _TICKS)
+            _phrase(one | {"words": best.get("words")}, best["display"], "InTicks", _TICKS)
             for one in response.get("recognizedPhrases") or []
             for best in (one.get("nBest") or [])[:1]
         ]
@@ -35,10 +36,15 @@ def _lower(response: Json) -> Json:
     return {key.lower(): value for key, value in response.items()}
 
 
+def _timed(item: Json, words: Any, unit: str, per_second: int) -> Segment:
+    start = item.get(f"offset{unit}", 0)
+    return segment(words, item.get("speaker"), start, start + item.get(f"duration{unit}", 0), per_second)
+
+
 def _phrase(phrase: Json, words: Any, unit: str, per_second: int) -> tuple[int, Segment]:
-    start = phrase.get(f"offset{unit}", 0)
-    end = start + phrase.get(f"duration{unit}", 0)
-    return phrase.get("channel", 0), segment(words, phrase.get("speaker"), start, end, per_second)
+    listed = [one for one in phrase.get("words") or [] if f"offset{unit}" in one]
+    timed = [_timed(one, one.get("text", one.get("word", "")), unit, per_second) for one in listed]
+    return phrase.get("channel", 0), with_word_times(_timed(phrase, words, unit, per_second), timed)
 
 
 def _channels(combined: list[Json], key: str, phrases: list[tuple[int, Segment]]) -> Recognition:

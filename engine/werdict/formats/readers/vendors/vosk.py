@@ -2,7 +2,7 @@
 
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers import json_files
-from werdict.formats.readers.documents import turns
+from werdict.formats.readers.documents import turns, with_word_times
 from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment, stripped
 from werdict.formats.readers.vendors.response import as_document
 from werdict.formats.source import Source
@@ -39,7 +39,8 @@ def _parse(results: list[Json]) -> Recognition:
     pieces = []
     for best in finals:
         words = best.get("result") or [{}]
-        pieces.append(segment(best["text"], None, words[0].get("start"), words[-1].get("end")))
+        timed = [segment(one.get("word", ""), None, one.get("start"), one.get("end")) for one in words]
+        pieces.append(with_word_times(segment(best["text"], None, timed[0].start, timed[-1].end), timed))
     return Recognition(joined(stripped(pieces)), pieces)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from werdict.formats.pairing.likeness import letters
 from werdict.formats.pairing.timelines import joined
-from werdict.formats.readers.documents import turns
+from werdict.formats.readers.documents import turns, with_word_times
 from werdict.formats.readers.vendors.recognition import (
     Json,
     Recognition,
@@ -32,7 +32,7 @@ def matches(response: Json, source: Source) -> bool:
 
 def parse(response: Json) -> Recognition:
     if segments := response.get("segments"):
-        pieces = [_timed(item["text"], item) for item in segments]
+        pieces = [with_word_times(_timed(item["text"], item), _words(item)) for item in segments]
     elif chunks := response.get("chunks"):
         pieces = [segment(chunk["text"], chunk.get("speaker"), *chunk["timestamp"]) for chunk in chunks]
     else:
@@ -48,6 +48,16 @@ def parse(response: Json) -> Recognition:
         unlabelled = re.sub(rf"(?<!\S)(?:(?i:speaker)[ _])?\[?(?:{speakers})\]?:(?!\S)", "", transcript)
         transcript = unlabelled if letters(transcript) != letters(joined(pieces)) else transcript
     return Recognition(transcript, pieces)
+
+
+def _words(item: Json) -> list[Segment]:
+    listed = item.get("words")
+    words = (
+        [(one.get("word", one.get("text")), one) for one in listed if isinstance(one, dict)]
+        if isinstance(listed, list)
+        else []
+    )
+    return [_timed(word, one) for word, one in words if isinstance(word, str)]
 
 
 def _timed(words: Any, item: Json) -> Segment:
