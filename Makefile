@@ -1,9 +1,12 @@
 # Each target sets up its own virtual environment. All that it needs is Python 3.11 or later.
 PYTHON ?= python3
 VENV ?= .venv
+FLOORS ?= $(VENV)/floors
+EVERYTHING = .[chinese,japanese,thai,meteor,parquet]
+QUICK = $(addprefix tests/,analysis engine formats library nist statistics text) --ignore tests/nist/test_over_http.py
 INSTALL = $(VENV)/bin/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test quick lint benchmark client-types constraints
+.PHONY: run test quick floors lint benchmark client-types constraints
 
 run: $(VENV)/.installed
 	$(VENV)/bin/werdict serve $(ARGS)
@@ -13,7 +16,14 @@ test: $(VENV)/.group-test
 
 # The engine's tests, which need no server or browser.
 quick: $(VENV)/.group-test
-	$(VENV)/bin/pytest $(addprefix tests/,analysis engine formats nist statistics text) --ignore tests/nist/test_over_http.py $(ARGS)
+	$(VENV)/bin/pytest $(QUICK) $(ARGS)
+
+# The same tests with the oldest release of each dependency that pyproject.toml allows.
+floors: $(VENV)/.group-test
+	$(VENV)/bin/uv venv --quiet --clear --python $(VENV)/bin/python $(FLOORS)
+	grep -oE '"[A-Za-z][^"]*>=[0-9.]+' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > $(FLOORS)/floors.txt
+	$(VENV)/bin/uv pip install --quiet --python $(FLOORS) --constraint $(FLOORS)/floors.txt --group quick --editable "$(EVERYTHING)"
+	NUMBA_CACHE_DIR=$(FLOORS)/kernels $(FLOORS)/bin/pytest $(QUICK) $(ARGS)
 
 lint: $(VENV)/.group-test $(VENV)/.group-lint
 	$(VENV)/bin/ruff check .
@@ -38,5 +48,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 $(VENV)/.group-%: $(VENV)/.installed
-	$(INSTALL) --group $* --editable ".[chinese,japanese,thai,meteor,parquet]"
+	$(INSTALL) --group $* --editable "$(EVERYTHING)"
 	touch $@

@@ -7,6 +7,7 @@ import jiwer
 import werdict
 from benchmarks import corpora
 from benchmarks.timing import best_time
+from werdict.scoring.pipeline import warm_up
 
 _UTTERANCES = 3200
 
@@ -50,7 +51,10 @@ def _spans(text: str) -> list[tuple[int, int, str]]:
 
 def metrics() -> None:
     print(f"\n{'Times a plain job':28}{'punctuation':>12}{'case':>12}{'entities':>12}")
-    for title, pairs in {"11 calls": corpora.calls(), "100,000 turns": corpora.turns(100_000)}.items():
+    for title, pairs in {
+        "11 calls": corpora.calls(),
+        "100,000 turns": corpora.turns(100_000, "google"),
+    }.items():
         asked = [{"extra_metrics": ["punctuation"]}, {"extra_metrics": ["case"]}]
         asked.append({"entities": list(map(_spans, pairs[0]))})
         for normalizer in ("spoken", "standard"):
@@ -72,5 +76,6 @@ def metrics() -> None:
 
 
 if __name__ == "__main__":
+    warm_up()
     batches()
     metrics()
