@@ -71,6 +71,8 @@ def main() -> None:
             print(f"error_rate under {normalizer}: {mixed():,} errors, and {plain():,} without overlap")
             times = best_time(mixed), best_time(plain)
             print(f"  {times[0]:.3f} s against {times[1]:.3f} s, {times[0] / times[1]:.1f}× the time")
+        for metric in ("cpwer", "tcpwer"):
+            print(f"{metric} under spoken: {best_time(ours(FILES, metric, 'spoken')):.3f} s")
         times = {}
         for metric in ("cpwer", "tcpwer", "tcorcwer"):
             errors, times[metric] = ours(FILES, metric)(), best_time(ours(FILES, metric))

@@ -11,6 +11,7 @@ from werdict.api.keywords import FileKeywords, GivenOptions, as_options
 from werdict.errors import InputError, first_few
 from werdict.formats import ReadSettings, Upload, parse_settings, read_systems
 from werdict.formats.pairing.ids import MEDIA_ENDINGS
+from werdict.model.collector import collector_paused
 from werdict.model.corpus import Corpus
 from werdict.model.environment import environment_limits
 from werdict.model.options import Options
@@ -23,6 +24,7 @@ File = str | os.PathLike[str] | IO[bytes]
 _SOUNDS = tuple(f".{ending}" for ending in MEDIA_ENDINGS.split("|"))
 
 
+@collector_paused()
 def score_files(
     reference: File,
     hypothesis: File | None = None,

@@ -16,6 +16,7 @@ from werdict.kernels.interleaving import Words
 from werdict.metrics.base import Measurement
 from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.alignments import STYLE_KINDS, Alignments, Counts
+from werdict.model.collector import collector_paused
 from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
 from werdict.model.counts import Metrics, Ratio, errors_of
 from werdict.model.edits import Edits
@@ -132,7 +133,8 @@ class ScoredPart:
     def measurements(self) -> dict[str, Measurement]:
         # Of the whole job: a part whose own utterances list no keyword still has words that count to U-WER.
         specs = requested_metrics(self._whole, self.options)
-        found = {spec.key: load_metric(spec).measure(self) for spec in specs}
+        with collector_paused():
+            found = {spec.key: load_metric(spec).measure(self) for spec in specs}
         # The metrics shared those alignments, and nothing else needs their memory.
         self._rescored.clear()
         return found
