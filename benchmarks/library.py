@@ -53,14 +53,14 @@ def metrics() -> None:
     print(f"\n{'Times a plain job':28}{'punctuation':>12}{'case':>12}{'entities':>12}")
     for title, pairs in {
         "11 calls": corpora.calls(),
-        "100,000 turns": corpora.turns(100_000, "google"),
+        "10,000 turns": corpora.turns(10_000, "google"),
     }.items():
         asked = [{"extra_metrics": ["punctuation"]}, {"extra_metrics": ["case"]}]
         asked.append({"entities": list(map(_spans, pairs[0]))})
         for normalizer in ("spoken", "standard"):
             job = partial(werdict.score, *pairs, normalizer=normalizer)
             plain, *times = (
-                best_time(lambda job=job, more=more: job(**more).to_dict()) for more in [{}, *asked]
+                best_time(lambda job=job, more=more: job(**more).to_dict(), 0.4) for more in [{}, *asked]
             )
             print(
                 f"{title + ', ' + normalizer:28}" + "".join(f"{one / plain:12.2f}" for one in times),
@@ -69,7 +69,7 @@ def metrics() -> None:
     if (call := corpora.DATA / "long/nlp/4387332").is_dir():
         job = partial(werdict.score_files, call / "ref.nlp", call / "google.nlp")
         plain, tagged = (
-            best_time(lambda tags=tags: job(entities=tags).to_dict())
+            best_time(lambda tags=tags: job(entities=tags).to_dict(), 0.4)
             for tags in (None, call / "ref.wer_tag.json")
         )
         print(f"{'One call, from .nlp files':28}{tagged / plain:36.2f}")
