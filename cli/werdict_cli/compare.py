@@ -67,11 +67,14 @@ def compare(
             write_export(local_report(names, results, metric).chunks, None)
             return
         from werdict.exports.records import export_comparison
+        from werdict.statistics.breakdown import with_every_change
         from werdict.statistics.comparison import compare as compare_results
+        from werdict.statistics.paired import Matched
 
         found = compare_results(*results, metric=metric)
         if export:
-            write_export(export_comparison(found, table).chunks, None)
+            whole = with_every_change(found, Matched(results[0], results[1], metric), table)
+            write_export(export_comparison(whole, table).chunks, None)
         elif as_json:
             print_json(found)
         else:

@@ -8,7 +8,17 @@ from werdict_client.arguments import ExportFormat, GateRules, Labels, ReadSettin
 from werdict_client.bodies import Transcripts, body_of, json_body
 from werdict_client.errors import JobFailedError, WaitTimeoutError
 from werdict_client.files import File
-from werdict_client.shapes import Comparison, ErrorAnalysis, Gate, Job, Slices, Utterance
+from werdict_client.shapes import (
+    ChangedSlice,
+    ChangedUtterance,
+    ChangedWord,
+    Comparison,
+    ErrorAnalysis,
+    Gate,
+    Job,
+    Slices,
+    Utterance,
+)
 from werdict_client.transport import Transport, once, path_of
 from werdict_client.waiting import UNFINISHED, deadline_after, poll
 
@@ -147,6 +157,26 @@ class JobCalls:
 
     def comparisons(self, *, job: str | None = None, limit: int | None = None) -> Iterator[Comparison]:
         return self._transport.items(path_of("comparisons"), {"job": job}, limit)
+
+    def changed_utterances(
+        self, comparison_id: str, change: str = "any", *, limit: int | None = None
+    ) -> Iterator[ChangedUtterance]:
+        """Every utterance that got `worse`, `better`, either (`any`) or neither (`unchanged`)."""
+        return self._transport.items(
+            path_of("comparisons", comparison_id, "utterances"), {"change": change}, limit
+        )
+
+    def changed_words(
+        self, comparison_id: str, change: str = "any", *, limit: int | None = None
+    ) -> Iterator[ChangedWord]:
+        return self._transport.items(
+            path_of("comparisons", comparison_id, "words"), {"change": change}, limit
+        )
+
+    def changed_slices(
+        self, comparison_id: str, by: str, *, limit: int | None = None
+    ) -> Iterator[ChangedSlice]:
+        return self._transport.items(path_of("comparisons", comparison_id, "slices"), {"by": by}, limit)
 
     def export_comparison(
         self, comparison_id: str, format: ReportFormat = "csv", *, table: str | None = None

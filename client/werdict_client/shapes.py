@@ -12,6 +12,7 @@ class Actor(TypedDict):
     team: str
     key_id: str | None
     key_name: str | None
+    key_prefix: str | None
 
 
 class ChangedUtterance(TypedDict):
@@ -23,11 +24,23 @@ class ChangedUtterance(TypedDict):
     candidate_errors: int
 
 
+class ChangedUtterancePage(TypedDict):
+    total: int
+    next_cursor: str | None
+    items: list[ChangedUtterance]
+
+
 class ChangedWord(TypedDict):
     word: str
     occurrences: int
     baseline_errors: int
     candidate_errors: int
+
+
+class ChangedWordPage(TypedDict):
+    total: int
+    next_cursor: str | None
+    items: list[ChangedWord]
 
 
 class ConceptErrors(TypedDict):
@@ -61,6 +74,7 @@ EntityErrors = TypedDict(
 class Event(TypedDict):
     action: str
     subject: str
+    subject_name: str | None
     actor: Actor | None
     details: dict[str, Any]
     created_at: str
@@ -562,6 +576,7 @@ class UtteranceDetail(TypedDict):
     missing: NotRequired[bool]
     references: NotRequired[list[str]]
     chosen_reference: NotRequired[int]
+    matches: NotRequired[list[list[int]]]
     error_strip: list[StripCell]
 
 
@@ -582,6 +597,7 @@ class Utterance(TypedDict):
     missing: NotRequired[bool]
     references: NotRequired[list[str]]
     chosen_reference: NotRequired[int]
+    matches: NotRequired[list[list[int]]]
 
 
 class UtterancePage(TypedDict):
@@ -658,6 +674,12 @@ class ChangedSlice(TypedDict):
     candidate_value: float | None
     baseline_error_rate: float | None
     candidate_error_rate: float | None
+
+
+class ChangedSlicePage(TypedDict):
+    total: int
+    next_cursor: str | None
+    items: list[ChangedSlice]
 
 
 class Dataset(TypedDict):
@@ -911,6 +933,7 @@ class Result(TypedDict):
     inputs: list[Reading]
     language: NotRequired[str]
     style: NotRequired[Style]
+    mostly_characters: NotRequired[bool]
     metric_signatures: NotRequired[dict[str, str]]
     suspicions: NotRequired[list[str]]
     excess_errors: NotRequired[int]

@@ -53,7 +53,7 @@ def create_app(backend: Backend) -> Flask:
         version=version("werdict"),
         static_folder=None,  # type: ignore[arg-type]
         json_errors=False,
-        docs_oauth2_redirect_path=None,
+        docs_path=None,
     )
     app.extensions["werdict"] = context
     app.json = _FastJson(app)

@@ -19,7 +19,7 @@ from werdict_store.errors import (
 
 _log = logging.getLogger(__name__)
 
-_INPUT_STATUSES = {"malformed_json": 400, "request_too_large": 413}
+_INPUT_STATUSES = {"malformed_json": 400, "team_exists": 409, "request_too_large": 413}
 
 
 def as_problem(error: Exception) -> Problem:

@@ -61,6 +61,7 @@ ROUTES = {
     f"DELETE {SUITE}": CHANGE,
     f"POST {SUITE}/gate": READ._replace(body={"candidate": {"system": SECRET}, "max_error_rate": 1}),
     "GET /v1/comparisons/{comparison_id}/export": READ,
+    **{f"GET /v1/comparisons/{{comparison_id}}/{name}": READ for name in ("utterances", "words", "slices")},
     "POST /v1/comparisons": Expected(202, 404, 202, {"baseline": "{job_id}", "candidate": "{job_id}"}),
     "GET /v1/comparisons": OWN,
     "GET /v1/comparisons/{comparison_id}": READ,

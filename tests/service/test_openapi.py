@@ -65,6 +65,6 @@ def test_the_document_is_valid_and_its_page_needs_no_other_host(service, api):
     addresses = re.findall(r'(?:src|href)="([^"]+)"', anyone.send("GET", "/docs").text)
     assert addresses
     for address in addresses:
-        assert address.startswith("/docs/")
+        assert address.startswith("/") and not address.startswith("//")
         with anyone.send("GET", address) as reply:
-            assert reply.status_code == 200
+            assert reply.status_code == (303 if address == "/" else 200)

@@ -31,11 +31,14 @@ JOB, DATASET = "/jobs/{job_id}", "/datasets/{team}/{name}"
 SUITE = "/suites/{team}/{name}"
 PUBLIC = {"GET /sign-in", "POST /sign-in", "GET /sign-in/{token}", "GET /static/{name}"}
 ROUTES = {
-    "GET /": OWN,
+    "GET /": Expected(303, 200, 200),
     "POST /": Expected(403, 404, 303),
     "GET /history": OWN,
     f"GET {JOB}": READ,
-    **{f"GET {JOB}/{view}": READ for view in ("utterances", "errors", "slices", "export", "details")},
+    **{
+        f"GET {JOB}/{view}": READ
+        for view in ("utterances", "errors", "slices", "timeline", "export", "details")
+    },
     f"GET {JOB}/utterance": READ._replace(query="?id=1"),
     **{f"POST {JOB}/{change}": CHANGE for change in ("labels", "sharing", "cancel", "delete")},
     f"GET {JOB}/gate": READ,
@@ -61,6 +64,8 @@ ROUTES = {
     "POST /compare/rescore": Expected(403, 404, 303),
     "GET /comparisons/{comparison_id}": READ,
     "GET /comparisons/{comparison_id}/utterance": READ._replace(query="?id=1"),
+    "GET /comparisons/{comparison_id}/changes": READ,
+    "GET /team/activity": Expected(403, 200, 200),
     "GET /team": OWN._replace(query="?team="),
     "POST /team/keys": Expected(403, 403, 403, "?team={team}"),
     "POST /team/keys/{key_id}/revoke": Expected(403, 404, 404),
@@ -199,7 +204,8 @@ def test_links_work_once_and_expire_as_sessions_do(tmp_path, database_url):
         with backend.database.write() as session:
             used, late = (f"/sign-in/{sessions.create_link(session, team.key_id)}" for _ in range(2))
         visitor.client.head(used)
-        assert [visitor.get(path).status_code for path in (used, used, "/team")] == [303, 401, 200]
+        assert [visitor.get(path).status_code for path in (used, used, "/team")] == [303, 303, 200]
+        assert Visitor(service).get(used).status_code == 401
         with backend.database.write() as session:
             for table in (SignInLink, WebSession):
                 session.execute(update(table).values(expires_at=utc_now() - timedelta(seconds=1)))

@@ -63,7 +63,6 @@ def paths(member):
     ).raise_for_status()
     api.get(f"/v1{dataset}/leaderboard?wait=60").raise_for_status()
     yield {
-        "/sign-in?" + urlencode({"next": MARKUP}): 200,
         "/?example=2": 200,
         job: 200,
         f"/jobs/{pair}": 200,
@@ -89,7 +88,9 @@ def paths(member):
         f"/compare?job={first}&job={second}&job={member.score(reference='', hypothesis='')}": 200,
         comparison: 200,
         f"{comparison}/utterance?{long}": 200,
+        **{f"{comparison}/changes?{urlencode(query)}": 200 for query in ({"of": "words"}, {"by": WORD})},
         "/team": 200,
+        "/team/activity": 200,
     }
     api.patch(f"/v1{dataset}", json={"visibility": "team"}).raise_for_status()
 
@@ -101,7 +102,9 @@ def test_markup_stays_text_under_a_policy_without_inline_script(member, page, pa
         for rule in routes.map.iter_rules()
         if rule.endpoint.startswith("web.") and "GET" in rule.methods
     }
-    assert {routes.match(path.partition("?")[0])[0] for path in paths} == pages - NOT_PAGES
+    assert {routes.match(path.partition("?")[0])[0] for path in paths} == pages - NOT_PAGES - {
+        "web.sign_in_form"
+    }
 
     for path, status in paths.items():
         reply = member.open(path)
@@ -123,13 +126,19 @@ def test_markup_stays_text_under_a_policy_without_inline_script(member, page, pa
     expect(page.get_by_label("Reference", exact=True)).to_have_value(f"\n{MARKUP}")
     assert page.locator("x-planted").count() == 0
 
+    page.context.clear_cookies()
+    assert "&lt;x-planted" in member.open("/sign-in?" + urlencode({"next": MARKUP})).text()
+    assert page.locator("x-planted").count() == 0
+
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_axe_finds_nothing_serious_and_nothing_overflows(member, page, paths, scheme, width):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 800})
     axe, found = Axe(), []
-    for path in paths:
+    for path in [*paths, "/sign-in"]:
+        if path == "/sign-in":
+            page.context.clear_cookies()
         member.open(path)
         page.evaluate("document.querySelectorAll('.fold').forEach(fold => fold.open = true)")
         expect(page.locator("details[open] [hx-get]:not(:has(.aligned))")).to_have_count(0)

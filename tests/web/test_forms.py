@@ -1,12 +1,16 @@
 """A form gives what the API gives, or says beside the right control why not."""
 
+from textwrap import fill
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.harness.backends import running_backend
 from tests.service.callers import Service, file, succeeded
 from tests.web.browsers import Visitor, refusals
+from werdict_service.web.list_boxes import LIST_BOXES
 
 PAIR = {"reference": "a b c d", "hypothesis": "a x c d"}
 
@@ -65,7 +69,7 @@ def test_every_kind_of_control_reaches_the_job(visitor, team):
     ("form", "control", "words"),
     [
         ({"reference": "", "hypothesis": ""}, "reference", "nothing to score"),
-        ({"normalizer": "english", "keep_case": "true"}, "keep_case", "needs the normalizer"),
+        ({"normalizer": "lower", "keep_case": "true"}, "keep_case", "needs the normalizer"),
         ({"replacements": "a = b\nc"}, "replacements", "line 2"),
         ({"replacements": "a = b\na = c"}, "replacements", "has a line already"),
         ({"keywords": "a = much"}, "keywords", "not a number"),
@@ -107,12 +111,54 @@ def test_pasted_text_is_not_in_the_encoding_of_the_files(visitor, team):
     assert team.get(f"/v1/jobs/{ended(team, job_id)['id']}/utterances")["items"][0]["hypothesis"] == "猫"
 
 
-def test_a_rescore_changes_switches_and_keeps_lists(visitor, team):
-    old = team.score(
-        "A gonna", "a going to", options={"keep_case": True, "replacements": {"gonna": "going to"}}
+def test_a_rescore_keeps_a_list_that_is_too_long_to_show_unless_it_is_dropped(visitor, team):
+    options = {"vocabulary": [f"w{number}" for number in range(10_001)], "glm": "gonna => going to\n"}
+    path = f"/jobs/{team.score('gonna', 'going to', options=options | {'normalizer': 'standard'})['id']}"
+    assert "its 10,001 lines apply" in visitor.get(f"{path}/details").text
+    for drop, outcome in (([], (0, True)), (["glm", "vocabulary"], (2, False))):
+        new = visitor.post(f"{path}/rescore", normalizer="standard", drop=drop).location.split("/")[-1]
+        metrics = ended(team, new)["result"]["metrics"]
+        assert (metrics["errors"], "oov_rate" in metrics) == outcome
+
+
+phrases = st.text('ab1 ,=>"\\\n，', min_size=1, max_size=6)
+
+
+@given(
+    st.fixed_dictionaries(
+        {
+            "keywords": st.dictionaries(phrases, st.sampled_from([1, 0.1, 10, 1e-7])),
+            "replacements": st.dictionaries(phrases, st.just("") | phrases),
+            "concepts": st.dictionaries(phrases, st.lists(phrases)),
+            "vocabulary": st.lists(phrases),
+        }
     )
-    new = visitor.post(f"/jobs/{old['id']}/rescore", unit="word", replacements="").location.split("/")[-1]
-    assert [job["result"]["metrics"]["errors"] for job in (old, ended(team, new))] == [1, 0]
+)
+def test_any_list_comes_back_from_its_box_as_it_was(lists):
+    for name, box in LIST_BOXES.items():
+        read = box.read("\n".join(box.lines(lists[name])))
+        assert (dict.fromkeys(read, 1) if name == "keywords" and isinstance(read, list) else read) == lists[
+            name
+        ]
+
+
+@pytest.mark.parametrize("width", [12, 25, 40, 75])
+def test_prose_is_one_utterance_however_it_is_wrapped(visitor, team, width):
+    said = (
+        "In 2020 we sold 15 units, 20 more than in Q1, and 3 of them (the red ones) came back, so 1 in 5 did."
+    )
+    heard = said.replace("units", "unit")
+    whole = team.score(said, heard)["result"]["metrics"]
+    for reference in (fill(said, width), file(said)):
+        job = ended(team, visitor.score(reference=reference, hypothesis=fill(heard, width + 5)))
+        assert (job["utterances"], job["result"]["metrics"]) == (1, whole)
+
+
+@pytest.mark.parametrize("side", ["reference", "hypothesis"])
+def test_a_file_is_refused_under_its_own_side_whatever_its_name(visitor, side):
+    for broken in (b"utt_1 a\nutt_1 b\n", b"\xff\x00\xfe\x01", b"PK\x03\x04 cut short"):
+        sides = {name: file(broken if name == side else "utt_1 a\n", "text") for name in PAIR}
+        assert list(refusals(visitor.post("/", **sides))) == [side]
 
 
 def test_relabelling_keeps_sharing_and_metadata_and_deleting_forgets_the_views(visitor, team):

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
 
-from werdict.analysis.highlight import Highlight
 from werdict_cli.command import command, json_option, limit_option, metric_option
 from werdict_cli.flags import given, query_flags
 from werdict_cli.remote.connection import connect, timeout_option, url_option
@@ -121,7 +120,7 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
         return
     shown = 0
     for utterance in found:
-        show_alignment(cast("UtteranceDict", utterance), unit, Highlight.of(given("query")))
+        show_alignment(cast("UtteranceDict", utterance), unit)
         shown += 1
     if not shown:
         err("No utterance matches.")

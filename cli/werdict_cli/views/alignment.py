@@ -1,9 +1,9 @@
 """An utterance's reference above its hypothesis, folded to the terminal's width."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from werdict.analysis.highlight import Highlight
 from werdict.model.formatting import counted
 from werdict_cli.terminal import Piece, Span, out, screen_width, width_of
 from werdict_cli.views.figures import percent, rate_name
@@ -18,8 +18,8 @@ _MOST_LINES = 5
 _Column = tuple[int, "StepDict"]
 
 
-def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | None = None) -> None:
-    """Of a long utterance, only the lines that hold what is sought, if any do."""
+def show_alignment(utterance: "UtteranceDict", unit: str) -> None:
+    """Of a long utterance, only the lines that hold its `matches`, if any do."""
     metrics, gap = utterance["metrics"], int(unit == "word")
     out()
     share = f"{counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}"
@@ -27,8 +27,11 @@ def show_alignment(utterance: "UtteranceDict", unit: str, sought: Highlight | No
     figures = f"  {rate_name(metrics)} {percent(metrics['error_rate'])}, {share}{missing}"
     out(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
     lines = list(_folded(utterance["alignment"], gap))
-    if sought and len(lines) > _MOST_LINES:
-        holding = [line for line in lines if any(sought.is_in(step) for _, step in line)]
+    if len(lines) > _MOST_LINES:
+        sought = {step for start, end in utterance.get("matches", ()) for step in range(start, end)}
+        starts = accumulate(map(len, lines), initial=utterance["alignment_start"])
+        spans = zip(lines, pairwise(starts), strict=True)
+        holding = [line for line, span in spans if not sought.isdisjoint(range(*span))]
         if 0 < len(holding) < len(lines):
             out(
                 Span(f"{len(holding):,} of {len(lines):,} lines. To see all, filter by --id alone.", dim=True)

@@ -6,14 +6,15 @@ import numpy as np
 
 from werdict.analysis.grouping import group
 from werdict.analysis.hallucinations import FLAGS
+from werdict.analysis.occurrences import find_steps, readings_of
 from werdict.analysis.query import UtteranceQuery
 from werdict.analysis.speakers import BySpeakers, has_turn_speakers
-from werdict.model.alignments import INSERTION, OPERATIONS, Counts
+from werdict.model.alignments import OPERATIONS, Counts
 from werdict.model.counts import errors_and_lengths
-from werdict.model.edits import Edits
-from werdict.model.part import Part, Parts
+from werdict.model.part import Parts
 from werdict.model.ragged import Floats, Indexes, Mask, rows_of
 from werdict.text.normalizer import normalizer_for
+from werdict.text.scripts import join_words
 
 
 def select(result: Parts, query: UtteranceQuery) -> Indexes:
@@ -56,8 +57,7 @@ def _filters(result: Parts, query: UtteranceQuery) -> Iterator[Mask]:
     if query.flag is not None:
         yield _listed(result, "flags", FLAGS if query.flag == "any" else [query.flag])
     if query.keyword is not None:
-        found = _listed(result, "keywords", [query.keyword])
-        yield found if found.any() else _listed(result, "keywords", [_normalized(result, query.keyword)])
+        yield _listed(result, "keywords", next(filter(None, _keyword_names(result, query.keyword))))
     for section, name in {"concepts": query.concept, "punctuation": query.mark}.items():
         if name is not None:
             yield _listed(result, section, [name])
@@ -84,37 +84,22 @@ def _listed(result: Parts, section: str, names: Iterable[str]) -> Mask:
     return np.concatenate(masks)
 
 
-def _normalized(result: Parts, text: str) -> str:
-    return " ".join(normalizer_for(result.options).words(text))
+def _keyword_names(result: Parts, text: str) -> Iterator[list[str]]:
+    """Yield the names that a keyword may be stored under: as it is listed, and as it is typed."""
+    names = {name for part in result.parts for name in part.analysis.get("keywords", ())}
+    yield [name for name in names if text in (name, join_words(name.split(" ")))]
+    yield [" ".join(normalizer_for(result.options).words(text))]
 
 
 def _with_word(result: Parts, word: str, replaced_by: str | None, error: str | None) -> Mask:
-    """Mark the rows that hold a word, taken as the analysis lists it or else as someone might type it."""
-    found = np.concatenate([_holding(part, word, replaced_by, error) for part in result.parts])
-    if found.any():
-        return found
-    plain = _normalized(result, word), replaced_by and _normalized(result, replaced_by)
-    if plain == (word, replaced_by) or not plain[0]:
-        return found
-    return np.concatenate([_holding(part, *plain, error) for part in result.parts])
-
-
-def _holding(part: Part, word: str, replaced_by: str | None, error: str | None) -> Mask:
-    alignments, found = part.alignments, np.zeros(part.size, bool)
-    try:
-        token = alignments.vocabulary.index(word)
-        replacement = None if replaced_by is None else alignments.vocabulary.index(replaced_by)
-    except ValueError:
-        return found
-    if replacement is None and error in (None, "none"):
-        for side in (alignments.reference, alignments.hypothesis):
-            found[rows_of(np.flatnonzero(side.ids == token), side.offsets)] = True
-        return found
-    edits = Edits(alignments)
-    wanted = edits.tokens == token
-    if replacement is not None:
-        wanted &= (edits.hypothesis == replacement) & (edits.ops != INSERTION)
-    if error in OPERATIONS:
-        wanted &= edits.ops == OPERATIONS.index(error)
-    found[edits.rows[wanted]] = True
+    found = np.zeros(result.size, bool)
+    for sought in readings_of(word, replaced_by, error, result.options):
+        start = 0
+        for part in result.parts:
+            alignments = part.alignments
+            steps = np.sort(find_steps(alignments, sought)[:, 0])
+            found[start + rows_of(steps, alignments.op_offsets)] = True
+            start += part.size
+        if found.any():
+            break
     return found

@@ -85,17 +85,20 @@ def _excerpt(alignments: Alignments, flag: Flag, row: int, start: int, length: i
     return (" " if unit == "word" else "").join(tokens) + " …" * (shown < length)
 
 
-def flag_tally(alignments: Alignments, edits: Edits, ids: list[str], unit: Unit) -> Tally:
+def flag_spans(alignments: Alignments, edits: Edits, unit: Unit) -> dict[Flag, _Spans]:
     vocabulary, scale = alignments.vocabulary, _TOKENS_A_WORD[unit]
     silent = (np.diff(alignments.reference.offsets) == 0)[edits.rows]
-    spans: dict[Flag, _Spans] = {
+    return {
         "insertion_run": _long_runs(vocabulary, edits, edits.inserted & ~silent, _LONG_RUN * scale),
         "loop": _loops(alignments, scale),
         "empty_reference": runs(edits.steps[silent], edits.rows[silent]),
         "deletion_run": _long_runs(vocabulary, edits, edits.deleted, _LONG_RUN * scale),
     }
+
+
+def flag_tally(alignments: Alignments, edits: Edits, ids: list[str], unit: Unit) -> Tally:
     tally: Tally = {}
-    for flag, (steps, lengths) in spans.items():
+    for flag, (steps, lengths) in flag_spans(alignments, edits, unit).items():
         rows = rows_of(steps, alignments.op_offsets)
         table = np.column_stack([rows, steps - alignments.op_offsets[rows], lengths])
         examples = [

@@ -23,9 +23,9 @@ class UtteranceQuery(BaseModel):
         None, description="One slice of `by`. Leave it out for the utterances that have no value."
     )
     word: str | None = Field(
-        None, description="A word on either side. With `error`, the word that such an error falls on."
+        None, description="A word or phrase on either side. With `error`, one that such an error falls on."
     )
-    replaced_by: str | None = Field(None, description="With `word`: the word that was substituted for it.")
+    replaced_by: str | None = Field(None, description="With `word`: what was written in its place.")
     error: Literal["any", "substitution", "deletion", "insertion", "none"] | None = Field(
         None, description="Utterances with this kind of error, or with none."
     )

@@ -53,6 +53,9 @@ class Kinds(NamedTuple):
     # For each error, whether it falls on one of those.
     on_name: Mask
 
+    def of_errors(self, edits: Edits) -> Indexes:
+        return np.where(self.on_name, NAME, self.of_token[edits.tokens])
+
 
 def find_kinds(texts: list[str], alignments: Alignments, edits: Edits, options: Options) -> Kinds:
     """`texts` are the raw references. An insertion is put down to the kind of the inserted word."""
@@ -67,7 +70,7 @@ def find_kinds(texts: list[str], alignments: Alignments, edits: Edits, options: 
 
 def kind_tally(kinds: Kinds, edits: Edits) -> Tally:
     """Only the utterances: the counts are in the tally of words."""
-    blamed = np.where(kinds.on_name, NAME, kinds.of_token[edits.tokens])
+    blamed = kinds.of_errors(edits)
     return {kind: {"rows": distinct(edits.rows[blamed == code])} for code, kind in enumerate(KINDS)}
 
 

@@ -1,6 +1,6 @@
 """Errors by word, and the words that are taken for one another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -93,6 +93,10 @@ class WordTable:
             ref, hyp = (self._words[word] for word in divmod(pairs[place], len(self._words)))
             found.append({"reference": ref, "hypothesis": hyp, "count": int(counts[place])})
         return found
+
+    def count_where(self, test: Callable[[str], object]) -> int:
+        """Count the references' words that pass a test."""
+        return int(self._table[0] @ np.fromiter(map(bool, map(test, self._words)), bool, len(self._words)))
 
     def deletions(self, limit: int | None) -> list[WordCount]:
         return self._commonest(self._table[_COLUMNS.index("deletions")], limit)

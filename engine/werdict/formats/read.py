@@ -15,6 +15,7 @@ from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unp
 from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
 from werdict.formats.sides import SideReader, is_recordings
+from werdict.formats.source import FileRole, blamed_on
 from werdict.formats.tables.columns import OWN_REFERENCE
 from werdict.formats.wer_tags import with_entities
 from werdict.model.corpus import Corpus, Transcripts
@@ -40,17 +41,17 @@ def read_corpus(
     limits = limits or environment_limits()
     _check_roles(reference, hypothesis, pairs)
     unpacker, rules = Unpacker(limits), _rules(settings, options)
-    references = [] if isinstance(reference, Transcripts) else unpacker.files(reference)
+    references = [] if isinstance(reference, Transcripts) else _unpacked(unpacker, reference, "reference")
     if pairs:
         sides = [SideReader(unpacker.files(pairs), "pairs", settings, limits)]
         paired = Paired(sides[0].pairs())
     elif isinstance(reference, Transcripts):
-        sides = [SideReader(unpacker.files(hypothesis), "hypothesis", settings, limits)]
+        sides = [SideReader(_unpacked(unpacker, hypothesis, "hypothesis"), "hypothesis", settings, limits)]
         paired = _pair_with_dataset(reference, sides[0], rules)
     else:
         sides = [
             SideReader(references, "reference", settings, limits),
-            SideReader(unpacker.files(hypothesis), "hypothesis", settings, limits),
+            SideReader(_unpacked(unpacker, hypothesis, "hypothesis"), "hypothesis", settings, limits),
         ]
         paired = _pair_sides(sides[0], sides[1], rules)
     labelled, readings, warnings = _with_labels(
@@ -78,7 +79,7 @@ def read_reference(
     if not uploads:
         raise _missing("reference")
     unpacker = Unpacker(limits)
-    references = unpacker.files(uploads)
+    references = _unpacked(unpacker, uploads, "reference")
     side = SideReader(references, "reference", settings, limits)
     side.refuse_ambiguity(None)
     whole = side.finish(False)
@@ -181,6 +182,11 @@ def pair_stored(
     ):
         hypothesis = replace(hypothesis, ids=None)
     return _finished(pair(reference, hypothesis, rules))
+
+
+def _unpacked(unpacker: Unpacker, uploads: Sequence[Upload], role: FileRole) -> list[Upload]:
+    with blamed_on(role):
+        return unpacker.files(uploads)
 
 
 def _rules(settings: ReadSettings, options: Options) -> Rules:
@@ -305,11 +311,13 @@ def _with_labels(
     readings = [reading for side in sides for reading in side.readings()]
     warnings = [warning for side in sides for warning in side.warnings()]
     if speakers:
-        reference, reading, unnamed = with_speakers(reference, speakers, settings, limits)
+        with blamed_on("speakers"):
+            reference, reading, unnamed = with_speakers(reference, speakers, settings, limits)
         readings.append(reading)
         warnings += unnamed
     for table in labels:
-        reference, reading, unnamed = with_labels(reference, table, settings, limits)
+        with blamed_on("labels"):
+            reference, reading, unnamed = with_labels(reference, table, settings, limits)
         readings.append(reading)
         warnings += unnamed
     if settings.channel is not None and not any(side.has_channels() for side in sides):

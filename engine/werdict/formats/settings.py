@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 from werdict.errors import InputError
 from werdict.formats.registry import FORMATS
 from werdict.formats.source import FileRole
+from werdict.model.faults import explain
 
 if TYPE_CHECKING:
     Format = str
@@ -98,4 +99,4 @@ def parse_settings(values: Mapping[str, Any]) -> ReadSettings:
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         remedy = "Correct the value, or leave it out for the default."
-        raise InputError("invalid_setting", f"{fault['msg']}.", remedy, field=str(fault["loc"][0])) from None
+        raise InputError("invalid_setting", explain(fault), remedy, field=str(fault["loc"][0])) from None

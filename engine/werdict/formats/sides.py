@@ -1,9 +1,11 @@
 """All the files of one side, read into one Transcripts."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import wraps
 from pathlib import PurePosixPath
+from typing import Concatenate, ParamSpec, TypeVar
 
 from werdict.errors import InputError, first_few
 from werdict.formats import id_detection
@@ -16,7 +18,7 @@ from werdict.formats.readers.documents import document
 from werdict.formats.readers.speaker_labels import names_a_speaker, without_machine_labels
 from werdict.formats.registry import FORMATS, Content
 from werdict.formats.settings import Format, ReadSettings
-from werdict.formats.source import FileRole, Source, check_count
+from werdict.formats.source import FileRole, Source, blamed_on, check_count
 from werdict.formats.tables.cells import Table, check_width
 from werdict.formats.tables.columns import Columns
 from werdict.model.corpus import Corpus, Transcripts, join_transcripts
@@ -26,6 +28,20 @@ from werdict.model.provenance import Reading
 _NAMES_SHOWN = 5
 # A diarizer labels every utterance, so the first ones show whether one did.
 _LABEL_SAMPLE = 200
+
+_Arguments = ParamSpec("_Arguments")
+_Value = TypeVar("_Value")
+
+
+def _blaming_side(
+    method: Callable[Concatenate["SideReader", _Arguments], _Value],
+) -> Callable[Concatenate["SideReader", _Arguments], _Value]:
+    @wraps(method)
+    def read(side: "SideReader", /, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Value:
+        with blamed_on(side._role):
+            return method(side, *arguments, **named)
+
+    return read
 
 
 class SideReader:
@@ -43,10 +59,15 @@ class SideReader:
         self._pairs: list[Corpus] = []
         self._heads: dict[int, id_detection.Heads] = {}
         self._count = 0
-        stems = _stems([upload.name for upload in uploads])
         self._is_alone = len(uploads) == 1
+        self._open(uploads)
+
+    @_blaming_side
+    def _open(self, uploads: Sequence[Upload]) -> None:
+        stems = _stems([upload.name for upload in uploads])
         for index, upload in enumerate(uploads):
-            self._files.append(file := open_file(upload, role, settings, limits, self._is_alone))
+            file = open_file(upload, self._role, self._settings, self._limits, self._is_alone)
+            self._files.append(file)
             file.source.stem = stems[index]
             if file.format:
                 self._read(index, file.format)
@@ -102,6 +123,7 @@ class SideReader:
     def known(self) -> list[Transcripts | Timeline]:
         return list(self._parts.values())
 
+    @_blaming_side
     def find_ids(self, other: Sequence[Transcripts | Timeline]) -> None:
         """Read as `id text` each file whose lines start with the other side's ids, however they look."""
         if not self._heads:
@@ -118,12 +140,14 @@ class SideReader:
             if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
                 self._read(index, "kaldi")
 
+    @_blaming_side
     def find_shuffled_ids(self, other: "SideReader") -> None:
         if len(self._files) == len(other._files) == len(self._heads) == len(
             other._heads
         ) == 1 and self._heads[0].are_shuffled_codes(other._heads[0]):
             self._read(0, "kaldi")
 
+    @_blaming_side
     def refuse_ambiguity(self, other: "SideReader | None") -> None:
         theirs = list(other._heads.values()) if other else []
         alone = len(self._files) == 1
@@ -145,6 +169,7 @@ class SideReader:
     def has_documents(self) -> bool:
         return len(self._files) > 1 if self._heads else any(map(is_recordings, self._parts.values()))
 
+    @_blaming_side
     def finish(self, other_has_documents: bool) -> Transcripts:
         """Read the plain text that is left, and join the files."""
         plain: Format = "document" if len(self._files) > 1 or other_has_documents else "lines"

@@ -1,6 +1,7 @@
 """One file, as a reader sees it."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, Protocol
@@ -99,6 +100,16 @@ class Source:
         return next(
             (number for seen, (number, _) in enumerate(self.filled_lines(comment)) if seen == row), None
         )
+
+
+@contextmanager
+def blamed_on(role: FileRole) -> Iterator[None]:
+    """Name the role in a refusal of a file, since two sides' files may have the same name."""
+    try:
+        yield
+    except InputError as fault:
+        fault.field = fault.field or role
+        raise
 
 
 def check_count(utterances: int, limits: Limits, file: str | None = None) -> None:

@@ -79,3 +79,7 @@ class Metric:
     def entries(self, analysis: Tally) -> list[Any]:
         """Return the list for the error analysis, worst first, given the sum of the parts' entries."""
         return []
+
+    def absent_entries(self, analysis: Tally, options: Options) -> Iterable[Any]:
+        """Yield an entry for each listed term that occurs on neither side. They end the list."""
+        return ()

@@ -95,3 +95,10 @@ class ConceptErrorRate(Metric):
             listed,
             key=lambda one: (-one["substitutions"] - one["deletions"] - one["insertions"], one["concept"]),
         )
+
+    def absent_entries(self, analysis: Tally, options: Options) -> Iterator[ConceptErrors]:
+        return (
+            {"concept": concept, "reference_count": 0, "substitutions": 0, "deletions": 0, "insertions": 0}
+            for concept in options.concepts
+            if concept not in analysis
+        )

@@ -16,8 +16,10 @@ from werdict.model.options import Options
 from werdict.model.ragged import Floats, Indexes, Mask, concatenated_ranges, item_rows, row_sums
 from werdict.model.schemas.analysis import KeywordScore
 from werdict.model.tally import Tally
+from werdict.text.normalizer import normalizer_for
 from werdict.text.phrase_lists import Phrases, as_tokens, job_phrases
 from werdict.text.phrases import find_phrases
+from werdict.text.scripts import join_words
 
 Keywords = Collection[str] | Mapping[str, float]
 _EVERY_ROW = -1
@@ -186,4 +188,16 @@ class KeywordMetrics(Metric):
             yield "No keyword occurs in the references, so keyword recall and B-WER are undefined."
 
     def entries(self, analysis: Tally) -> list[KeywordScore]:
-        return [{"keyword": name, **detection_score(analysis[name])} for name in worst_first(analysis)]
+        return [
+            {"keyword": join_words(name.split(" ")), **detection_score(analysis[name])}
+            for name in worst_first(analysis)
+        ]
+
+    def absent_entries(self, analysis: Tally, options: Options) -> Iterator[KeywordScore]:
+        seen, normalizer = set(analysis), normalizer_for(options)
+        nothing = detection_score({"reference_count": 0, "hypothesis_count": 0, "hits": 0})
+        for keyword in options.keywords:
+            words = normalizer.words(keyword) or [keyword]
+            if (name := " ".join(words)) not in seen:
+                seen.add(name)
+                yield {"keyword": join_words(words), **nothing}

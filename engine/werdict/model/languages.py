@@ -1,5 +1,7 @@
 """The table of languages. A language without a row is scored by the rules that hold for all."""
 
+import re
+from functools import cache
 from typing import NamedTuple
 
 
@@ -150,6 +152,30 @@ _ALIASES = {alias: code for code, language in LANGUAGES.items() for alias in lan
 
 def _subtags(tag: str) -> list[str]:
     return tag.replace("_", "-").lower().split("-")
+
+
+def tag_for(text: str) -> str:
+    """Return the code of a language that is given by its English or its own name, or else the text."""
+    if re.match(r"[A-Za-z]{2,3}([-_]|$)", text):
+        return text
+    name = " ".join(text.casefold().split())
+    return _codes_by_name().get(name) or _codes_by_own_name().get(name, text)
+
+
+@cache
+def _codes_by_name() -> dict[str, str]:
+    from babel import Locale
+
+    names = {name.casefold(): code.replace("_", "-") for code, name in Locale("en").languages.items()}
+    return names | {"mandarin": "zh", "mandarin chinese": "zh", "farsi": "fa", "tagalog": "tl"}
+
+
+@cache
+def _codes_by_own_name() -> dict[str, str]:
+    from babel import Locale, localedata
+
+    codes = [code for code, language in LANGUAGES.items() if language.name and localedata.exists(code)]
+    return {str(Locale(code).language_name).casefold(): code for code in codes}
 
 
 def primary_language(tag: str | None) -> str | None:

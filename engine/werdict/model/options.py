@@ -16,7 +16,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from werdict.errors import InputError
-from werdict.model.languages import fillers_of, language_of, languages_with, primary_language
+from werdict.model.faults import explain
+from werdict.model.languages import fillers_of, language_of, languages_with, primary_language, tag_for
 from werdict.model.metric_specs import NAMED_METRICS
 from werdict.model.normalizers import NORMALIZERS, NormalizerName, NormalizerSpec
 
@@ -58,7 +59,7 @@ class Options(BaseModel):
 
     unit: Unit = Field("word", description="What is counted: words or characters.")
     language: LanguageTag | None = Field(
-        None, description="A BCP 47 tag, such as en or pt-BR. Detected if absent."
+        None, description="A BCP 47 tag, such as en or pt-BR, or a name. Detected if absent."
     )
     normalizer: NormalizerName = Field(
         "spoken",
@@ -147,6 +148,11 @@ class Options(BaseModel):
         """Whether both the text rules and the costs are sclite's, so that its quirks are followed too."""
         return self.traits.follows_sclite and self.alignment == "sclite"
 
+    @field_validator("language", mode="before")
+    @classmethod
+    def _take_name(cls, value: object) -> object:
+        return tag_for(value) if isinstance(value, str) else value
+
     @field_validator("replacements", "glm", "keywords", "vocabulary", "concepts")
     @classmethod
     def _refuse_nul(cls, value: object) -> object:
@@ -226,13 +232,20 @@ def parse_options(values: Mapping[str, Any]) -> Options:
 
 
 def _refusal(invalid: ValidationError) -> InputError:
-    fault = invalid.errors()[0]
+    # Where a value may have two forms, the fault inside the form that it has says more.
+    faults = invalid.errors()
+    fault = max(
+        (each for each in faults if each["loc"][:1] == faults[0]["loc"][:1]),
+        key=lambda each: len(each["loc"]),
+    )
     name = str(fault["loc"][0]) if fault["loc"] else fault.get("ctx", {}).get("option", "")
     field = f"options.{name}" if name and name.isprintable() else "options"
     if fault["type"] == "extra_forbidden":
         remedy = f"The options are: {', '.join(Options.model_fields)}."
         return InputError("unknown_option", f"There is no option {name!r}.", remedy, field=field)
-    if fault["type"] == "string_unicode":
-        fault["msg"] = "The text holds a lone surrogate"
+    if name == "language":
+        detail = f"{fault['input']!r:.60} is neither a language's name nor its tag."
+        remedy = "Write it like English, en or pt-BR, or leave it out."
+        return InputError("invalid_option", detail, remedy, field=field)
     remedy = "Correct the value, or leave it out for the default."
-    return InputError("invalid_option", f"{fault['msg']}.", remedy, field=field)
+    return InputError("invalid_option", explain(fault), remedy, field=field)

@@ -12,6 +12,7 @@ from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
 from werdict.analysis.speakers import has_turn_speakers
 from werdict.analysis.speed import measured_speed
+from werdict.analysis.words import WordTable
 from werdict.errors import InputError
 from werdict.metrics.registry import ExtraMetrics, measured_metrics, metric_signatures
 from werdict.model.corpus import Labels
@@ -31,6 +32,7 @@ from werdict.results.signature import signature
 from werdict.results.suspicions import find_suspicions
 from werdict.results.utterance import Utterances
 from werdict.results.warnings import warnings_for
+from werdict.text.scripts import UNSPACED
 from werdict.uncertainty.intervals import estimate
 
 
@@ -197,6 +199,8 @@ class Result(Parts):
             shown["language"] = self.language
         if self.style:
             shown["style"] = self.style
+        if self._counts_mostly_characters():
+            shown["mostly_characters"] = True
         if signatures := metric_signatures(self.totals):
             shown["metric_signatures"] = signatures
         if self.speed:
@@ -216,6 +220,16 @@ class Result(Parts):
         for metric, totals in measured_metrics(self.totals):
             shown |= cast(ResultDict, metric.details(totals))
         return shown
+
+    def _counts_mostly_characters(self) -> bool:
+        options = self.options
+        is_split = (
+            options.unit == "word" and options.segmenter == "characters" and options.traits.splits_scripts
+        )
+        if not (is_split and self.totals["has_unspaced_script"]):
+            return False
+        words = WordTable([part.analysis["words"] for part in self.parts])
+        return 2 * words.count_where(UNSPACED.match) > self.metrics.reference_length
 
     def to_frame(
         self, by: str | None = None, *, metric: str = "error_rate", library: FrameLibrary = "pandas"

@@ -192,6 +192,11 @@ class Utterance:
         own = slice(*differences.offsets[self._row : self._row + 2].tolist())
         return list(zip(differences.table[own].tolist(), differences.written[own].tolist(), strict=True))
 
+    @property
+    def first_error(self) -> int:
+        """The first step that is an error, or 0 if none is."""
+        return int(np.append(self._part.alignments.row_ops(self._row) != 0, False).argmax())
+
     def error_strip(self, cells: int = 200) -> list[StripCell]:
         """Count the errors in at most `cells` stretches of the alignment, of about equal length."""
         ops = self._part.alignments.row_ops(self._row)

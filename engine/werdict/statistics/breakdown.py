@@ -1,16 +1,20 @@
 """What got better and worse: utterances, words and slices."""
 
 from itertools import islice
+from typing import Any, cast
 
 import numpy as np
 
 from werdict.analysis.grouping import Grouping, group, slice_keys
 from werdict.analysis.measures import rates_by_slice
+from werdict.errors import InputError
 from werdict.model.ragged import Integers
 from werdict.model.schemas.comparison import (
     ChangedSlice,
     ChangedUtterance,
     ChangedWord,
+    ComparisonResult,
+    Direction,
     SliceChanges,
     UtteranceChanges,
     WordChanges,
@@ -23,20 +27,25 @@ from werdict.uncertainty.jackknife import plain
 # How many of the most improved, and of the most worsened, are kept.
 LISTED = 50
 SLICE_KEYS = 20
+_WAYS: tuple[Direction, ...] = ("better", "worse")
+_ALL = slice(None)
 
 
-def _largest(gains: Integers) -> list[int]:
-    """Return the places of the largest positive values, the earlier of equal ones first."""
-    places = np.flatnonzero(gains > 0)
-    largest: list[int] = places[np.argsort(-gains[places], kind="stable")[:LISTED]].tolist()
-    return largest
+def _ordered(gains: Integers, change: Direction) -> Integers:
+    """Return the places that changed one way, the largest change first, and the earlier of equal ones."""
+    wanted = {"better": gains > 0, "worse": gains < 0, "unchanged": gains == 0, "any": gains != 0}[change]
+    places = np.flatnonzero(wanted)
+    return places[np.argsort(gains[places] * (-1 if change == "better" else 1), kind="stable")]
 
 
-def utterance_changes(matched: Matched) -> UtteranceChanges:
+def changed_utterances(
+    matched: Matched, change: Direction = "any", window: slice = _ALL
+) -> tuple[list[ChangedUtterance], int]:
+    """Return some of the utterances that changed one way, and how many did. `any` has the worst first."""
     before, after = matched.errors
-
-    def describe(row: int) -> ChangedUtterance:
-        return {
+    rows = _ordered(before - after, change)
+    return [
+        {
             "id": matched.labels.ids[row],
             "baseline_row": row,
             "candidate_row": int(matched.candidate_rows[row]),
@@ -44,38 +53,72 @@ def utterance_changes(matched: Matched) -> UtteranceChanges:
             "baseline_errors": int(before[row]),
             "candidate_errors": int(after[row]),
         }
-
-    return {
-        "better": int((after < before).sum()),
-        "worse": int((after > before).sum()),
-        "unchanged": int((after == before).sum()),
-        "most_improved": [describe(row) for row in _largest(before - after)],
-        "most_worsened": [describe(row) for row in _largest(after - before)],
-    }
+        for row in rows[window].tolist()
+    ], len(rows)
 
 
-def word_changes(matched: Matched) -> WordChanges:
+def changed_words(
+    matched: Matched, change: Direction = "any", window: slice = _ALL
+) -> tuple[list[ChangedWord], int]:
+    """Return the same for words. One that is `unchanged` has as many errors as before, and at least one."""
     words = matched.vocabulary
     before, after = (np.bincount(edits.tokens, minlength=len(words)) for edits in matched.edits)
     occurrences = np.maximum(*(np.bincount(tokens, minlength=len(words)) for tokens in matched.references))
     # Ids follow how the jobs were cut into parts, so ties go by spelling.
-    changed = np.array(sorted(np.flatnonzero(before != after).tolist(), key=words.__getitem__), np.int64)
-    gains = (before - after)[changed]
-
-    def describe(word: int) -> ChangedWord:
-        return {
+    wanted = (before > 0) & (before == after) if change == "unchanged" else before != after
+    spelled = np.array(sorted(np.flatnonzero(wanted).tolist(), key=words.__getitem__), np.int64)
+    chosen = spelled[_ordered((before - after)[spelled], change)]
+    return [
+        {
             "word": words[word],
             "occurrences": int(occurrences[word]),
             "baseline_errors": int(before[word]),
             "candidate_errors": int(after[word]),
         }
+        for word in chosen[window].tolist()
+    ], len(chosen)
 
+
+def changed_slices(matched: Matched, by: str, window: slice = _ALL) -> tuple[list[ChangedSlice], int]:
+    """Return some slices by a key, and their number. Numbers rise; other values have the worst first."""
+    grouping = group(matched.labels, matched.lengths[0], by)
+    if not matched.measures or matched.measures[0].splits_recordings(grouping):
+        detail = f"The comparison's metric cannot be sliced by {by[:80]!r}."
+        raise InputError("invalid_metric", detail, "Choose a key that its result lists.", field="by")
+    old, new = (side.values(grouping.codes) for side in matched.measures)
+    gains = np.nan_to_num(matched.output.sign * (old - new))
+    order = np.arange(len(gains)) if grouping.ordered else np.argsort(gains, kind="stable")
+    return _describe_slices(matched, grouping, order[window]), len(order)
+
+
+def utterance_changes(matched: Matched) -> UtteranceChanges:
+    (improved, better), (worsened, worse) = (changed_utterances(matched, way, slice(LISTED)) for way in _WAYS)
     return {
-        "better": int((gains > 0).sum()),
-        "worse": int((gains < 0).sum()),
-        "most_improved": [describe(changed[place]) for place in _largest(gains)],
-        "most_worsened": [describe(changed[place]) for place in _largest(-gains)],
+        "better": better,
+        "worse": worse,
+        "unchanged": len(matched.candidate_rows) - better - worse,
+        "most_improved": improved,
+        "most_worsened": worsened,
     }
+
+
+def word_changes(matched: Matched) -> WordChanges:
+    (improved, better), (worsened, worse) = (changed_words(matched, way, slice(LISTED)) for way in _WAYS)
+    return {"better": better, "worse": worse, "most_improved": improved, "most_worsened": worsened}
+
+
+def with_every_change(comparison: ComparisonResult, matched: Matched, table: str | None) -> ComparisonResult:
+    """Return a comparison in which one table, `utterances`, `words` or `slices`, is no longer cut."""
+    whole: dict[str, Any] = dict(comparison)
+    if table == "slices":
+        whole[table] = [each | {"items": changed_slices(matched, each["by"])[0]} for each in whole[table]]
+    elif table in ("utterances", "words"):
+        listed = changed_utterances if table == "utterances" else changed_words
+        whole[table] = whole[table] | {
+            "most_improved": listed(matched, "better")[0],
+            "most_worsened": listed(matched, "worse")[0],
+        }
+    return cast(ComparisonResult, whole)
 
 
 def slice_changes(matched: Matched) -> list[SliceChanges]:
@@ -97,6 +140,14 @@ def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
     # By counts and not by rate, or the list would hold only the smallest slices.
     moved = abs(np.bincount(codes, new.numerators) - np.bincount(codes, old.numerators))
     listed = np.sort(np.argsort(-moved, kind="stable")[: 2 * LISTED])
+    items = _describe_slices(matched, grouping, listed)
+    if not ordered:
+        items.sort(key=lambda item: sign * (item["difference"] or 0))
+    return {"by": key, "total": len(values), "items": items}
+
+
+def _describe_slices(matched: Matched, grouping: Grouping, listed: Integers) -> list[ChangedSlice]:
+    (codes, values, _), (old, new), sign = grouping, matched.measures, matched.output.sign
     # The others are lumped together and dropped.
     places = np.full(len(values), len(listed))
     places[listed] = np.arange(len(listed))
@@ -109,7 +160,7 @@ def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
         plain(rates_by_slice(codes, errors, words)[listed])
         for errors, words in zip(matched.errors, matched.lengths, strict=True)
     )
-    items: list[ChangedSlice] = [
+    return [
         {
             "value": values[code],
             "utterances": int(utterances[code]),
@@ -122,6 +173,3 @@ def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:
         }
         for place, code in enumerate(listed.tolist())
     ]
-    if not ordered:
-        items.sort(key=lambda item: sign * (item["difference"] or 0))
-    return {"by": key, "total": len(values), "items": items}

@@ -1,6 +1,7 @@
 """A gate's limits on values and regressions. In floats 0.07 - 0.05 is more than 0.02, so all is exact."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -51,11 +52,26 @@ def _limited(rule: str, excess: Fraction, finding: str, limit: str, past: str = 
     return Finding(rule, excess <= 0, reason, float(excess))
 
 
+def _told_apart(one: Fraction, other: Fraction, metric: str, write: Callable[[float, str], str]) -> list[str]:
+    """Write two figures, with more decimals if they differ but would read the same."""
+    usual = texts = [write(float(value), metric) for value in (one, other)]
+    scale = 1 if require_output(metric).format else 100
+    for decimals in range(3, 16):
+        if one == other or texts[0] != texts[1]:
+            break
+        numbers = (f"{float(abs(value) * scale):.{decimals}f}" for value in (one, other))
+        texts = [
+            re.sub(r"\d[\d.e-]*", number, text, count=1) for number, text in zip(numbers, usual, strict=True)
+        ]
+    return texts
+
+
 def _limit_value(metric: str, rule: str, limit: Fraction, after: Quotient) -> Iterator[Finding]:
     sign, noun = require_output(metric).sign, metric_noun(metric)
     if (value := after.value) is not None:
-        finding, past = f"The {noun} is {figure(float(value), metric)}", "above" if sign > 0 else "below"
-        yield _limited(rule, sign * (value - limit), finding, figure(float(limit), metric), past)
+        shown, allowed = _told_apart(value, limit, metric, figure)
+        past = "above" if sign > 0 else "below"
+        yield _limited(rule, sign * (value - limit), f"The {noun} is {shown}", allowed, past)
     elif after.part:
         reason = f"The {noun} has no reference to go by, and yet {abs(float(after.part)):,.10g} insertions."
         yield Finding(rule, False, reason, float("inf"))
@@ -67,12 +83,10 @@ def _limit_regression(
     sign, old, new = require_output(metric).sign, before.value, after.value
     is_relative = rule == "max_relative_regression"
     if old is not None and new is not None:
-        finding = (
-            f"The {metric_noun(metric)} went from {figure(float(old), metric)} to "
-            f"{figure(float(new), metric)} ({change_in(float(new - old), metric)})"
-        )
         allowed = abs(old) * limit if is_relative else limit
-        wording = change_in(float(sign * allowed), metric)
+        moved, wording = _told_apart(new - old, sign * allowed, metric, change_in)
+        first, second = _told_apart(old, new, metric, figure)
+        finding = f"The {metric_noun(metric)} went from {first} to {second} ({moved})"
         if is_relative:
             wording = f"{percent(float(limit))} of the baseline's rate ({wording})"
         yield _limited(rule, sign * (new - old) - allowed, finding, wording, "above" if sign > 0 else "past")

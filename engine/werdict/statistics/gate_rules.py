@@ -61,7 +61,10 @@ class Rule(BaseModel):
     def _check_scale(cls, value: float | None, info: ValidationInfo) -> float | None:
         # So that 12 meant as a percentage is refused and does not pass every job.
         if value is not None and value > _scale(info):
-            raise ValueError(f"it must be at most {_scale(info):g}")
+            advice = (
+                f". For {value:g} percent, write {value:g}%" if _scale(info) == 1 and value <= 100 else ""
+            )
+            raise ValueError(f"it must be at most {_scale(info):g}{advice}")
         return value
 
     @property
@@ -93,7 +96,7 @@ class Rule(BaseModel):
             raise InputError("invalid_gate", detail, "Name the job to compare with.", field="baseline")
         is_limited = self.limits_value or self.limits_regression
         if not has_baseline and not is_limited:
-            remedy = "Give a limit such as max_error_rate, a baseline, or both."
+            remedy = "Give a limit such as max_error_rate, or a baseline, or both."
             raise InputError("invalid_gate", "The gate has no rule.", remedy)
         if not output.is_ratio and (self.not_significantly_worse or self.by or not is_limited):
             detail = f"{output.title} is not a quotient of sums, so it cannot be tested, or gated by slice."

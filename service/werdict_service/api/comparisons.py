@@ -13,10 +13,14 @@ from werdict_service.api.work import (
     started,
 )
 from werdict_service.context import Context
-from werdict_service.operations import comparisons
+from werdict_service.operations import changes, comparisons
 from werdict_service.paging import Page
 from werdict_service.schemas.arguments import Waiting
 from werdict_service.schemas.comparisons import (
+    ChangedSlicePage,
+    ChangedUtterancePage,
+    ChangedWordPage,
+    ChangesListing,
     ComparisonBody,
     ComparisonExport,
     ComparisonQuery,
@@ -24,6 +28,7 @@ from werdict_service.schemas.comparisons import (
     GateBody,
     GateQuery,
     GateView,
+    SliceListing,
 )
 from werdict_service.web import downloads
 from werdict_store.catalog.access import Caller
@@ -54,6 +59,30 @@ def get_comparison(context: Context, caller: Caller, comparison_id: str, query: 
 def delete_comparison(context: Context, caller: Caller, comparison_id: str) -> None:
     """Delete a comparison."""
     comparisons.delete_comparison(context, caller, comparison_id)
+
+
+@routes.add("GET", "/comparisons/<comparison_id>/utterances")
+def list_changed_utterances(
+    context: Context, caller: Caller, comparison_id: str, query: ChangesListing
+) -> ChangedUtterancePage:
+    """List every utterance that got worse or better, the largest change first."""
+    return changes.list_utterances(context, caller, comparison_id, query)
+
+
+@routes.add("GET", "/comparisons/<comparison_id>/words")
+def list_changed_words(
+    context: Context, caller: Caller, comparison_id: str, query: ChangesListing
+) -> ChangedWordPage:
+    """List every word that got worse or better, the largest change first."""
+    return changes.list_words(context, caller, comparison_id, query)
+
+
+@routes.add("GET", "/comparisons/<comparison_id>/slices")
+def list_changed_slices(
+    context: Context, caller: Caller, comparison_id: str, query: SliceListing
+) -> ChangedSlicePage:
+    """List the change in every slice by one key."""
+    return changes.list_slices(context, caller, comparison_id, query)
 
 
 @routes.add("GET", "/comparisons/<comparison_id>/export", replies={200: REPORT_FILES})

@@ -4,7 +4,7 @@ APIFlask lists the paths. The schemas come from each route's contract, because A
 decorators would pass every row of a corpus through pydantic, and allow one kind of body a route.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from http import HTTPStatus
 from importlib.resources import files
 from typing import Any, cast
@@ -14,8 +14,10 @@ from flask import Blueprint
 from pydantic import TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
+from werdict_service.api.examples import EXAMPLES
 from werdict_service.api.routing import Contract
 from werdict_service.problems import ProblemDocument
+from werdict_service.web.rendering import render
 
 _Schema = dict[str, Any]
 _Schemas = dict[tuple[Any, JsonSchemaMode], _Schema]
@@ -27,6 +29,7 @@ _REFUSALS = (400, 401, 403, 404, 409, 413, 415, 422, 429, 503)
 def install(app: APIFlask) -> None:
     folder = files("flask_openapi_swagger") / "templates" / "swagger"
     assets = Blueprint("swagger", __name__, static_folder=str(folder), static_url_path=_ASSETS)
+    assets.add_url_rule("/docs", "page", lambda: render("api.html", inline_styles=True))
     app.register_blueprint(assets)
     app.config.update(
         OPENAPI_VERSION="3.1.0",
@@ -36,11 +39,6 @@ def install(app: APIFlask) -> None:
         AUTO_OPERATION_ID=True,
         # The document is cached, so it must not keep the Host header of whoever asked first.
         AUTO_SERVERS=False,
-        SWAGGER_UI_CSS=f"{_ASSETS}/css/swagger-ui.css",
-        SWAGGER_UI_BUNDLE_JS=f"{_ASSETS}/js/swagger-ui-bundle.js",
-        SWAGGER_UI_STANDALONE_PRESET_JS=f"{_ASSETS}/js/swagger-ui-standalone-preset.js",
-        SWAGGER_UI_CONFIG={"validatorUrl": None},
-        DOCS_FAVICON=f"{_ASSETS}/images/swagger.svg",
     )
     app.spec_processor(lambda document: _complete(cast(_Schema, document), app))
 
@@ -65,6 +63,8 @@ def _complete(document: _Schema, app: APIFlask) -> _Schema:
     }
     for operation, contract in routes:
         _describe(operation, contract, schemas)
+        if upload := contract.bodies.get("multipart/form-data"):
+            _as_form(definitions["$defs"][upload.__name__], upload.json_valued)
     return document
 
 
@@ -95,6 +95,7 @@ def _describe(operation: _Schema, contract: Contract, schemas: _Schemas) -> None
         operation["parameters"].append(header | {"schema": {"type": "string"}})
     if contract.bodies:
         content = {media: {"schema": schemas[body, "validation"]} for media, body in contract.bodies.items()}
+        content["application/json"]["example"] = EXAMPLES[operation["operationId"]]
         operation["requestBody"] = {"content": content}
     responses: _Schema = {}
     for status, reply in contract.replies.items():
@@ -110,6 +111,21 @@ def _describe(operation: _Schema, contract: Contract, schemas: _Schemas) -> None
     statuses = _REFUSALS if contract.keyed else [503]
     refusals = {str(status): {"$ref": "#/components/responses/Problem"} for status in statuses}
     operation["responses"] = responses | refusals
+
+
+def _as_form(schema: _Schema, json_valued: Collection[str]) -> None:
+    """Describe a form's fields as what they are: text that counts as left out while it is blank."""
+    for name, field in schema["properties"].items():
+        field = _never_null(field)
+        if name in json_valued:
+            field = {
+                "type": "string",
+                "contentMediaType": "application/json",
+                "description": "A JSON object.",
+            }
+        if field.get("type", "string") == "string" and "format" not in field and "enum" not in field:
+            field["example"] = "example" if name in schema.get("required", ()) else ""
+        schema["properties"][name] = field
 
 
 def _never_null(schema: _Schema) -> _Schema:

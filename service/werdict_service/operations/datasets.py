@@ -42,6 +42,11 @@ def get_dataset(context: Context, caller: Caller, name: DatasetName) -> DatasetV
         return dataset_view(session, caller, visible_version(session, caller, name))
 
 
+def is_readable(context: Context, caller: Caller, name: str) -> bool:
+    with context.database.read() as session:
+        return bool(datasets.find_dataset(session, caller, DatasetName.parse(name)))
+
+
 def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page[DatasetView]:
     """Each at its latest version."""
     before = ORDINALS.read(query.cursor)

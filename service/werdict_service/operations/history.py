@@ -6,7 +6,7 @@ from werdict_service.context import Context
 from werdict_service.operations.jobs import job_view
 from werdict_service.paging import BY_TIME, Cursors, Id, Page
 from werdict_service.schemas.jobs import HistoryQuery, JobView
-from werdict_store.catalog import history
+from werdict_store.catalog import history, labels
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import Job
@@ -28,6 +28,8 @@ def list_jobs(context: Context, caller: Caller, query: HistoryQuery) -> Page[Job
         since=query.since,
         until=query.until,
         derived=query.derived,
+        fingerprint=query.fingerprint,
+        any_case=query.any_case,
     )
     by_time = query.sort.endswith("created_at")
     after = BY_TIME.read(query.cursor) if by_time else _BY_RATE.read(query.cursor)
@@ -40,3 +42,9 @@ def list_jobs(context: Context, caller: Caller, query: HistoryQuery) -> Page[Job
     if by_time:
         return BY_TIME.page(jobs, query.limit, view, lambda job: (job.created_at, job.id))
     return _BY_RATE.page(jobs, query.limit, view, lambda job: (job.error_rate, job.id))
+
+
+def list_labels(context: Context, caller: Caller) -> dict[str, list[str]]:
+    """Return the systems and tags that the history can be filtered by."""
+    with context.database.read() as session:
+        return {"system": labels.list_systems(session, caller), "tag": labels.list_tags(session, caller)}

@@ -1,9 +1,11 @@
 """Reading, labelling, cancelling and deleting a job."""
 
+from collections.abc import Iterable
 from typing import cast
 
 from sqlalchemy.orm import Session
 
+from werdict.model.options import Options, as_given
 from werdict.model.schemas.result import ResultDict
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
@@ -14,6 +16,7 @@ from werdict_store.catalog import audit, datasets, derived, jobs
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import UNFINISHED, DatasetVersion, Job
+from werdict_store.stored_jobs import load_setup
 from werdict_store.summaries import load_whole_result, summary_of
 
 
@@ -113,6 +116,19 @@ def _not_shared(dataset: str) -> Problem:
 
 def get_job(context: Context, caller: Caller, job_id: str, wait: float = 0) -> JobView:
     return _whole_view(context, caller, read_job(context, caller, job_id, wait))
+
+
+def get_options(context: Context, caller: Caller, job_id: str) -> Options | None:
+    """Return all of a job's options as they were given, the long ones too, or None if it has none."""
+    job = read_job(context, caller, job_id)
+    return as_given(load_setup(context.database, job.id).options) if job.options else None
+
+
+def find_jobs(context: Context, caller: Caller, job_ids: Iterable[str]) -> list[JobView]:
+    """Return those of the jobs that the caller can still see."""
+    with context.database.read() as session:
+        found = (jobs.find_job(session, caller, job_id) for job_id in job_ids if "\0" not in job_id)
+        return [job_view(job, caller) for job in found if job]
 
 
 def change_job(context: Context, caller: Caller, job_id: str, changes: JobChanges) -> JobView:

@@ -9,7 +9,10 @@ from werdict.analysis.query import UtteranceQuery
 from werdict.exports import Export, ExportFormat, export
 from werdict.exports.records import every_slicing
 from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.model.schemas.result import UtteranceDict
+from werdict.results.matches import find_matches, points_to_steps
 from werdict.results.result import Result
+from werdict.results.utterance import Utterance
 from werdict_service.context import Context
 from werdict_service.operations.jobs import read_job, require_success
 from werdict_service.paging import ORDINALS, cursor_after
@@ -56,34 +59,50 @@ def opened_results(context: Context, caller: Caller, job_ids: Sequence[str]) -> 
         yield [load_result(context.database, job) for job in jobs]
 
 
-def list_utterances(context: Context, caller: Caller, job_id: str, query: UtteranceListing) -> UtterancePage:
+def list_utterances(
+    context: Context, caller: Caller, job_id: str, query: UtteranceListing, lead: int | None = None
+) -> UtterancePage:
+    """With `lead`, an alignment past the limit starts that many steps before its first error."""
     start = ORDINALS.read(query.cursor) or 0
     with opened_result(context, caller, job_id) as result:
-        matches = result.select(query)
-        rows = matches[start : start + query.limit]
-        steps = result.counts[rows].sum(axis=1).clip(0, query.alignment_limit)
-        rows = rows[: max(1, int(np.count_nonzero(steps.cumsum() <= MAX_STEPS_A_PAGE)))]
+        selected = result.select(query)
+        rows = selected[start : start + query.limit]
+        steps = result.counts[rows].sum(axis=1).clip(max=query.alignment_limit)
+        listed = rows[: max(1, int(np.count_nonzero(steps.cumsum() <= MAX_STEPS_A_PAGE)))].tolist()
         # In the order of storage, so that each part is loaded once.
-        shown = {
-            row: result.utterances[row].to_dict(0, query.alignment_limit) for row in sorted(rows.tolist())
-        }
+        shown = {row: _window(result.utterances[row], query.alignment_limit, lead) for row in sorted(listed)}
+        for row, matches in find_matches(result, query, listed).items() if points_to_steps(query) else ():
+            shown[row]["matches"] = matches
     return {
-        "items": [shown[row] for row in rows.tolist()],
-        "next_cursor": cursor_after(start, len(rows), len(matches)),
-        "total": len(matches),
+        "items": [shown[row] for row in listed],
+        "next_cursor": cursor_after(start, len(listed), len(selected)),
+        "total": len(selected),
     }
 
 
+def _window(utterance: Utterance, limit: int | None, lead: int | None) -> UtteranceDict:
+    is_cut = limit is not None and utterance.metrics.hits + utterance.metrics.errors > limit
+    return utterance.to_dict(max(0, utterance.first_error - lead) if lead and is_cut else 0, limit)
+
+
 def get_utterance(
-    context: Context, caller: Caller, job_id: str, utterance_id: str, window: AlignmentWindow
+    context: Context,
+    caller: Caller,
+    job_id: str,
+    utterance_id: str,
+    window: AlignmentWindow,
+    sought: UtteranceQuery | None = None,
 ) -> UtteranceDetail:
     with opened_result(context, caller, job_id) as result:
-        rows = result.select(UtteranceQuery.model_validate({"id": utterance_id}))
-        if not len(rows):
+        rows = result.select(UtteranceQuery.model_validate({"id": utterance_id})).tolist()
+        if not rows:
             raise not_found("utterance", utterance_id)
-        utterance = result.utterances[int(rows[0])]
+        utterance = result.utterances[rows[0]]
         shown = utterance.to_dict(window.alignment_start, window.alignment_limit)
-        return {**shown, "error_strip": utterance.error_strip()}
+        detail: UtteranceDetail = {**shown, "error_strip": utterance.error_strip()}
+        if sought and points_to_steps(sought):
+            detail["matches"] = find_matches(result, sought, rows)[rows[0]]
+        return detail
 
 
 def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 20) -> ErrorAnalysis:

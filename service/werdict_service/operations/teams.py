@@ -73,6 +73,12 @@ def revoke_key(context: Context, caller: Caller, key_id: str) -> None:
         keys.revoke_key(session, key_id, actor=caller)
 
 
+def count_operators(context: Context, caller: Caller) -> int:
+    require_operator(caller)
+    with context.database.read() as session:
+        return keys.count_operators(session)
+
+
 def list_events(context: Context, caller: Caller, query: AuditQuery) -> Page[EventView]:
     """What was done to the team's jobs, datasets and keys, newest first."""
     require_role(caller, "admin")
@@ -81,7 +87,8 @@ def list_events(context: Context, caller: Caller, query: AuditQuery) -> Page[Eve
         found = audit.list_events(
             session, caller.team_id, query.action, query.subject, before, query.limit + 1
         )
-    return ORDINALS.page(found, query.limit, lambda row: _event_view(*row), lambda row: row[0].id)
+        names = audit.subject_names(session, caller, {event.subject for event, _ in found})
+    return ORDINALS.page(found, query.limit, lambda row: _event_view(*row, names), lambda row: row[0].id)
 
 
 def _managed_team(session: Session, caller: Caller, name: str | None) -> Team:
@@ -110,7 +117,7 @@ def _key_view(key: ApiKey) -> KeyView:
     }
 
 
-def _event_view(event: AuditEvent, key: ApiKey | None) -> EventView:
+def _event_view(event: AuditEvent, key: ApiKey | None, names: dict[str, str]) -> EventView:
     actor: Actor | None = None
     if key:
         own = key.team_id == event.team_id
@@ -118,10 +125,12 @@ def _event_view(event: AuditEvent, key: ApiKey | None) -> EventView:
             "team": key.team.name,
             "key_id": key.id if own else None,
             "key_name": key.name if own else None,
+            "key_prefix": key.prefix if own else None,
         }
     return {
         "action": event.action,
         "subject": event.subject,
+        "subject_name": names.get(event.subject),
         "actor": actor,
         "details": event.details or {},
         "created_at": event.created_at,

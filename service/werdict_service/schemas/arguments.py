@@ -8,6 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from werdict.errors import InputError
 from werdict.formats import parse_json
+from werdict.model.faults import explain
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
@@ -75,9 +76,9 @@ class Arguments(BaseModel):
             )
             raise Problem(422, "unknown_field", detail, remedy, field=field)
         described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
-        remedy = f"Correct it. {described.description or '' if described else ''}".strip()
-        detail = f"{fault['msg'].removeprefix('Value error, ')}."
-        raise Problem(422, "invalid_field", detail, remedy, field=field or None)
+        remedy = (described and described.description) or "Correct it."
+        detail = explain(fault)
+        raise Problem(422, "invalid_field", detail[0].upper() + detail[1:], remedy, field=field or None)
 
     @classmethod
     def _list_of_names(cls) -> str:

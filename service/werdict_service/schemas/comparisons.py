@@ -6,7 +6,14 @@ from typing import Literal
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from werdict.model.schemas.comparison import ComparisonResult, Judgement
+from werdict.model.schemas.comparison import (
+    ChangedSlice,
+    ChangedUtterance,
+    ChangedWord,
+    ComparisonResult,
+    Direction,
+    Judgement,
+)
 from werdict.statistics.gate_rules import GateRules
 from werdict_service.schemas.arguments import Arguments, Metric, Paging, Waiting
 from werdict_service.schemas.inputs import Label
@@ -44,6 +51,35 @@ class ComparisonView(TypedDict):
 
 class ComparisonQuery(Paging):
     job: Label | None = Field(None, description="Comparisons with this job on either side.")
+
+
+class ChangesListing(Paging):
+    change: Direction = Field(
+        "any", description="`worse`, `better`, `unchanged`, or `any` for the first two."
+    )
+
+
+class SliceListing(Paging):
+    by: Label = Field("length", description="One of the keys in the comparison's `slices`.")
+
+
+class ChangedPage(TypedDict):
+    """`total` counts the items of every page."""
+
+    total: int
+    next_cursor: str | None
+
+
+class ChangedUtterancePage(ChangedPage):
+    items: list[ChangedUtterance]
+
+
+class ChangedWordPage(ChangedPage):
+    items: list[ChangedWord]
+
+
+class ChangedSlicePage(ChangedPage):
+    items: list[ChangedSlice]
 
 
 class ComparisonExport(Arguments):

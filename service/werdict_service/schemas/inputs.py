@@ -101,10 +101,6 @@ class JobFields(JobLabels, ReadSettings):
 class JobBody(JobFields):
     """Give `reference` and `hypothesis`, or `utterances`."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"reference": "the cat sat down", "hypothesis": "the cat sat"}]}
-    )
-
     reference: _Text = None
     hypothesis: _Text = None
     utterances: _Utterances = None

@@ -89,7 +89,11 @@ class HistoryQuery(Period, Paging):
     tag: Tags = Field([], description="Jobs with all of these tags.")
     status: Status | None = None
     visibility: Visibility | None = None
-    name: Label | None = Field(None, description="Jobs whose name has words that start so, in any case.")
+    name: Label | None = Field(
+        None, description="Jobs whose name, or else system, has words that start so; or the start of an id."
+    )
+    any_case: bool = Field(False, description="Match `system`, `tag` and `dataset` in any case.")
+    fingerprint: Label | None = Field(None, description="Jobs on these references.")
     signature: str | None = Field(None, description="Jobs that were scored under these rules.")
     derived: bool = Field(False, description="Also list the jobs that werdict derived by itself.")
     sort: Order = Field("-created_at", description="`created_at` or `error_rate`; after `-`, highest first.")

@@ -69,13 +69,18 @@ class Actor(TypedDict):
     team: str
     key_id: str | None
     key_name: str | None
+    key_prefix: str | None
 
 
 class EventView(TypedDict):
-    """With no `actor`, the command line or the retention period acted."""
+    """With no `actor`, the command line or the retention period acted.
+
+    `subject_name` is today's name of a key, or of a job that still exists.
+    """
 
     action: str
     subject: str
+    subject_name: str | None
     actor: Actor | None
     details: dict[str, Any]
     created_at: datetime

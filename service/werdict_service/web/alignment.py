@@ -1,22 +1,18 @@
 """Laying alignments out as running text: the reference, and under each error what a system wrote."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
-import regex
-
-from werdict.analysis.highlight import Highlight
 from werdict.model.schemas.result import StepDict, StripCell, UtteranceDict
 from werdict.text.scripts import UNSPACED
+from werdict_service.web.directions import direction, opposite_runs
 
 BLOCK_COLUMNS = 100
 # Two hours of speech in words, which a browser still lays out at once.
 PAGE_BLOCKS = 200
 EXCERPT_COLUMNS = 120
-
-_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]+")
-_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}+")
+# In a list, the places of one long utterance that are shown, and the columns on each side of one.
+_MOST_EXCERPTS, _CONTEXT_COLUMNS = 10, 8
 
 
 class Column(NamedTuple):
@@ -25,6 +21,10 @@ class Column(NamedTuple):
     steps: Sequence[StepDict | None]
     # When it was spoken or, for a step without times, when the last one that has them ended.
     times: tuple[float, float] | None = None
+    # Whether a filter is about it.
+    sought: bool = False
+    # Its number among the places that the keys move between: the matches or, without any, the errors.
+    stop: int | None = None
 
     @property
     def is_right(self) -> bool:
@@ -35,11 +35,31 @@ class Column(NamedTuple):
         """The systems that wrote this word in another way, with their steps."""
         return [(system, step) for system, step in enumerate(self.steps) if step and "style" in step]
 
+    @property
+    def token(self) -> str:
+        return self.reference or next(filter(None, self.steps))["hypothesis"] or ""
+
+
+class Turned(NamedTuple):
+    """Pieces that go the other way than the text around them."""
+
+    direction: str
+    pieces: "list[Piece]"
+
+
+# Text that every system got right, a column that is marked, or a run of both.
+Piece = str | Column | Turned
+
+
+class Excerpt(NamedTuple):
+    # The step of the whole alignment that it is about.
+    step: int
+    pieces: list[Piece]
+
 
 class Block(NamedTuple):
     number: int
-    # Text that every system got right, or an error.
-    pieces: list[str | Column]
+    pieces: list[Piece]
 
 
 class Bar(NamedTuple):
@@ -54,16 +74,25 @@ class Bar(NamedTuple):
 class Layout:
     """One utterance, as one or more systems heard it. Their reference tokens must be the same."""
 
-    def __init__(
-        self, utterances: Sequence[UtteranceDict], options: dict[str, Any], sought: Highlight | None = None
-    ) -> None:
+    def __init__(self, utterances: Sequence[UtteranceDict], options: dict[str, Any]) -> None:
         self.utterances = utterances
-        self.sought = sought or Highlight()
         self.language = (options.get("language") or "").replace("_", "-")
         self.direction = direction(utterances[0]["reference"] or utterances[0]["hypothesis"])
         self._options = options
+        self._offset = utterances[0]["alignment_start"]
         self._column_of_step: list[list[int]] = [[] for _ in utterances]
         self.columns = list(self._merged())
+        self.matches = [
+            range(start - self._offset, min(end - self._offset, len(self.columns)))
+            for start, end in utterances[0].get("matches", ())
+            if 0 <= start - self._offset < len(self.columns)
+        ]
+        errors = ([place] for place, column in enumerate(self.columns) if not column.is_right)
+        self.stops: Sequence[Sequence[int]] = self.matches or list(errors)
+        for number, places in enumerate(self.stops, 1):
+            for place in places:
+                stop = number if place == places[0] else None
+                self.columns[place] = self.columns[place]._replace(sought=bool(self.matches), stop=stop)
 
     @classmethod
     def of(cls, utterances: Sequence[UtteranceDict], options: dict[str, Any]) -> list["Layout"]:
@@ -89,19 +118,30 @@ class Layout:
         starts = range(0, len(self.columns), BLOCK_COLUMNS)[(page - 1) * PAGE_BLOCKS :][:PAGE_BLOCKS]
         return [Block(start, self._pieces(self.columns[start : start + BLOCK_COLUMNS])) for start in starts]
 
-    @cached_property
-    def focus(self) -> int:
-        """The column most worth seeing: an error on the word that is sought, that word, or any error."""
-        found = [place for place, column in enumerate(self.columns) if self.sought.is_in(column.steps[0])]
-        places = found or range(len(self.columns))
-        return next((place for place in places if not self.columns[place].is_right), found[0] if found else 0)
-
-    def excerpt(self) -> list[str | Column]:
-        """All of a short utterance; of a long one, the part around its focus."""
-        if len(self.columns) <= EXCERPT_COLUMNS:
+    def excerpt(self) -> list[Piece]:
+        """Return all of a short utterance, and of a long one the part around its first error."""
+        if len(self.columns) <= EXCERPT_COLUMNS and not self._offset:
             return self._pieces(self.columns)
-        start = max(0, self.focus - EXCERPT_COLUMNS // 8)
-        return ["… " * bool(start), *self._pieces(self.columns[start : start + EXCERPT_COLUMNS // 2])]
+        start = max(0, self.stops[0][0] - EXCERPT_COLUMNS // 8) if self.stops else 0
+        return self._between(start, start + EXCERPT_COLUMNS // 2)
+
+    def excerpts(self) -> list[Excerpt]:
+        """Return the text around each of a long utterance's first matches, those with an error first."""
+        if not (self.matches and self.is_cut):
+            return [Excerpt(self._offset + (self.stops[0][0] if self.stops else 0), self.excerpt())]
+        chosen = sorted(self.matches, key=lambda places: all(self.columns[p].is_right for p in places))
+        reach = _CONTEXT_COLUMNS * (4 if self._options.get("unit") == "character" else 1)
+        return [
+            Excerpt(
+                self._offset + places[0],
+                self._between(max(0, places[0] - reach), places[: EXCERPT_COLUMNS // 4][-1] + 1 + reach),
+            )
+            for places in chosen[:_MOST_EXCERPTS]
+        ]
+
+    def _between(self, start: int, end: int) -> list[Piece]:
+        goes_on = self._offset + end < max(len(self.columns), self.utterances[0]["alignment_length"])
+        return ["… " * bool(self._offset + start), *self._pieces(self.columns[start:end]), " …" * goes_on]
 
     @property
     def is_cut(self) -> bool:
@@ -131,18 +171,24 @@ class Layout:
                     waiting[system] = next(remaining[system], None)
             place += 1
 
-    def _pieces(self, columns: Sequence[Column]) -> list[str | Column]:
-        pieces: list[str | Column] = []
-        text = before = ""
-        for column in columns:
-            token = column.reference or next(filter(None, column.steps))["hypothesis"] or ""
-            text += " " * self._are_spaced(before, token)
-            if column.is_right and not column.restyled:
-                text += token
+    def _pieces(self, columns: Sequence[Column], base: str | None = None) -> list[Piece]:
+        tokens, inserted = [column.token for column in columns], [not column.reference for column in columns]
+        spaced = self._options.get("unit") != "character"
+        runs = {run.start: run for run in opposite_runs(tokens, inserted, base or self.direction, spaced)}
+        pieces: list[Piece] = []
+        text, place = "", 0
+        while place < len(columns):
+            column, run = columns[place], runs.get(place)
+            text += " " * (place > 0 and self._are_spaced(tokens[place - 1], tokens[place]))
+            if run:
+                pieces += [text, Turned(run.direction, self._pieces(columns[place : run.end], run.direction))]
+                text = ""
+            elif column.is_right and not (column.restyled or column.sought):
+                text += tokens[place]
             else:
                 pieces += [text, column]
                 text = ""
-            before = token
+            place = run.end if run else place + 1
         return [*pieces, text]
 
     def _are_spaced(self, before: str, after: str) -> bool:
@@ -174,9 +220,3 @@ def _stack(cell: StripCell, worst: float) -> dict[str, tuple[float, float]]:
         top -= share / worst
         stack[op] = round(top, 3), round(share / worst, 3)
     return stack
-
-
-def direction(text: str) -> str:
-    """By most letters, not the first: an Arabic sentence may well begin with a Latin name."""
-    right, left = (sum(map(len, runs.findall(text[:2000]))) for runs in (_RIGHT_TO_LEFT, _LEFT_TO_RIGHT))
-    return "rtl" if right > left else "ltr"

@@ -129,6 +129,8 @@ class Trend(NamedTuple):
     labels: dict[str, str]
     shown: list[JobView]
     by_checkpoint: bool
+    # How many more systems there are than are drawn.
+    undrawn: int
 
 
 def trend(jobs: Sequence[JobView], by_checkpoint: bool = False) -> Trend | None:
@@ -138,7 +140,8 @@ def trend(jobs: Sequence[JobView], by_checkpoint: bool = False) -> Trend | None:
         if (result := job["result"]) and (rate := result["metrics"]["error_rate"]) is not None:
             groups[result["signature"], result["fingerprint"]].append((job, rate))
     rated = max(groups.values(), key=len, default=[])
-    systems = list(dict.fromkeys((job["team"], job["system"]) for job, _ in rated))[:MOST_SERIES]
+    every = list(dict.fromkeys((job["team"], job["system"]) for job, _ in rated))
+    systems = every[:MOST_SERIES]
     rated = [(job, rate) for job, rate in rated if (job["team"], job["system"]) in systems]
     if by_checkpoint:
         # Of two runs of one checkpoint, the later stands.
@@ -155,7 +158,14 @@ def trend(jobs: Sequence[JobView], by_checkpoint: bool = False) -> Trend | None:
     for (job, rate), share in zip(reversed(rated), shares, strict=True):
         series[job["team"], job["system"]].append(Point(job, _across(share), rate))
     series = {system: points for system, points in series.items() if points}
-    return Trend(series, Scale.around(rate for _, rate in rated), labels, shown, by_checkpoint)
+    return Trend(
+        series,
+        Scale.around(rate for _, rate in rated),
+        labels,
+        shown,
+        by_checkpoint,
+        len(every) - len(systems),
+    )
 
 
 def _across(share: float) -> str:

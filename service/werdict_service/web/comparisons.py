@@ -9,46 +9,67 @@ from werdict.errors import InputError
 from werdict.model.formatting import merged_warnings
 from werdict.model.metric_specs import metric_choices
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, jobs, results, submissions
-from werdict_service.problems import Problem
-from werdict_service.schemas.comparisons import ComparisonExport, ComparisonView
+from werdict_service.operations import changes, comparisons, jobs, results, submissions
+from werdict_service.problems import Problem, not_found
+from werdict_service.schemas.comparisons import (
+    ChangedPage,
+    ChangesListing,
+    ComparisonExport,
+    ComparisonView,
+    SliceListing,
+)
+from werdict_service.schemas.datasets import RankingQuery
 from werdict_service.schemas.jobs import JobView, Rescore
 from werdict_service.schemas.results import UtteranceListing
 from werdict_service.web import downloads
 from werdict_service.web.alignment import Layout
 from werdict_service.web.forms import Form
+from werdict_service.web.naming import distinct_titles
 from werdict_service.web.option_form import option_values, read_options
-from werdict_service.web.rendering import from_htmx, go_to, render
+from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.results import whole_utterance
 from werdict_service.web.routing import action, page, patience
 from werdict_store.catalog.access import Caller
 from werdict_store.models import UNFINISHED
 
-_MOST_JOBS = 12
+# As many as the form that scores can make.
+_MOST_JOBS = 20
+_CHANGES = "50"
 
 
 @page("/compare")
 def lineup(context: Context, caller: Caller) -> Response:
-    """The first job is the baseline."""
-    baseline, *others = chosen = _chosen(context, caller, request.args.getlist("job"))
+    """The first job is the baseline. Those that have gone since the address was made are left out."""
+    wanted = _distinct(request.args.getlist("job"))
+    if not (chosen := jobs.find_jobs(context, caller, wanted)):
+        raise not_found("job", wanted[0])
+    baseline, *others = chosen
     # A link from another site may not start work.
     starting = request.headers.get("Sec-Fetch-Site") not in ("cross-site", "same-site")
-    verdicts = {job["id"]: _verdict(context, caller, baseline, job, starting) for job in others}
-    if len(others) == 1 and (only := verdicts[others[0]["id"]]):
-        return go_to(url_for("web.comparison", comparison_id=only["id"]))
+    metric = (
+        RankingQuery.from_form(Form(request.args).only("metric")).metric if len(wanted) == 2 else "error_rate"
+    )
+    verdicts = {job["id"]: _verdict(context, caller, baseline, job, metric, starting) for job in others}
+    if len(wanted) == len(chosen) == 2 and (only := verdicts[others[0]["id"]]):
+        return go_to(
+            url_for("web.comparison", comparison_id=only["id"], tied=request.args.get("tied", type=int))
+        )
     uncompared = [job for job in others if job["result"] and baseline["result"] and not verdicts[job["id"]]]
+    titles = distinct_titles(chosen)
     return render(
         "lineup.html",
         jobs=chosen,
+        titles=titles,
+        gone=len(wanted) - len(chosen),
         verdicts=verdicts,
         warnings=merged_warnings(
-            (job["system"] or job["name"] or job["id"], job["result"]["warnings"])
-            for job in chosen
+            (title, job["result"]["warnings"])
+            for title, job in zip(titles, chosen, strict=True)
             if job["result"]
         ),
         busy=any(work and work["status"] in UNFINISHED for work in (*chosen, *verdicts.values())),
         uncompared=uncompared,
-        rules=Form(option_values(baseline["options"])),
+        rules=Form(option_values(jobs.get_options(context, caller, baseline["id"]))),
     )
 
 
@@ -70,8 +91,9 @@ def compare(context: Context, caller: Caller, form: Form) -> Response:
 @action("/compare/rescore")
 def rescore_all(context: Context, caller: Caller, form: Form) -> Response:
     chosen = _chosen(context, caller, form.values.getlist("job"))
-    changes = Rescore.from_json({"options": read_options(form)})
-    made = [submissions.rescore_job(context, caller, job["id"], changes) for job in chosen]
+    options = read_options(form, jobs.get_options(context, caller, chosen[0]["id"]))
+    rescore = Rescore.from_json({"options": options})
+    made = [submissions.rescore_job(context, caller, job["id"], rescore) for job in chosen]
     return go_to(url_for("web.lineup", job=made))
 
 
@@ -79,13 +101,13 @@ def rescore_all(context: Context, caller: Caller, form: Form) -> Response:
 def comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
     shown = comparisons.get_comparison(context, caller, comparison_id, patience())
     if from_htmx() and shown["status"] not in UNFINISHED:
-        return go_to(url_for("web.comparison", comparison_id=comparison_id))
+        return go_to(here())
     pair, layouts = _pair(context, caller, shown), []
     if shown["result"] and pair[0]["utterances"] == 1:
         first = UtteranceListing.from_json({"limit": 1, "alignment_limit": 0})
         (only,) = results.list_utterances(context, caller, pair[0]["id"], first)["items"]
         layouts = _layouts(context, caller, pair, only["id"])
-    rules = Form(option_values(pair[0]["options"]))
+    rules = Form(option_values(jobs.get_options(context, caller, pair[0]["id"])))
     metrics = metric_choices(pair[1]["result"]["metrics"]) if pair[1]["result"] else []
     return render(
         "comparison.html", comparison=shown, pair=pair, layouts=layouts, rules=rules, metrics=metrics
@@ -95,6 +117,25 @@ def comparison(context: Context, caller: Caller, comparison_id: str) -> Response
 @page("/comparisons/<comparison_id>/export")
 def export_comparison(context: Context, caller: Caller, comparison_id: str) -> Response:
     return downloads.comparison(context, caller, comparison_id, ComparisonExport.from_form(request.args))
+
+
+@page("/comparisons/<comparison_id>/changes")
+def all_changes(context: Context, caller: Caller, comparison_id: str) -> Response:
+    """Every utterance, or with `of=words` every word, or with `by` every slice."""
+    shown, form = comparisons.get_comparison(context, caller, comparison_id), Form(request.args)
+    form.values["limit"] = _CHANGES
+    found: ChangedPage
+    if "by" in form.values:
+        kind, slicing = "slices", SliceListing.from_form(form.only("by", "cursor", "limit"))
+        found = changes.list_slices(context, caller, comparison_id, slicing)
+    else:
+        kind = "words" if form.text("of") == "words" else "utterances"
+        listing = changes.list_words if kind == "words" else changes.list_utterances
+        found = listing(
+            context, caller, comparison_id, ChangesListing.from_form(form.only("change", "cursor", "limit"))
+        )
+    pair = _pair(context, caller, shown)
+    return render("compared_changes.html", comparison=shown, pair=pair, kind=kind, found=found)
 
 
 @page("/comparisons/<comparison_id>/utterance")
@@ -107,28 +148,32 @@ def compared_utterance(context: Context, caller: Caller, comparison_id: str) -> 
 
 
 def _chosen(context: Context, caller: Caller, job_ids: Sequence[str]) -> list[JobView]:
-    distinct = dict.fromkeys(job_ids)
+    return [jobs.get_job(context, caller, job_id) for job_id in _distinct(job_ids)]
+
+
+def _distinct(job_ids: Sequence[str]) -> list[str]:
+    distinct = list(dict.fromkeys(job_ids))
     if not 2 <= len(distinct) <= _MOST_JOBS or "\0" in "".join(distinct):
         detail = f"A comparison takes from 2 to {_MOST_JOBS} jobs."
         raise Problem(422, "invalid_field", detail, "Tick them in the history.", field="job")
-    return [jobs.get_job(context, caller, job_id) for job_id in distinct]
+    return distinct
 
 
 def _verdict(
-    context: Context, caller: Caller, baseline: JobView, job: JobView, starting: bool
+    context: Context, caller: Caller, baseline: JobView, job: JobView, metric: str, starting: bool
 ) -> ComparisonView | None:
-    earlier = comparisons.find_earlier(context, caller, baseline["id"], job["id"])
+    earlier = comparisons.find_earlier(context, caller, baseline["id"], job["id"], metric)
     if earlier or not (starting and baseline["result"] and job["result"]):
         return earlier
     # The page's button shows why they cannot be compared.
     with suppress(InputError):
-        started = comparisons.ensure_comparison(context, caller, baseline["id"], job["id"])
+        started = comparisons.ensure_comparison(context, caller, baseline["id"], job["id"], metric)
         return comparisons.get_comparison(context, caller, started)
     return None
 
 
 def _pair(context: Context, caller: Caller, shown: ComparisonView) -> list[JobView]:
-    return [jobs.get_job(context, caller, job_id) for job_id in downloads.compared_jobs(shown)]
+    return [jobs.get_job(context, caller, job_id) for job_id in changes.compared_jobs(shown)]
 
 
 def _layouts(context: Context, caller: Caller, pair: Sequence[JobView], utterance_id: str) -> list[Layout]:

@@ -107,7 +107,10 @@ def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form
         order="checkpoint" if by_checkpoint else "time",
         has_checkpoints=has_checkpoints,
         unscored=0 if query.signature else trend["unscored"],
-        rules=rules or Form(option_values(shown["options"])),
+        most_runs=_TREND_RUNS,
+        runs_are_cut=bool(trend["next_cursor"]),
+        most_ranked=query.limit,
+        rules=rules or Form(option_values(operations.get_rules(context, caller, version))),
         sample=operations.list_references(context, caller, version, Paging.from_json({"limit": _SAMPLE})),
     )
 
@@ -137,10 +140,9 @@ def set_rules(context: Context, caller: Caller, form: Form, team: str, name: str
     named = DatasetName(team, name)
     old = operations.get_rules(context, caller, named)
     with form.catching():
-        lists = old.model_dump(include=set(operations.LONG_OPTIONS)) if old else {}
-        options = {} if "clear" in form.values else lists | read_options(form)
+        options = {} if "clear" in form.values else read_options(form, old)
         operations.change_dataset(context, caller, named, DatasetChanges.from_json({"options": options}))
-        return go_to(url_for("web.dataset", team=team, name=name))
+        return go_to(url_for("web.dataset", team=team, name=name), "rules_saved")
     return _dataset(context, caller, team, name, form)
 
 
@@ -158,9 +160,9 @@ def delete_dataset(context: Context, caller: Caller, form: Form, team: str, name
     version = DeletionQuery.from_form(form.only("version")).version
     remaining = len(operations.get_dataset(context, caller, DatasetName(team, name))["versions"]) - 1
     operations.delete_dataset(context, caller, DatasetName(team, name, version))
-    return go_to(
-        url_for("web.dataset", team=team, name=name) if version and remaining else url_for("web.datasets")
-    )
+    if version and remaining:
+        return go_to(url_for("web.dataset", team=team, name=name), "version_deleted")
+    return go_to(url_for("web.datasets"), "dataset_deleted")
 
 
 def _listing(context: Context, caller: Caller, form: Form, notices: list[str] | None = None) -> Response:

@@ -2,84 +2,91 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
+import regex
 from flask import Response
 
 from werdict.exports.files import Export
 from werdict.exports.records import export_comparison, export_records, export_table
+from werdict.statistics.breakdown import with_every_change
+from werdict.statistics.paired import Matched
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, jobs, leaderboards, results, suite_boards
+from werdict_service.operations import changes, comparisons, jobs, leaderboards, results, suite_boards
 from werdict_service.problems import Problem
-from werdict_service.schemas.comparisons import ComparisonExport, ComparisonView
+from werdict_service.schemas.comparisons import ComparisonExport
 from werdict_service.schemas.datasets import LeaderboardExport, TrendExport
 from werdict_service.schemas.results import ExportQuery
 from werdict_service.schemas.suites import SuiteBoardExport
 from werdict_service.web import reports
+from werdict_service.web.naming import distinct_titles
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
-from werdict_store.models import UNFINISHED
 
 
-def attachment(file: Export) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{file.file_name}"'}
-    return Response(file.chunks, content_type=file.media_type, headers=headers)
+def attachment(file: Export, *about: str | None) -> Response:
+    """Send a file, with what it is about at the start of its name."""
+    words = regex.findall(r"\w+(?:\.\w+)*", " ".join(filter(None, about)))
+    name = "-".join(filter(None, ["-".join(words).encode()[:120].decode(errors="ignore"), file.file_name]))
+    plain = regex.sub(r"[^\x20-\x7e]+", "_", name)
+    header = f'attachment; filename="{plain}"' + (
+        "" if plain == name else f"; filename*=UTF-8''{quote(name)}"
+    )
+    return Response(file.chunks, content_type=file.media_type, headers={"Content-Disposition": header})
 
 
 def job(context: Context, caller: Caller, job_id: str, query: ExportQuery) -> Response:
-    if query.format != "html" and not query.table:
-        return attachment(results.export_job(context, caller, job_id, query.format))
     shown = jobs.get_job(context, caller, job_id)
+    about = shown["name"], shown["system"], shown["checkpoint"], (shown["dataset"] or "").rpartition("/")[2]
+    if query.format != "html" and not query.table:
+        return attachment(results.export_job(context, caller, job_id, query.format), *about)
     with results.opened_result(context, caller, job_id) as result:
         if query.table:
-            return attachment(export_table(result, query.table, job_id, query.by, query.metric))
-        return attachment(reports.job_report(shown, result, query.metric))
-
-
-def compared_jobs(shown: ComparisonView) -> list[str]:
-    """Return the ids of the two jobs that were compared, which may be derived ones."""
-    stand_ins = {each["role"]: each["job"] for each in shown["derived"]}
-    return [stand_ins.get("baseline", shown["baseline"]), stand_ins.get("candidate", shown["candidate"])]
+            return attachment(export_table(result, query.table, job_id, query.by, query.metric), *about)
+        return attachment(reports.job_report(shown, result, query.metric), *about)
 
 
 def comparison(context: Context, caller: Caller, comparison_id: str, query: ComparisonExport) -> Response:
     shown = comparisons.get_comparison(context, caller, comparison_id)
-    if not (result := shown["result"]):
-        detail = f"The comparison has no result: its status is {shown['status']}."
-        code = "job_not_finished" if shown["status"] in UNFINISHED else "job_has_no_result"
-        raise Problem(409, code, detail, "Wait until it has succeeded, or compare the jobs again.")
-    if query.format == "csv":
-        return attachment(export_comparison(result, query.table, comparison_id))
-    job_ids = compared_jobs(shown)
+    result, job_ids = changes.require_result(shown), changes.compared_jobs(shown)
     pair = [jobs.get_job(context, caller, job_id) for job_id in job_ids]
+    about = " against ".join(reversed(distinct_titles(pair)))
     with results.opened_results(context, caller, job_ids) as opened:
-        return attachment(reports.comparison_report(result, pair, opened))
+        if query.format == "html":
+            return attachment(reports.comparison_report(result, pair, opened), about)
+        whole = with_every_change(result, Matched(opened[0], opened[1], result["metric"]), query.table)
+        return attachment(export_comparison(whole, query.table, comparison_id), about)
 
 
 def leaderboard(context: Context, caller: Caller, name: DatasetName, query: LeaderboardExport) -> Response:
     board = leaderboards.get_leaderboard(context, caller, name, query)
     if query.format == "csv":
-        return _table(board, "leaderboard")
+        return attachment(_table(board, "leaderboard"), board["dataset"])
     if not board["items"]:
-        return attachment(reports.leaderboard_report(board["dataset"], board))
+        return attachment(reports.leaderboard_report(board["dataset"], board), board["dataset"])
     best = jobs.get_job(context, caller, board["items"][0]["job"])
     with results.opened_result(context, caller, best["id"]) as result:
-        return attachment(reports.leaderboard_report(board["dataset"], board, (best, result)))
+        return attachment(
+            reports.leaderboard_report(board["dataset"], board, (best, result)), board["dataset"]
+        )
 
 
 def trend(context: Context, caller: Caller, name: DatasetName, query: TrendExport) -> Response:
-    return _table(leaderboards.get_trend(context, caller, name, query), "trend")
+    board = leaderboards.get_trend(context, caller, name, query)
+    return attachment(_table(board, "trend"), board["dataset"])
 
 
 def suite_leaderboard(
     context: Context, caller: Caller, team: str, name: str, query: SuiteBoardExport
 ) -> Response:
     board = suite_boards.get_suite_leaderboard(context, caller, team, name, query)
-    return _table(board, "leaderboard") if query.format == "csv" else attachment(reports.suite_report(board))
+    file = _table(board, "leaderboard") if query.format == "csv" else reports.suite_report(board)
+    return attachment(file, board["suite"])
 
 
-def _table(board: Mapping[str, Any], name: str) -> Response:
+def _table(board: Mapping[str, Any], name: str) -> Export:
     """A table has no place to say that rows are lacking, so it waits for them."""
     if board["pending"]:
         detail = "Some runs are still being scored."
         raise Problem(409, "job_not_finished", detail, "Ask again shortly, or give `wait`.")
-    return attachment(export_records(board["items"], name))
+    return export_records(board["items"], name)

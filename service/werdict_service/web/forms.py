@@ -12,6 +12,7 @@ from werdict_service.bodies import Files
 from werdict_service.failures import as_problem
 from werdict_service.monitoring import note_in_log
 from werdict_service.problems import Problem
+from werdict_service.web.messages import named_controls
 
 
 class Form:
@@ -37,7 +38,7 @@ class Form:
 
     @contextmanager
     def catching(self, controls: Mapping[str, str] | None = None) -> Iterator[None]:
-        """Keeps a refusal for the page. `controls` maps fields and file names to the controls for them."""
+        """Keep a refusal for the page. `controls` maps fields and file names to the controls for them."""
         try:
             yield
         except (Problem, InputError) as error:
@@ -50,6 +51,11 @@ class Form:
     @property
     def status(self) -> int:
         return self.problem.status if self.problem else 200
+
+    def concerns(self, markup: str) -> bool:
+        """Whether the refusal names one of the controls in a piece of the page."""
+        named = named_controls(f"{self.problem.detail} {self.problem.remedy}") if self.problem else ()
+        return any(f' name="{name}"' in markup for name in named)
 
     def place(self, name: str | None = None) -> Problem | None:
         """The refusal, once: for its own control or, without a name, if no control has claimed it."""

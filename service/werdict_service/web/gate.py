@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from flask import Response
+from werkzeug.datastructures import MultiDict
 
 from werdict.exports.judgements import JudgementFormat, export_judgement
 from werdict.model.metric_specs import ranking_choices
@@ -18,6 +19,7 @@ from werdict_service.web.routing import action, page
 from werdict_store.catalog.access import Caller
 
 WAIT_SECONDS = 20
+_MOST_BASELINES = 500
 
 
 @page("/jobs/<job_id>/gate")
@@ -29,8 +31,9 @@ def gate(context: Context, caller: Caller, job_id: str) -> Response:
 def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown, judgement = jobs.get_job(context, caller, job_id), None
     with form.catching():
-        baseline = GateBody.from_form(form.only("baseline")).baseline
-        rules = GateBody.from_json(rules_of(form) | {"baseline": baseline})
+        baseline = form.text("baseline_id").strip() or form.text("baseline")
+        named = GateBody.from_form(MultiDict({"baseline": baseline})).baseline
+        rules = GateBody.from_json(rules_of(form) | {"baseline": named})
         judgement = comparisons.gate_job(context, caller, job_id, rules, WAIT_SECONDS)
     return _page(context, caller, shown, form, judgement)
 
@@ -53,23 +56,24 @@ def judgement_files(judgement: Mapping[str, Any] | None) -> dict[str, str]:
 def _page(
     context: Context, caller: Caller, shown: JobView, form: Form, judgement: GateView | None
 ) -> Response:
-    baselines = []
+    found = []
     if result := shown["result"]:
-        # A baseline on another version, or under other rules, is scored again.
-        query = HistoryQuery.from_json({"dataset": shown["dataset"] and shown["dataset"].partition("@")[0]})
-        baselines = [
-            job
-            for job in history.list_jobs(context, caller, query)["items"]
-            if job["id"] != shown["id"]
-            and job["result"]
-            and (shown["dataset"] or job["result"]["fingerprint"] == result["fingerprint"])
+        # One on the same references under other rules, or on another version of the dataset, is scored again.
+        filters = [{"fingerprint": result["fingerprint"]}]
+        filters += [{"dataset": shown["dataset"].partition("@")[0]}] if shown["dataset"] else []
+        latest = {"status": "succeeded", "limit": _MOST_BASELINES}
+        found = [
+            history.list_jobs(context, caller, HistoryQuery.from_json(each | latest)) for each in filters
         ]
+    others = {job["id"]: job for page in found for job in page["items"] if job["id"] != shown["id"]}
+    baselines = sorted(others.values(), key=lambda job: job["created_at"], reverse=True)
     return render(
         "job/gate.html",
         form.status,
         job=shown,
         form=form,
         baselines=baselines,
+        are_cut=any(page["next_cursor"] for page in found),
         judgement=judgement,
         files=judgement_files(judgement),
         metrics=ranking_choices(),

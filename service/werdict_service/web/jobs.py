@@ -30,7 +30,7 @@ def relabel(context: Context, caller: Caller, form: Form, job_id: str) -> Respon
         # A label that was emptied is given too.
         changes = JobChanges.from_json(typed.model_dump(include=_LABELS))
         jobs.change_job(context, caller, job_id, changes)
-        return go_to(url_for("web.details", job_id=job_id))
+        return go_to(url_for("web.details", job_id=job_id), "labels_saved")
     return _details(context, caller, shown, labels=form)
 
 
@@ -46,7 +46,8 @@ def share_job(context: Context, caller: Caller, form: Form, job_id: str) -> Resp
 def rescore(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown = jobs.get_job(context, caller, job_id)
     with form.catching():
-        changes = Rescore.from_json({"options": read_options(form), "dataset": form.text("dataset") or None})
+        options = read_options(form, jobs.get_options(context, caller, job_id))
+        changes = Rescore.from_json({"options": options, "dataset": form.text("dataset") or None})
         return go_to(url_for("web.job", job_id=submissions.rescore_job(context, caller, job_id, changes)))
     return _details(context, caller, shown, rules=form)
 
@@ -60,7 +61,7 @@ def cancel(context: Context, caller: Caller, form: Form, job_id: str) -> Respons
 @action("/jobs/<job_id>/delete")
 def delete_job(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     jobs.delete_job(context, caller, job_id)
-    return go_to(url_for("web.history"))
+    return go_to(url_for("web.history"), "job_deleted")
 
 
 def _details(
@@ -69,8 +70,8 @@ def _details(
     labels = labels or Form(
         {name: shown.get(name) or "" for name in _LABELS} | {"tags": ", ".join(shown["tags"])}
     )
-    rules = rules or Form(option_values(shown["options"]))
-    query = ComparisonQuery.from_json({"job": shown["id"], "limit": 10})
+    rules = rules or Form(option_values(jobs.get_options(context, caller, shown["id"])))
+    query = ComparisonQuery.from_json({"job": shown["id"], "limit": 10, "cursor": request.args.get("cursor")})
     stored = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))[
         "items"
     ]
@@ -85,5 +86,6 @@ def _details(
             for each in stored
             for version in each["versions"]
         ],
-        comparisons=comparisons.list_comparisons(context, caller, query)["items"],
+        comparisons=comparisons.list_comparisons(context, caller, query),
+        origin=jobs.find_jobs(context, caller, filter(None, [shown["rescored_from"]])),
     )

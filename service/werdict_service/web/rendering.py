@@ -9,13 +9,15 @@ from urllib.parse import urlencode
 from flask import Response, g, request, url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from werdict.formats import FORMATS
 from werdict.model.languages import LANGUAGES
 from werdict.model.metric_specs import OUTPUTS, output_of
 from werdict.model.normalizers import NORMALIZERS
 from werdict.model.options import Options
 from werdict_service.context import current_context
 from werdict_service.operations.access import has_role
-from werdict_service.web import alignment, charts, wording
+from werdict_service.operations.datasets import is_readable
+from werdict_service.web import alignment, charts, messages, wording
 
 STATIC = Path(__file__).with_name("static")
 
@@ -25,13 +27,33 @@ _POLICY = (
 )
 
 
-def render(template: str, status: int = 200, **values: Any) -> Response:
-    html = templates().get_template(template).render(values)
+# What the next page says after an action. Only its key travels, in a cookie.
+_NOTICE_COOKIE = "werdict_notice"
+_NOTICES = {
+    "job_deleted": "The job has been deleted.",
+    "dataset_deleted": "The dataset has been deleted.",
+    "version_deleted": "The version has been deleted.",
+    "suite_deleted": "The suite has been deleted.",
+    "labels_saved": "The labels have been saved.",
+    "rules_saved": "The rules have been saved.",
+}
+
+
+def render(template: str, status: int = 200, inline_styles: bool = False, **values: Any) -> Response:
+    notice = None if from_htmx() else _NOTICES.get(request.cookies.get(_NOTICE_COOKIE, ""))
+    html = templates().get_template(template).render(values, done=notice)
     policy = f"{_POLICY}; {' '.join(['media-src blob:', *_audio_origins()])}"
+    if inline_styles:
+        policy = policy.replace(
+            "style-src 'self'; img-src", "style-src 'self' 'unsafe-inline'; img-src data:"
+        )
     # An address can hold a transcript's words.
     headers = {"Content-Security-Policy": policy, "Referrer-Policy": "same-origin"}
     # A refusal may quote a lone surrogate.
-    return Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+    response = Response(html.encode(errors="replace"), status, headers, mimetype="text/html")
+    if notice:
+        response.delete_cookie(_NOTICE_COOKIE)
+    return response
 
 
 def _audio_origins() -> tuple[str, ...]:
@@ -42,10 +64,22 @@ def from_htmx() -> bool:
     return "HX-Request" in request.headers
 
 
-def go_to(address: str) -> Response:
-    if from_htmx():
-        return Response(status=204, headers={"HX-Redirect": address})
-    return Response(status=303, headers={"Location": address})
+def go_to(address: str, notice: str | None = None) -> Response:
+    status, header = (204, "HX-Redirect") if from_htmx() else (303, "Location")
+    response = Response(status=status, headers={header: address})
+    if notice:
+        response.set_cookie(_NOTICE_COOKIE, notice, 60, httponly=True, samesite="Lax")
+    return response
+
+
+def _can_open(dataset: str) -> bool:
+    """Whether a job's dataset is still readable, so that a link to it leads somewhere."""
+    known = g.setdefault("open_datasets", {})
+    if dataset not in known:
+        known[dataset] = dataset.startswith(f"{g.caller.team}/") or is_readable(
+            current_context(), g.caller, dataset
+        )
+    return bool(known[dataset])
 
 
 def here(**changes: object) -> str:
@@ -81,6 +115,10 @@ def templates() -> Environment:
         output_of=output_of,
         languages=LANGUAGES,
         normalizer_titles={name: spec.title for name, spec in NORMALIZERS.items()},
+        can_open=_can_open,
+        control_labels=messages.LABELS,
+        page_remedy=messages.page_remedy,
+        format_titles={name: row.title for name, row in FORMATS.items()},
         option_fields=Options.model_fields,
     )
     return pages

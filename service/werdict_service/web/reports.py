@@ -147,6 +147,7 @@ def _templates() -> Environment:
     unlinked.globals = {
         **unlinked.globals,
         "url_for": lambda *_, **__: "",
+        "can_open": lambda _: False,
         "styles": styles,
     }
     return unlinked

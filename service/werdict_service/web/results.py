@@ -6,10 +6,10 @@ from functools import wraps
 from flask import Response, request
 from werkzeug.datastructures import MultiDict
 
-from werdict.analysis.highlight import Highlight
 from werdict.analysis.query import UtteranceQuery
 from werdict.model.metric_specs import CORE_OUTPUTS, metric_choices, require_output
 from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.results.matches import POINTING_FILTERS, points_to_steps
 from werdict.results.timeline import lay_out, row_recordings
 from werdict_service.context import Context
 from werdict_service.operations import jobs, results
@@ -17,6 +17,7 @@ from werdict_service.problems import not_found
 from werdict_service.schemas.jobs import JobView
 from werdict_service.schemas.results import (
     AlignmentWindow,
+    ErrorsQuery,
     ExportQuery,
     SlicesQuery,
     UtteranceDetail,
@@ -34,7 +35,8 @@ from werdict_store.catalog.access import Caller
 from werdict_store.models import UNFINISHED
 
 # Of each alignment in a list, in which to find an excerpt.
-_LISTED_STEPS = 400
+_LISTED_STEPS, _LEAD_STEPS = 200, 15
+_MOST_ENTRIES = 2_000
 _UTTERANCES = 25
 _SLICES = 50
 # In the timeline's menu, on each side of the one that is shown.
@@ -74,7 +76,7 @@ def job(context: Context, caller: Caller, shown: JobView) -> Response:
         "job/overview.html",
         job=shown,
         histogram=cached_view(shown, "histogram", histogram),
-        analysis=_analysis(context, caller, shown),
+        analysis=_analysis(context, caller, shown, 21),
         layouts=[Layout([utterance], shown["options"]) for utterance in listed],
     )
 
@@ -86,21 +88,34 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
         # Not stripped: a space is a token when characters are scored.
         given = {name: request.args.getlist(name) for name in (*UtteranceQuery.model_fields, "cursor")}
         found = _listed(context, caller, shown, MultiDict(given), _UTTERANCES)
-        layouts = [Layout([item], shown["options"], Highlight.of(request.args)) for item in found["items"]]
-    return render("job/utterances.html", form.status, job=shown, form=form, found=found, layouts=layouts)
+        layouts = [Layout([item], shown["options"]) for item in found["items"]]
+    return render(
+        "job/utterances.html",
+        form.status,
+        job=shown,
+        form=form,
+        found=found,
+        layouts=layouts,
+        filters=_pointing(),
+    )
 
 
 @_result_page("/utterance")
 def utterance(context: Context, caller: Caller, shown: JobView) -> Response:
     """The id is in the query, because a browser would rewrite one such as `..` in a path."""
-    found = whole_utterance(context, caller, shown, request.args.get("id", ""))
-    layout = Layout([found], shown["options"], Highlight.of(request.args))
+    sought = UtteranceListing.from_form(MultiDict(_pointing()))
+    found = whole_utterance(context, caller, shown, request.args.get("id", ""), sought)
+    layout = Layout([found], shown["options"])
     return render("job/utterance.html", job=shown, utterance=found, layout=layout)
 
 
 @_result_page("/errors")
 def errors(context: Context, caller: Caller, shown: JobView) -> Response:
-    return render("job/errors.html", job=shown, analysis=_analysis(context, caller, shown))
+    limit = min(ErrorsQuery.from_form(Form(request.args).only("limit")).limit, _MOST_ENTRIES)
+    # One more than is shown tells whether a list goes on.
+    return render(
+        "job/errors.html", job=shown, analysis=_analysis(context, caller, shown, limit + 1), limit=limit
+    )
 
 
 @_result_page("/slices")
@@ -134,6 +149,7 @@ def timeline(context: Context, caller: Caller, shown: JobView) -> Response:
         job=shown,
         recording=recording,
         recordings=recordings[max(place - _RECORDINGS, 0) : place + _RECORDINGS],
+        recording_count=len(recordings),
         matched=report and next((one for one in report["recordings"] if one["recording"] == recording), None),
         sheet=Sheet(found, request.args.get("page", 1, int)),
         separator=" " * (shown["options"].get("unit") != "character"),
@@ -145,26 +161,37 @@ def export(context: Context, caller: Caller, shown: JobView) -> Response:
     return downloads.job(context, caller, shown["id"], ExportQuery.from_form(request.args))
 
 
-def whole_utterance(context: Context, caller: Caller, shown: JobView, utterance_id: str) -> UtteranceDetail:
+def whole_utterance(
+    context: Context, caller: Caller, shown: JobView, utterance_id: str, sought: UtteranceQuery | None = None
+) -> UtteranceDetail:
     whole = AlignmentWindow.from_json({})
     return cached_view(
         shown,
-        f"utterance {utterance_id}",
-        lambda: results.get_utterance(context, caller, shown["id"], utterance_id, whole),
+        repr(("utterance", utterance_id, sought)),
+        lambda: results.get_utterance(context, caller, shown["id"], utterance_id, whole, sought),
     )
 
 
-def _analysis(context: Context, caller: Caller, shown: JobView) -> ErrorAnalysis:
-    return cached_view(shown, "errors", lambda: results.analyse_errors(context, caller, shown["id"]))
+def _pointing() -> dict[str, str]:
+    """Return the filters in the address that are about some steps of an utterance."""
+    return {
+        name: text for name in (*POINTING_FILTERS, "replaced_by", "error") if (text := request.args.get(name))
+    }
+
+
+def _analysis(context: Context, caller: Caller, shown: JobView, limit: int) -> ErrorAnalysis:
+    return cached_view(
+        shown, f"errors {limit}", lambda: results.analyse_errors(context, caller, shown["id"], limit)
+    )
 
 
 def _listed(
     context: Context, caller: Caller, shown: JobView, given: MultiDict[str, str], limit: int
 ) -> UtterancePage:
-    # A word that is sought may lie anywhere in a long call.
-    steps = "" if Highlight.of(given).word else str(_LISTED_STEPS)
-    given.update({"limit": str(limit), "alignment_limit": steps})
     query = UtteranceListing.from_form(given)
+    # What is sought may lie anywhere in a long call.
+    steps = None if points_to_steps(query) else _LISTED_STEPS
+    query = query.model_copy(update={"limit": limit, "alignment_limit": steps})
     return cached_view(
-        shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query)
+        shown, repr(query), lambda: results.list_utterances(context, caller, shown["id"], query, _LEAD_STEPS)
     )

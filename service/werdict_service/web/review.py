@@ -18,7 +18,7 @@ from werdict_service.schemas.corrections import (
     SuspectView,
 )
 from werdict_service.schemas.datasets import DatasetView, VersionQuery
-from werdict_service.web.alignment import direction
+from werdict_service.web.directions import direction
 from werdict_service.web.forms import Form
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import action, page, patience

@@ -1,5 +1,6 @@
 """Declaring pages and actions, behind the session and its CSRF token."""
 
+import json
 from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
@@ -70,10 +71,13 @@ def patience() -> float:
     return 0 if from_htmx() else 1
 
 
-def _signed_in(context: Context) -> Caller:
+def find_visitor(context: Context) -> sessions.Visitor | None:
     with context.database.read() as session:
-        visitor = sessions.find_visitor(session, request.cookies.get(SESSION_COOKIE, ""))
-    if not visitor:
+        return sessions.find_visitor(session, request.cookies.get(SESSION_COOKIE, ""))
+
+
+def _signed_in(context: Context) -> Caller:
+    if not (visitor := find_visitor(context)):
         raise _SignedOutError
     g.caller, g.csrf_token = visitor
     note_in_log(team=visitor.caller.team, key_id=visitor.caller.key_id)
@@ -89,6 +93,10 @@ def static(name: str) -> Response:
 
 @blueprint.errorhandler(_SignedOutError)
 def _to_sign_in(_: Exception) -> Response:
+    if from_htmx() and request.method == "POST" and request.endpoint != "web.sign_out":
+        # Leaving the page would lose what was typed.
+        detail = "Your session has ended, so nothing was sent. The form is kept."
+        return _refusal(Problem(401, "missing_key", detail, "Sign in, come back, and send it again."))
     returning = request.method == "GET" and request.path != "/" and not from_htmx()
     return go_to(url_for("web.sign_in_form", next=request.full_path.rstrip("?") if returning else None))
 
@@ -97,12 +105,21 @@ def _to_sign_in(_: Exception) -> Response:
 def _refusal(error: Exception) -> Response:
     problem = as_problem(error)
     note_in_log(code=problem.code)
+    # Only a page of ours can send htmx's header and read this reply.
+    renews_token = problem.code == "stale_form" and from_htmx() and "caller" in g
+    if renews_token:
+        problem.detail = (
+            f"You have signed in again since this page was loaded, for the team {g.caller.team!r}."
+        )
+        problem.remedy = "Send the form once more to go on."
     response = render("refusal.html", problem.status, problem=problem)
+    if renews_token:
+        response.headers["HX-Trigger"] = json.dumps({"signedInAgain": g.csrf_token})
     response.retry_after = problem.retry_after
     if from_htmx():
         # Above the page, so that what was typed into it stays.
         response.headers.update(
-            {"HX-Retarget": "#alerts", "HX-Reselect": ".refusal", "HX-Reswap": "innerHTML"}
+            {"HX-Retarget": "#alerts", "HX-Reselect": "#refused", "HX-Reswap": "innerHTML"}
         )
     return response
 

@@ -8,11 +8,11 @@ from flask import Response, g, request, url_for
 
 from werdict_service.bodies import form_body
 from werdict_service.context import Context, current_context
-from werdict_service.operations.access import authenticate
+from werdict_service.operations.access import authenticate, has_role
 from werdict_service.problems import Problem
 from werdict_service.web.forms import Form
 from werdict_service.web.rendering import go_to, render
-from werdict_service.web.routing import SESSION_COOKIE, action, blueprint
+from werdict_service.web.routing import SESSION_COOKIE, action, blueprint, find_visitor
 from werdict_store.catalog import sessions
 from werdict_store.catalog.access import Caller
 
@@ -25,6 +25,8 @@ _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 @blueprint.get("/sign-in")
 def sign_in_form() -> Response:
+    if visitor := find_visitor(current_context()):
+        return _onward(visitor.caller, request.args.get("next", ""))
     return _show(Form({"next": request.args.get("next", "")}))
 
 
@@ -53,6 +55,8 @@ def follow_link(token: str) -> Response:
         caller = sessions.use_link(session, token)
     if caller:
         return _admit(context, caller)
+    if visitor := find_visitor(context):
+        return _onward(visitor.caller)
     remedy = "Sign in with a key, or restart `werdict serve` for a new link."
     form.problem = Problem(401, "used_link", "This link has been used, or has expired.", remedy)
     return _show(form)
@@ -76,8 +80,12 @@ def _admit(context: Context, caller: Caller, wanted: str = "") -> Response:
     with context.database.write() as session:
         sessions.close_session(session, request.cookies.get(SESSION_COOKIE, ""))
         token = sessions.open_session(session, caller.key_id)
-    response = go_to(wanted if _OWN_PATH.fullmatch(wanted) else url_for("web.score_form"))
-    return _with_cookie(response, SESSION_COOKIE, token, sessions.SESSION_LIFETIME)
+    return _with_cookie(_onward(caller, wanted), SESSION_COOKIE, token, sessions.SESSION_LIFETIME)
+
+
+def _onward(caller: Caller, wanted: str = "") -> Response:
+    home = url_for("web.score_form" if has_role(caller, "writer") else "web.history")
+    return go_to(wanted if _OWN_PATH.fullmatch(wanted) else home)
 
 
 def _with_cookie(response: Response, name: str, value: str, lifetime: timedelta | None = None) -> Response:

@@ -6,6 +6,7 @@ from werdict.model.metric_specs import ranking_choices
 from werdict_service.context import Context
 from werdict_service.operations import datasets, suite_boards
 from werdict_service.operations import suites as operations
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE
 from werdict_service.schemas.datasets import DatasetQuery, RankingQuery
 from werdict_service.schemas.suites import (
     SuiteBoardExport,
@@ -94,7 +95,7 @@ def change_suite(context: Context, caller: Caller, form: Form, team: str, name: 
 @action("/suites/<team>/<name>/delete")
 def delete_suite(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
     operations.delete_suite(context, caller, team, name)
-    return go_to(url_for("web.suites"))
+    return go_to(url_for("web.suites"), "suite_deleted")
 
 
 def _gate(
@@ -113,5 +114,7 @@ def _gate(
 
 def _listing(context: Context, caller: Caller, form: Form) -> Response:
     found = operations.list_suites(context, caller, DatasetQuery.from_form(Form(request.args).only("cursor")))
-    choices = datasets.list_datasets(context, caller, DatasetQuery.from_json({}))["items"]
+    choices = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))[
+        "items"
+    ]
     return render("suites.html", form.status, found=found, form=form, choices=choices)

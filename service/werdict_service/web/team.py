@@ -27,6 +27,12 @@ def team(context: Context, caller: Caller) -> Response:
     return _show(context, caller)
 
 
+@page("/team/activity")
+def activity(context: Context, caller: Caller) -> Response:
+    query = AuditQuery.from_form(Form(request.args).only("cursor"))
+    return render("activity.html", events=teams.list_events(context, caller, query))
+
+
 @action("/team/keys")
 def create_key(context: Context, caller: Caller, form: Form) -> Response:
     with form.catching():
@@ -60,17 +66,15 @@ def _show(
     key_form, team_form = key_form or Form({"role": "writer"}), team_form or Form()
     # An operator may look at another team's keys, but at nothing else of it.
     managed = KeyQuery.from_form(Form(request.args).only("team")).team or caller.team
-    own = {"team": caller.team}
-    lists: dict[str, Any] = {
-        "teams": teams.list_teams(context, caller, Paging.from_json(_ALL)),
-        "datasets": list_datasets(context, caller, DatasetQuery.from_json(own | _ALL)),
-        "jobs": list_jobs(
-            context, caller, HistoryQuery.from_json(own | _LATEST | {"visibility": "organization"})
-        ),
-    }
-    if has_role(caller, "admin"):
+    own, is_admin = {"team": caller.team}, has_role(caller, "admin")
+    lists: dict[str, Any] = {"teams": teams.list_teams(context, caller, Paging.from_json(_ALL))}
+    if is_admin or managed != caller.team:
         lists["keys"] = teams.list_keys(context, caller, KeyQuery.from_json({"team": managed} | _ALL))
-        lists["events"] = teams.list_events(context, caller, AuditQuery.from_json(_LATEST))
+    if managed == caller.team:
+        shared = HistoryQuery.from_json(own | _LATEST | {"visibility": "organization"})
+        lists["datasets"] = list_datasets(context, caller, DatasetQuery.from_json(own | _ALL))
+        lists["jobs"] = list_jobs(context, caller, shared)
+        lists["events"] = is_admin and teams.list_events(context, caller, AuditQuery.from_json(_LATEST))
     return render(
         "team.html",
         max(key_form.status, team_form.status),
@@ -78,5 +82,6 @@ def _show(
         made=made,
         key_form=key_form,
         team_form=team_form,
-        **{name: found["items"] for name, found in lists.items()},
+        operators=caller.operator and teams.count_operators(context, caller),
+        **lists,
     )

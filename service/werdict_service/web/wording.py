@@ -10,6 +10,7 @@ from werdict.analysis.speed import read_amount, rtfx_of
 from werdict.model import formatting
 from werdict.model.metric_specs import EXTRA_OUTPUTS, metric_title, require_output
 from werdict.model.schemas.result import Sampling
+from werdict_service.web import directions, messages, naming
 
 UNDEFINED = "n/a"
 
@@ -101,10 +102,6 @@ def moment(time: datetime) -> str:
     return f"{time.day} {time:%b %Y, %H:%M}"
 
 
-def job_title(job: Mapping[str, Any]) -> str:
-    return str(job["name"] or job["system"] or f"Job {job['id'][:8]}")
-
-
 def choices(field: FieldInfo) -> tuple[str, ...]:
     """The values of a Literal, also where it is optional or stands in a tuple."""
     arguments = get_args(field.annotation)
@@ -133,6 +130,12 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "counted": formatting.counted,
     "units": formatting.counted_units,
     "moment": moment,
-    "job_title": job_title,
+    "job_title": naming.job_title,
+    "distinct_titles": naming.distinct_titles,
+    "rules": naming.rules,
+    "counted_unit": naming.counted_unit,
+    "in_page_words": messages.in_page_words,
+    "direction": directions.direction,
+    "isolated": directions.isolated,
     "choices": choices,
 }

@@ -7,7 +7,7 @@ from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import Caller
-from werdict_store.models import ApiKey, AuditEvent
+from werdict_store.models import ApiKey, AuditEvent, Job
 
 _INSERT = insert(AuditEvent)
 
@@ -35,3 +35,15 @@ def list_events(
     actors = session.scalars(select(ApiKey).where(ApiKey.id.in_({event.key_id for event in events})))
     by_id: dict[str | None, ApiKey] = {key.id: key for key in actors}
     return [(event, by_id.get(event.key_id)) for event in events]
+
+
+def subject_names(session: Session, caller: Caller, subjects: set[str]) -> dict[str, str]:
+    """Return today's names of the subjects that are the team's keys, or jobs that it can still see."""
+    keys = select(ApiKey.id, ApiKey.name, ApiKey.prefix).where(
+        ApiKey.id.in_(subjects), ApiKey.team_id == caller.team_id
+    )
+    jobs = select(Job.id, Job.name, Job.system).where(Job.id.in_(subjects), caller.sees_job())
+    return {
+        **{key_id: name or f"Key {prefix}" for key_id, name, prefix in session.execute(keys)},
+        **{job_id: name or system or f"Job {job_id[:8]}" for job_id, name, system in session.execute(jobs)},
+    }

@@ -5,17 +5,19 @@ is read in order and only as far as the page needs, so the size of the history h
 one index serves a query, its rarest filter goes first: SQLite's planner cannot tell which that is.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, func, select, tuple_, union_all
+from sqlalchemy import ColumnElement, Select, and_, func, or_, select, tuple_, union_all
 from sqlalchemy.orm import Session, aliased
 
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
-from werdict_store.catalog.jobs import search_terms
+from werdict_store.catalog.jobs import name_has, search_terms
+from werdict_store.catalog.labels import list_systems, list_tags
 from werdict_store.models import Dataset, DatasetVersion, Job, JobTerm, Status, Team, Visibility
 
 Order = Literal["-created_at", "created_at", "error_rate", "-error_rate"]
@@ -24,6 +26,7 @@ Position = tuple[datetime | float | None, str]
 
 # A filter that so many jobs pass soon fills a page, whichever index is read.
 _COMMON = 1_000
+_BY_ID = re.compile(r"job +([\da-f]{1,20})|([\da-f]{8,20})")
 _BEFORE_ALL, _AFTER_ALL = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 
@@ -41,6 +44,8 @@ class JobFilter:
     since: datetime | None = None
     until: datetime | None = None
     derived: bool = False
+    fingerprint: str | None = None
+    any_case: bool = False
 
 
 class _Filter(NamedTuple):
@@ -71,7 +76,16 @@ def list_jobs(
         audiences.append(own)
     if not audiences:
         return []
-    matches = _Matches(session, audiences, _filters(session, wanted), order, wanted.derived)
+    filters, found = _filters(session, caller, wanted), set()
+    for by_title in _titled(session, caller, wanted.name):
+        matches = _Matches(session, audiences, by_title + filters, order, wanted.derived)
+        found.update(_page(matches, wanted, after, limit))
+    key = order.lstrip("-")
+    jobs = sorted(found, key=lambda job: (getattr(job, key) or 0, job.id), reverse=order.startswith("-"))
+    return sorted(jobs, key=lambda job: getattr(job, key) is None)[:limit]
+
+
+def _page(matches: "_Matches", wanted: JobFilter, after: Position | None, limit: int) -> list[Job]:
     if matches.by_time:
         return matches.page(["created_at", "id"], after, limit)
     jobs = []
@@ -150,12 +164,40 @@ class _Matches:
         return [column.desc() for column in columns] if self._descending else columns
 
 
-def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
-    filters = [_having(term) for term in dict.fromkeys(search_terms(wanted.tags, wanted.name))]
-    if wanted.name and not search_terms([], wanted.name):
-        filters.append(_Filter(lambda job: job.name.contains(wanted.name, autoescape=True)))
+def _titled(session: Session, caller: Caller, text: str | None) -> Iterator[list[_Filter]]:
+    """Yield the filters for each way to have a title: a name, or else a system, or else the id's start."""
+    terms = dict.fromkeys(search_terms([], text))
+    if text and not terms:
+        yield [_Filter(lambda job: job.name.contains(text, autoescape=True))]
+        return
+    yield list(map(_having, terms))
+    if not text:
+        return
+    if systems := [system for system in list_systems(session, caller) if name_has(system, text)]:
+        yield [_Filter(lambda job: job.system.in_(systems) & job.name.is_(None), ordered_by_rate=True)]
+    if found := _BY_ID.fullmatch(text.strip().lower()):
+        start = found[1] or found[2]
+        yield [_Filter(lambda job: job.id.between(start.ljust(20, "0"), start.ljust(20, "f")))]
+
+
+def _spellings(given: str, known: Iterable[str]) -> list[str]:
+    """Return the known names that differ from one at most in case, or else that one."""
+    return [name for name in known if name.casefold() == given.casefold()] or [given]
+
+
+def _tagged(spellings: list[str]) -> _Filter:
+    each = list(map(_having, search_terms(spellings, None)))
+    return _Filter(lambda job: or_(*(one.condition(job) for one in each))) if each[1:] else each[0]
+
+
+def _filters(session: Session, caller: Caller, wanted: JobFilter) -> list[_Filter]:
+    tags = list_tags(session, caller) if wanted.any_case and wanted.tags else []
+    filters = [_tagged(_spellings(tag, tags)) for tag in wanted.tags]
     if wanted.system:
-        filters.append(_Filter(lambda job: job.system == wanted.system, ordered_by_rate=True))
+        systems = _spellings(wanted.system, list_systems(session, caller) if wanted.any_case else ())
+        filters.append(_Filter(lambda job: job.system.in_(systems), ordered_by_rate=True))
+    if wanted.fingerprint:
+        filters.append(_Filter(lambda job: job.fingerprint == wanted.fingerprint))
     if wanted.checkpoint:
         filters.append(_Filter(lambda job: job.checkpoint == wanted.checkpoint))
     if wanted.status:
@@ -164,7 +206,7 @@ def _filters(session: Session, wanted: JobFilter) -> list[_Filter]:
         team_id = select(Team.id).where(Team.name == wanted.team).scalar_subquery()
         filters.append(_Filter(lambda job: job.team_id == team_id, ordered_by_rate=True))
     if wanted.dataset:
-        filters.append(_on_dataset(session, wanted.dataset))
+        filters.append(_on_dataset(session, wanted.dataset, wanted.any_case))
     if wanted.signature is not None:
         filters.append(_Filter(lambda job: job.signature == wanted.signature))
     if wanted.since or wanted.until:
@@ -190,10 +232,14 @@ def _having(term: str) -> _Filter:
     return _Filter(condition, term)
 
 
-def _on_dataset(session: Session, name: DatasetName) -> _Filter:
+def _on_dataset(session: Session, name: DatasetName, any_case: bool) -> _Filter:
     """Without a team, any team's dataset of that name. Only jobs that the caller sees can show."""
-    datasets = select(Dataset.id).join(Dataset.team).where(Dataset.name == name.name)
-    ids = session.scalars(datasets.where(Team.name == name.team) if name.team else datasets).all()
+
+    def spelt(column: Any, given: str) -> Any:
+        return column.in_(_spellings(given, session.scalars(select(column).distinct()) if any_case else ()))
+
+    datasets = select(Dataset.id).join(Dataset.team).where(spelt(Dataset.name, name.name))
+    ids = session.scalars(datasets.where(spelt(Team.name, name.team)) if name.team else datasets).all()
     versions = select(DatasetVersion.id).where(
         DatasetVersion.dataset_id.in_(ids), DatasetVersion.number == name.version
     )

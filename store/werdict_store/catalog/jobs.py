@@ -55,6 +55,11 @@ def search_terms(tags: list[str], name: str | None) -> list[str]:
     return [f"tag:{tag}" for tag in tags] + [f"name:{word}" for word in _words(name)]
 
 
+def name_has(name: str, text: str) -> bool:
+    """Whether each word of the text starts a word of the name, as the index of terms would find."""
+    return all(any(word.startswith(start) for word in _words(name)) for start in _words(text))
+
+
 def index_job(session: Session, job: Job, again: bool = False) -> None:
     """Call when a job is stored, and `again` when its name, tags or visibility change."""
     if again:

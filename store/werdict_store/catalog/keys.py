@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam, select, tuple_
+from sqlalchemy import bindparam, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from werdict.errors import InputError
@@ -78,6 +78,12 @@ def list_keys(
     if after:
         query = query.where(tuple_(ApiKey.created_at, ApiKey.id) > after)
     return session.scalars(query).all()
+
+
+def count_operators(session: Session) -> int:
+    """Count the operators' keys that still work."""
+    working = select(func.count()).where(ApiKey.operator, ApiKey.revoked_at.is_(None))
+    return session.scalar(working) or 0
 
 
 def find_key(session: Session, key_id: str, team_id: int | None = None) -> ApiKey | None:

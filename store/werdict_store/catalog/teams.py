@@ -1,5 +1,6 @@
 """Teams."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -21,11 +22,25 @@ def find_team(session: Session, name: str) -> Team | None:
     return session.scalar(select(Team).where(Team.name == name))
 
 
+def find_lookalike(session: Session, name: str) -> str | None:
+    """Return the name of a team that differs from this one at most in case or in Unicode's forms."""
+
+    def folded(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold()
+
+    return next(
+        (taken for taken in session.scalars(select(Team.name)) if folded(taken) == folded(name)), None
+    )
+
+
 def create_team(session: Session, name: str, actor: Caller | None = None) -> Team:
     try:
         TypeAdapter(Name).validate_python(name)
     except ValidationError:
         raise InputError("invalid_field", f"{name!r} cannot name a team.", NAME_RULE, field="team") from None
+    if (taken := find_lookalike(session, name)) not in (None, name):
+        remedy = "Use that spelling, or a name that differs in more than its case."
+        raise InputError("team_exists", f"There is a team {taken!r} already.", remedy, field="name")
     team = Team(name=name)
     session.add(team)
     session.flush()

@@ -44,6 +44,11 @@ _ABBREVIATED = regex.compile(
 _SHORT_PIECES = frozenset(f"{form}." for form in _SHORT_FORMS.split("|"))
 
 
+def ends_with(spelling: str, mark: str) -> bool:
+    """Whether a mark, in any script's form, is among the punctuation after a word."""
+    return not set(_FORMS.get(mark, "")).isdisjoint(regex.search(r"(?r)\p{P}*$", spelling)[0])
+
+
 class Marks(NamedTuple):
     """At most one mark for each word of a side, in order."""
 

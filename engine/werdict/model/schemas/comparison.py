@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from werdict.model.schemas.result import Estimate
 
 Verdict = Literal["better", "worse", "inconclusive"]
+Direction = Literal["any", "worse", "better", "unchanged"]
 
 
 class JobFigures(Estimate):

@@ -153,6 +153,8 @@ class ResultDict(TypedDict):
     # The language that was given or detected.
     language: NotRequired[str]
     style: NotRequired[Style]
+    # Set where words were scored, but most were single characters of a script without spaces.
+    mostly_characters: NotRequired[bool]
     metric_signatures: NotRequired[dict[str, str]]
     suspicions: NotRequired[list[str]]
     excess_errors: NotRequired[int]
@@ -192,6 +194,8 @@ class UtteranceDict(Sound):
     missing: NotRequired[bool]
     references: NotRequired[list[str]]
     chosen_reference: NotRequired[int]
+    # The start and end of each run of steps that the filters are about, such as a word's occurrences.
+    matches: NotRequired[list[list[int]]]
 
 
 class StripCell(TypedDict):

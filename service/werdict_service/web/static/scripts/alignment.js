@@ -1,9 +1,9 @@
-// Moving between the errors of an alignment, and showing on the strip which part is in view.
+// Moving between the errors of an alignment, or a filter's matches, and showing on the strip which part is in view.
 const KEYS = { n: 1, j: 1, p: -1, k: -1 };
 let current = null;
 
 function allErrors() {
-  return [...document.querySelectorAll("[data-alignment] .slip")].filter((slip) => !slip.closest("details:not([open])"));
+  return [...document.querySelectorAll("[data-alignment] [data-stop]")].filter((slip) => !slip.closest("details:not([open])"));
 }
 
 function isInView(element) {
@@ -28,12 +28,16 @@ function show(errors, place) {
   current.focus({ preventScroll: true });
   current.scrollIntoView({ block: "nearest" });
   const counter = current.closest("[data-alignment]").querySelector("output");
-  if (counter) counter.value = `Error ${(place + 1).toLocaleString("en")} of ${errors.length.toLocaleString("en")}`;
+  if (counter) counter.value = `${counter.dataset.noun} ${Number(current.dataset.stop).toLocaleString("en")} of ${counter.dataset.total}`;
 }
 
 function jump(step) {
   const errors = allErrors();
-  const place = placeAfter(errors, step);
+  goTo(errors, placeAfter(errors, step), step);
+}
+
+// Past either end of this part, the next one is opened.
+function goTo(errors, place, step) {
   const beyond = document.querySelector(`.alignment [rel=${step > 0 ? "next" : "prev"}]`);
   if (errors[place]) show(errors, place);
   else if (beyond) location.assign(`${beyond.href}#${step > 0 ? "first" : "last"}-error`);
@@ -47,7 +51,8 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-jump]");
   if (button) jump(Number(button.dataset.jump));
-  if (target.closest(".strip")) current = null;
+  // The address does not change if the same stretch is clicked twice.
+  if (target.closest(".strip a")?.getAttribute("href") === location.hash) arrive();
 });
 
 const watcher = new IntersectionObserver((changes) => {
@@ -57,5 +62,16 @@ const watcher = new IntersectionObserver((changes) => {
 });
 for (const block of document.querySelectorAll(".block")) watcher.observe(block);
 
-if (location.hash === "#first-error") show(allErrors(), 0);
-if (location.hash === "#last-error") show(allErrors(), allErrors().length - 1);
+function arrive() {
+  const errors = allErrors();
+  if (location.hash === "#first-error") goTo(errors, 0, 1);
+  if (location.hash === "#last-error") goTo(errors, errors.length - 1, -1);
+  const block = document.getElementById(location.hash.slice(1));
+  if (!block?.matches(".block")) return;
+  show(errors, errors.indexOf(block.querySelector("[data-stop]")));
+  const counter = block.closest("[data-alignment]").querySelector("output");
+  if (!current) counter.value = counter.defaultValue;
+}
+
+addEventListener("hashchange", arrive);
+addEventListener("load", arrive);

@@ -14,6 +14,7 @@ function setFiles(zone, files) {
 }
 
 function isSet(control) {
+  if (control.type === "hidden") return "isSet" in control.dataset;
   if (control.matches("select")) return control.selectedIndex > 0;
   return control.type === "checkbox" ? control.checked : control.value !== "";
 }
@@ -29,6 +30,11 @@ function refresh() {
   }
   for (const button of document.querySelectorAll("[data-needs-ticks]")) {
     button.disabled = button.form.querySelectorAll(":checked").length < button.dataset.needsTicks;
+    for (const link of document.querySelectorAll(".pager a, [data-keeps-ticks]")) {
+      const address = new URL(link.href);
+      carryTicks(address.searchParams);
+      link.href = address;
+    }
   }
 }
 
@@ -59,11 +65,24 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
+// Ticks go along to the next page or filter in its address.
+function carryTicks(parameters) {
+  if (!document.querySelector("[data-needs-ticks]")) return;
+  parameters.delete("ticked");
+  for (const box of document.querySelectorAll(".ticked :checked")) parameters.append("ticked", box.value);
+}
+
 // So that an address holds only the filters that are set.
 document.addEventListener("formdata", ({ target, formData }) => {
   if (target.method !== "get") return;
   for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+  carryTicks(formData);
 }, true);
 
-for (const type of ["change", "htmx:load"]) document.addEventListener(type, refresh);
+// An outcome holds only for what the form said when it was sent.
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.matches("[hx-post]")) document.querySelector("[data-outcome]")?.remove();
+});
+
+for (const type of ["change", "htmx:load", "restored"]) document.addEventListener(type, refresh);
 addEventListener("pageshow", refresh);

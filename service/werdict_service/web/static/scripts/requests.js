@@ -5,10 +5,42 @@ function announce(text) {
   alerts.replaceChildren(Object.assign(document.createElement("p"), { className: "refusal", textContent: text }));
 }
 
-alerts.addEventListener("click", () => alerts.replaceChildren());
+alerts.addEventListener("click", ({ target }) => target.closest("a") || alerts.replaceChildren());
 document.addEventListener("keydown", (event) => event.key === "Escape" && alerts.replaceChildren());
 
-document.addEventListener("htmx:sendError", () => announce("The server cannot be reached. Try again shortly."));
+// A browser refuses to read a file that has changed since it was chosen, or reads only its old length.
+async function hasChanged(file) {
+  try {
+    await file.slice(-1).arrayBuffer();
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+async function dropChangedFiles(form) {
+  const names = [];
+  for (const input of form.querySelectorAll("[type=file]:enabled")) {
+    const files = [...input.files];
+    const changed = await Promise.all(files.map(hasChanged));
+    if (!changed.includes(true)) continue;
+    names.push(files[changed.indexOf(true)].name);
+    input.value = "";
+    input.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+  return names;
+}
+
+document.addEventListener("htmx:sendError", async ({ target }) => {
+  const changed = await dropChangedFiles(target);
+  if (changed.length) announce(`${changed.join(", ")} has changed or moved since you chose it. Choose it again.`);
+  else announce("The server cannot be reached. Try again shortly.");
+});
+
+// After a new sign-in in another tab, the forms of this one take its token.
+document.addEventListener("signedInAgain", ({ detail }) => {
+  for (const input of document.querySelectorAll("[name=csrf_token]")) input.value = detail.value;
+});
 
 document.addEventListener("htmx:beforeSwap", (event) => {
   const { xhr } = event.detail;

@@ -10,9 +10,13 @@ function refresh() {
     const dataset = side.querySelector("select")?.selectedOptions[0];
     standIn.textContent = dataset?.value ? `${dataset.value}\n${dataset.dataset.size}` : describe(input.files);
     standIn.hidden = !standIn.textContent;
+    if (!standIn.hidden && text.value.trim()) {
+      const way = dataset?.value ? "choose “Text or files”" : "remove the files";
+      standIn.append(Object.assign(document.createElement("small"), { textContent: `\n\nYour pasted text is not scored. It comes back if you ${way}.` }));
+    }
     text.hidden = text.disabled = !standIn.hidden;
     input.disabled = input.parentElement.hidden = Boolean(dataset?.value);
-    if (input.files.length || text.value) side.hidden = false;
+    if (input.files.length || text.value || side.querySelector("header input")?.value) side.hidden = false;
   }
   document.querySelector("[data-add-side]")?.toggleAttribute("hidden", !document.querySelector(".side[hidden]"));
 }
@@ -31,5 +35,10 @@ document.addEventListener("keydown", (event) => {
   (event.target.form ?? document.querySelector(".side")?.closest("form"))?.requestSubmit();
 });
 
-for (const type of ["change", "htmx:load"]) document.addEventListener(type, refresh);
+// So that Back finds the controls of this dataset's rules.
+document.addEventListener("change", ({ target }) => {
+  if (target.matches(".side select")) history.replaceState(history.state, "", `?${new URLSearchParams({ dataset: target.value })}`);
+});
+
+for (const type of ["change", "htmx:load", "restored"]) document.addEventListener(type, refresh);
 addEventListener("pageshow", refresh);
