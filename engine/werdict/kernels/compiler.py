@@ -1,33 +1,90 @@
-"""How kernels are compiled: without the GIL, and cached on disk."""
+"""How kernels are compiled: without the GIL, and cached on disk.
+
+This builds on numba's private parts, since its defaults double both the first compilation and each start.
+"""
 
 import getpass
 import os
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import types
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Flags, compile_extra
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load machine code, without first importing all that numba needs in order to compile."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+class _KernelPart(JITCodeLibrary):  # type: ignore[misc]
+    """Code that is only ever linked into kernels, so it is optimized and assembled there and not before."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
 def kernel(function: _Function) -> _Function:
     """Compile a loop that Python calls, or that allocates."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _KernelCache(function)
     except RuntimeError:
         # Neither the install nor the home folder can be written.
         numba.config.CACHE_DIR = _private_cache_folder()
-        compiled.enable_caching()
+        compiled._cache = _KernelCache(function)
     return cast(_Function, compiled)
 
 
+@cache
+def _compile_part(function: Callable[..., Any], argument_types: tuple[Any, ...]) -> Any:
+    flags, context = Flags(), cpu_target.target_context
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "nopython": True}
+    cpu_target.options.parse_as_flags(flags, options | {"error_model": "numpy"})
+    flags.no_compile = True
+    library = _KernelPart(context.codegen(), function.__qualname__)
+    return compile_extra(context.typing_context, context, function, argument_types, None, flags, {}, library)
+
+
 def subroutine(function: _Function) -> _Function:
-    """Compile a part of a kernel. It cannot allocate, so its arrays need no reference counting."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(error_model="numpy", **options)(function))
+    """Let kernels call a function. It cannot allocate, so its arrays need no reference counting."""
+
+    class Signature(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, arguments: tuple[Any, ...], named: object) -> Any:
+            # Otherwise it would be compiled again for each constant that it is called with.
+            return _compile_part(function, tuple(map(types.unliteral, arguments))).signature
+
+    def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        part = _compile_part(function, signature.args)
+        context.add_linking_libs([part.library])
+        return context.call_internal(builder, part.fndesc, signature, arguments)
+
+    infer_global(function, types.Function(Signature))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
 
 
 def _private_cache_folder() -> str:

@@ -24,6 +24,14 @@ def _total_length(ids: Ids, run_offsets: Offsets) -> int:
 
 
 @subroutine
+def _are_single(run_offsets: Offsets) -> bool:
+    differences = 0
+    for index in range(len(run_offsets)):
+        differences |= run_offsets[index] ^ index
+    return not differences
+
+
+@subroutine
 def _expand_row(ids: Ids, runs: Ids, run_offsets: Offsets, expanded: Ids, count: int) -> int:
     for index in range(len(ids)):
         start, end = run_offsets[uint64(ids[index])], run_offsets[uint64(ids[index]) + uint64(1)]
@@ -45,14 +53,15 @@ def _copy_run(runs: Ids, start: int, end: int, expanded: Ids, count: int) -> Non
 @kernel
 def expand(ids: Ids, offsets: Offsets, runs: Ids, run_offsets: Offsets) -> tuple[Ids, Offsets]:
     """Replace each id by its run. This is quickest where most runs are one id long."""
-    if np.array_equal(run_offsets, np.arange(len(run_offsets))):
-        expanded = np.empty_like(ids)
+    # This looks at the whole table, which is worth while only if the batch is the larger.
+    if len(run_offsets) < len(ids) and _are_single(run_offsets):
+        expanded = np.empty(len(ids), np.int32)
         for index in range(len(ids)):
             expanded[index] = runs[np.uint32(ids[index])]
         return expanded, offsets
     expanded = np.empty(_total_length(ids, run_offsets) + RUN_PADDING, np.int32)
-    new_offsets = np.zeros_like(offsets)
-    count = 0
+    new_offsets = np.empty(len(offsets), np.int64)
+    count = new_offsets[0] = 0
     for row in range(len(offsets) - 1):
         count = _expand_row(ids[offsets[row] : offsets[row + 1]], runs, run_offsets, expanded, count)
         new_offsets[row + 1] = count
@@ -65,8 +74,8 @@ def spell_out(
 ) -> tuple[Ids, Offsets]:
     """Replace each word by its characters, with a space between two words that both allow one."""
     expanded = np.empty(_total_length(ids, run_offsets) + len(ids) + RUN_PADDING, np.int32)
-    new_offsets = np.zeros_like(offsets)
-    count = 0
+    new_offsets = np.empty(len(offsets), np.int64)
+    count = new_offsets[0] = 0
     for row in range(len(offsets) - 1):
         previous = 0
         for index in range(offsets[row], offsets[row + 1]):

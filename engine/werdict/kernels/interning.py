@@ -20,6 +20,7 @@ PADDING = "x" * VECTOR_BYTES
 TABLE_FULL = -1
 # Pieces are found and then looked up in stretches of this many bytes, which stay in the nearest cache.
 _STRETCH = 32 * VECTOR_BYTES
+_GREATER_THAN, _LEFT_BRACKET, _RIGHT_BRACKET = b">[]"
 # A piece of up to this many bytes is its own key.
 _KEY_BYTES = 16
 # For each length, the bits of its bytes in the two halves of a key.
@@ -32,7 +33,7 @@ _KEY_MASKS = np.array(
 def _stops(text: Bytes, block: int) -> tuple[uint64, uint64]:
     """Return two masks with a bit for each byte: the plain spaces, and others that may have a class."""
     data = load(text, block)
-    brackets = bits(data | 2 == ord(">")) | bits(data == ord("[")) | bits(data == ord("]"))
+    brackets = bits(data | 2 == _GREATER_THAN) | bits(data == _LEFT_BRACKET) | bits(data == _RIGHT_BRACKET)
     return bits(data == 0x20), bits(data < 0x20) | bits(data > 0xDF) | brackets
 
 
