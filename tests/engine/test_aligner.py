@@ -53,7 +53,7 @@ def test_every_pair_of_short_binary_strings_matches_the_oracle(rule):
 def test_random_pairs_match_the_oracle_under_any_memory_budget(rule):
     rng = random.Random(1)
     pairs = [
-        noisy_pair(rng, rng.randrange(50), rng.choice([2, 3, 9]), rng.choice([0.05, 0.3, 1]), 12)
+        noisy_pair(rng, rng.randrange(130), rng.choice([2, 3, 9]), rng.choice([0.05, 0.3, 1]), 12)
         for _ in range(1500)
     ]
     expected = [oracle_alignment(*pair, rule) for pair in pairs]
@@ -125,3 +125,17 @@ def test_a_pair_whose_costs_pass_32_bits_is_minimal():
     said, heard = iter(reference), iter(hypothesis)
     for op in ops:
         assert ((op != "I" and next(said) + 1) == (op != "D" and next(heard) + 1)) == (op == "C")
+
+
+@pytest.mark.parametrize("rule", ["minimal", "sclite"])
+def test_pairs_at_the_edge_of_the_narrow_band_match_the_oracle(rule):
+    rng, pairs = random.Random(8), []
+    for _ in range(150):
+        # The shared stretch lies as far off the diagonal as the band reaches, or a little further.
+        shared = rng.choices(range(rng.choice([3, 30])), k=rng.randint(5, 45))
+        before, after = rng.choice(
+            [(15, 15), (15, 16), (16, 16), (17, 15), (30, 1), (31, 0), (32, 0), (24, 6)]
+        )
+        pair = [40] * before + shared + [42], [43, *shared] + [41] * (after + rng.randrange(2))
+        pairs += [pair, pair[::-1]]
+    assert aligned(pairs, rule) == [oracle_alignment(*pair, rule) for pair in pairs]

@@ -16,6 +16,7 @@ from werdict.kernels.distance import (
     edit_distance,
     find_cuts,
 )
+from werdict.kernels.narrow_band import MOST_GAPS, MOST_TOKENS, trace_narrow
 from werdict.kernels.table import CELLS, LANES, Ops, table_space, trace
 from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
 
@@ -24,8 +25,6 @@ SCLITE_GAP_COST = 3
 MINIMAL_GAP_COST = 1 << 29
 # Bytes that a pair may use for saved rows, and for moves, before it turns to checkpoints.
 MEMORY_BUDGET = 1 << 24
-# Up to this many cells, filling them all is quicker than finding the distance first.
-_SMALL_TABLE = 36
 
 
 class _Workspace(NamedTuple):
@@ -44,13 +43,19 @@ class _Workspace(NamedTuple):
 def _align_middle(reference: Ids, hypothesis: Ids, gap_cost: int, space: _Workspace) -> int:
     """Write the alignment at the end of `space.ops`, and return where it starts."""
     row, column = len(reference), len(hypothesis)
+    if row + column <= MOST_TOKENS and abs(row - column) <= MOST_GAPS:
+        start, errors = trace_narrow(
+            reference, hypothesis, min(gap_cost, MOST_TOKENS), space.lanes, space.moves, space.ops
+        )
+        # The cheapest alignment may have more errors than this one, but cannot cost more.
+        if errors + errors // gap_cost <= MOST_GAPS:
+            return start
     errors, cuts = row + column, 0
-    if row * column > _SMALL_TABLE:
+    if row and column:
         errors, marked = edit_distance(
             reference, hypothesis, space.masks, space.deltas, space.saved, space.marks
         )
         if gap_cost != MINIMAL_GAP_COST:
-            # The cheapest alignment may have more errors than a minimal one, but cannot cost more.
             errors += errors // gap_cost
         elif marked:
             marks = space.marks[:marked]
@@ -124,6 +129,8 @@ def _align_rows(
         ref = reference[reference_offsets[row] : reference_offsets[row + 1]]
         hyp = hypothesis[hypothesis_offsets[row] : hypothesis_offsets[row + 1]]
         row_ops = ops[op_offsets[row] :]
+        for index in range(len(ref) + len(hyp)):
+            row_ops[index] = HIT
         length = _align_pair(ref, hyp, gap_cost, space, row_ops)
         op_offsets[row + 1] = op_offsets[row] + length
         errors = 0
@@ -158,13 +165,14 @@ def align_batch(
         np.empty(min(rows // STRIP * columns, memory_budget) + columns + 1, np.int8),
         np.empty((rows // STRIP, MARK_COLUMNS), np.int64),
         np.empty((rows // STRIP, 3), np.int64),
-        np.empty((LANES, max(rows, columns) + CELLS), np.int32),
-        np.empty(moves + CELLS, np.uint8),
+        np.empty((LANES, max(rows, columns) + 2 * CELLS), np.int32),
+        np.empty(max(moves, min(rows + columns, MOST_TOKENS) * CELLS) + CELLS, np.uint8),
         np.empty(checkpoints, np.int32),
         np.empty(rows + columns, np.uint8),
     )
-    ops = np.zeros(len(reference) + len(hypothesis), np.uint8)
-    op_offsets = np.zeros(pairs + 1, np.int64)
+    ops = np.empty(len(reference) + len(hypothesis), np.uint8)
+    op_offsets = np.empty(pairs + 1, np.int64)
+    op_offsets[0] = 0
     counts = np.empty((pairs, 4), np.int32)
     _align_rows(
         reference, reference_offsets, hypothesis, hypothesis_offsets, gap_cost, space, ops, op_offsets, counts

@@ -128,6 +128,14 @@ def _shift_in(typing: Any, vector: Any, first: Any) -> Any:
     )
 
 
+def _shift_out(typing: Any, vector: Any) -> Any:
+    """Shift the lanes down by one, and put 0 in the last."""
+    order = list(range(1, vector.lanes + 1))
+    return _operation(
+        vector, (vector,), lambda builder, value: _shuffle(builder, value, vector.machine_type(None), order)
+    )
+
+
 def _running_max(typing: Any, vector: Any) -> Any:
     """Return in each lane the largest of the lanes up to it."""
 
@@ -167,7 +175,9 @@ def _where(typing: Any, tests: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 eight_bytes, load, store, load_each = map(intrinsic, (_eight_bytes, _load, _store, _load_each))
-lane_numbers, shift_in, last_lane = map(intrinsic, (_lane_numbers, _shift_in, _last_lane))
+lane_numbers, shift_in, shift_out, last_lane = map(
+    intrinsic, (_lane_numbers, _shift_in, _shift_out, _last_lane)
+)
 bits, where, running_max = map(intrinsic, (_bits, _where, _running_max))
 
 
