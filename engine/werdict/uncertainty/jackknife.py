@@ -10,6 +10,14 @@ from werdict.model.ragged import Floats, Integers
 SIGNIFICANCE = 0.05
 # The normal distribution's two-sided quantile at that level.
 NORMAL_QUANTILE = 1.959963984540054
+# The logarithm of Student's quantile as a polynomial in 2 / degrees - 1, through SciPy's values at the
+# Chebyshev points. It is good to twelve digits, and loading SciPy would take a sixth of a short run.
+_LOG_QUANTILE = (
+    *(-1.80595347e-07, 4.48447737e-07, 1.33738313e-07, -1.090654223e-06, 4.01558315e-07, 5.57383563e-07),
+    *(1.591255029e-06, -5.513367264e-06, 3.697578947e-06, 1.5383535023e-05, -4.6749201249e-05),
+    *(1.727403721e-05, 0.000188597396712, -0.000366832552462, -0.000600336114074, 0.003750461647816),
+    *(-0.003392441127332, -0.027119986425154, 0.152121806078601, 0.958291467058764, 1.459231746381588),
+)
 
 
 class Sample(NamedTuple):
@@ -62,12 +70,13 @@ class StandardErrors(NamedTuple):
 
     def margin(self) -> Floats:
         """Return half the width of Student's interval."""
-        if np.isnan(self.standard_error).all():
-            return self.standard_error
-        from scipy.special import stdtrit
+        return student_quantile(self.degrees_of_freedom) * self.standard_error
 
-        quantile: Floats = stdtrit(self.degrees_of_freedom, 1 - SIGNIFICANCE / 2)
-        return quantile * self.standard_error
+
+def student_quantile(degrees_of_freedom: Floats) -> Floats:
+    """Return Student's two-sided quantile at the level SIGNIFICANCE, for 1 degree of freedom or more."""
+    quantiles: Floats = np.exp(np.polyval(_LOG_QUANTILE, 2 / degrees_of_freedom - 1))
+    return quantiles
 
 
 def jackknife(sample: Sample, shifts: Floats) -> StandardErrors:
