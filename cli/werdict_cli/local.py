@@ -44,7 +44,7 @@ def score_each(
 
     with explaining_compilation():
         return [name for name, _ in systems], [
-            score_corpus(corpus, options, provenance) for _, (corpus, provenance) in systems
+            score_corpus(corpus, options, provenance, reporting=True) for _, (corpus, provenance) in systems
         ]
 
 

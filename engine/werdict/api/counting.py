@@ -8,7 +8,7 @@ from werdict.model.counts import Metrics
 from werdict.model.environment import environment_limits
 from werdict.model.options import DEFAULT_OPTIONS, Options
 from werdict.scoring.pipeline import ScoredPart
-from werdict.scoring.validation import validate
+from werdict.scoring.validation import check_words, validate
 from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
@@ -38,6 +38,7 @@ def count(references: list[str], hypotheses: list[str], options: Options, verify
 def _count_part(corpus: Corpus, options: Options, verify: bool) -> Metrics:
     limits, key = environment_limits(), (options.language, options.unit)
     validate(corpus, options, limits, aligning_now=True)
+    check_words(corpus, range(len(corpus)), options, limits)
     # Taken out while in use, so that no other thread gets it, and a call that fails does not put it back.
     known, tokenizer, calls = _idle.pop(key, (None, None, 0))
     if tokenizer is None or vars(known) != vars(options):

@@ -1,19 +1,22 @@
 """`werdict.score`: texts in memory to a result."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, Unpack
 
 from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_nothing
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
 from werdict.api.short_pair import score_short_pair
 from werdict.model.corpus import Corpus, Transcripts
-from werdict.model.options import DEFAULT_OPTIONS
+from werdict.model.options import DEFAULT_OPTIONS, Unit
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.result import Result
 from werdict.scoring import score_corpus
 
 # Parts here need not be of equal cost, and measuring each text would take a fifth of the time.
 PART_ROWS = 4096
+# About this many characters of references make a part too, so that long recordings are shared out.
+_PART_CHARACTERS = {"word": 1_000_000, "character": 250_000}
 
 
 def score(
@@ -58,15 +61,18 @@ def score(
     else:
         reference = Transcripts(references)
     corpus = Corpus(reference, Transcripts(hypotheses, reference.ids))
-    rows = range(len(corpus))
-    cuts = [rows[start : start + PART_ROWS] for start in rows[::PART_ROWS]]
-    # A recording that is scored by speaker must stay in one part, which only the usual cuts see to.
-    own_cuts = None if labels and options.extra_metrics else cuts
     try:
-        return score_corpus(
-            corpus, options, lambda: Provenance(fingerprint(reference)), verify, cuts=own_cuts
-        )
+        # A recording that is scored by speaker must stay in one part, which only the usual cuts see to.
+        cuts = None if labels and options.extra_metrics else _even_cuts(references, options.unit)
+        return score_corpus(corpus, options, lambda: Provenance(fingerprint(reference)), verify, cuts=cuts)
     except (AttributeError, TypeError, ValueError):
         # Looking at each text first would cost a tenth of the whole time.
         refuse_bad_text(references=references, hypotheses=hypotheses)
         raise
+
+
+def _even_cuts(references: list[str], unit: Unit) -> list[range]:
+    rows, sample = len(references), references[:: len(references) // 32 + 1]
+    characters = sum(map(len, sample)) * rows // len(sample)
+    parts = min(max((rows - 1) // PART_ROWS, characters // _PART_CHARACTERS[unit]) + 1, rows)
+    return [range(*ends) for ends in pairwise(rows * part // parts for part in range(parts + 1))]

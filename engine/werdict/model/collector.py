@@ -8,8 +8,9 @@ from contextlib import contextmanager
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """Each full collection walks every object, which makes long inputs dearer than their size."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Only whoever will enable it again disables it, or two threads could leave it off.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

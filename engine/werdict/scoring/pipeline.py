@@ -1,10 +1,12 @@
 """Score a part of a job, or a whole corpus in this process."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from werdict.alignment.aligner import Aligner
 from werdict.alignment.overlap.guides import find_anchors
@@ -15,7 +17,7 @@ from werdict.analysis.tallies import analysis_tally
 from werdict.kernels.interleaving import Words
 from werdict.metrics.base import Measurement
 from werdict.metrics.registry import load_metric, requested_metrics
-from werdict.model.alignments import STYLE_KINDS, Alignments, Counts
+from werdict.model.alignments import STYLE_KINDS, Alignments, Counts, Tokens
 from werdict.model.collector import collector_paused
 from werdict.model.corpus import Corpus, Labels, Segment, Transcripts
 from werdict.model.counts import Metrics, Ratio, errors_of
@@ -29,12 +31,19 @@ from werdict.results.result import Result
 from werdict.results.saved import pickled_part
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
-from werdict.scoring.validation import settle_speakers, validate
+from werdict.scoring.threads import share_out
+from werdict.scoring.validation import check_words, settle_speakers, validate
 from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
 # Parts share a tokenizer up to this many words: ids then stay code points, which verification reads fastest.
 _SHARED_WORDS = 100_000
+
+
+def _with_ids_as(alignments: Alignments, kind: DTypeLike) -> Alignments:
+    sides = (alignments.reference, alignments.hypothesis)
+    reference, hypothesis = (Tokens(side.ids.astype(kind), side.offsets) for side in sides)
+    return replace(alignments, reference=reference, hypothesis=hypothesis)
 
 
 class ScoredPart:
@@ -50,8 +59,18 @@ class ScoredPart:
             options, tokenizer, verify, limits, whole.reference.markup or whole.hypothesis.markup
         )
         scored, self._overlap, self.dealt = align_rows(self.aligner, whole, rows, self._id_of)
-        self.alignments: Alignments = scored.alignments
-        self._minimum = scored.minimum
+        self._alignments, self._minimum = scored
+        if options.unit == "character":
+            # Fresh memory is dear, and most callers want only the counts.
+            self._alignments = _with_ids_as(
+                self._alignments, np.min_scalar_type(len(self._alignments.vocabulary))
+            )
+
+    @property
+    def alignments(self) -> Alignments:
+        if self._alignments.hypothesis.ids.dtype != np.int32:
+            self._alignments = _with_ids_as(self._alignments, np.int32)
+        return self._alignments
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return pickled_part(self)
@@ -111,7 +130,7 @@ class ScoredPart:
 
     @property
     def counts(self) -> Counts:
-        return self.alignments.counts
+        return self._alignments.counts
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -141,6 +160,9 @@ class ScoredPart:
 
     @cached_property
     def totals(self) -> Tally:
+        return self.add_up()
+
+    def add_up(self) -> Tally:
         excess = {} if self.excess is None else {"excess_errors": self.excess}
         style = {"style": self._style_tally()} if self.options.restyles else {}
         return (
@@ -180,17 +202,31 @@ def score_corpus(
     verify: bool = True,
     limits: Limits | None = None,
     cuts: Sequence[range] | None = None,
+    reporting: bool = False,
 ) -> Result:
-    """Validate a corpus and score it in this process. `cuts` gives the rows of each part."""
+    """Validate a corpus and score it on this process's cores. `cuts` gives the rows of each part.
+
+    With `reporting`, what a report needs beyond the counts is worked out on those cores too.
+    """
     limits = limits or environment_limits()
     options = settle_language(options, corpus.reference.texts)
     validate(corpus, options, limits, aligning_now=cuts is not None)
     corpus = settle_speakers(corpus, options, limits)
-    parts, tokenizer = [], Tokenizer(options)
-    for rows in cuts or cut(corpus, options):
-        if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
-            tokenizer = Tokenizer(options)
-        parts.append(ScoredPart(corpus, rows, options, tokenizer, verify, limits))
+
+    def scored(share: Iterable[range]) -> Iterator[ScoredPart]:
+        tokenizer = Tokenizer(options)
+        for rows in share:
+            if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
+                tokenizer = Tokenizer(options)
+            if cuts is not None:
+                check_words(corpus, rows, options, limits)
+            part = ScoredPart(corpus, rows, options, tokenizer, verify, limits)
+            if reporting:
+                # Not by reading the property, whose lock in Python 3.11 would let one thread in at a time.
+                part.totals = part.add_up()
+            yield part
+
+    parts = share_out(scored, cuts or cut(corpus, options))
     if any(load_metric(spec).may_refuse for spec in requested_metrics(corpus, options)):
         for part in parts:
             _ = part.measurements

@@ -29,7 +29,7 @@ _UNASKED_TOKENS = 100_000
 def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: bool = False) -> None:
     """Raise an InputError for options that cannot be met, bad markup, or input past a limit.
 
-    With `aligning_now`, faults that the aligner will meet are left to it, which saves a pass over the texts.
+    With `aligning_now`, faults that the aligner will meet are left to it, and `check_words` to the caller.
     """
     normalizer_for(options)
     for row, others in enumerate(corpus.reference.alternatives or ()):
@@ -42,8 +42,8 @@ def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: 
         from werdict.alignment.nist.glm_file import read_rule_file
 
         read_rule_file(options.glm)
-    for side, transcripts in (("reference", corpus.reference), ("hypothesis", corpus.hypothesis)):
-        _check_words(side, transcripts, options, limits)
+    if not aligning_now:
+        check_words(corpus, range(len(corpus)), options, limits)
     metrics = requested_metrics(corpus, options)
     # A metric may align again in another unit, and only when its figure is asked for.
     if metrics or not aligning_now:
@@ -56,25 +56,27 @@ def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: 
         load_metric(spec).validate(corpus, options, limits)
 
 
-def _all_texts(transcripts: Transcripts) -> Iterator[tuple[int, str]]:
-    yield from enumerate(transcripts.texts)
-    for row, texts in enumerate(transcripts.alternatives or ()):
-        yield from ((row, text) for text in texts or ())
+def _all_texts(transcripts: Transcripts, rows: range) -> Iterator[tuple[int, str]]:
+    yield from zip(rows, transcripts.texts[rows.start : rows.stop], strict=True)
+    if alternatives := transcripts.alternatives:
+        yield from ((row, text) for row in rows for text in alternatives[row] or ())
 
 
-def _check_words(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:
+def check_words(corpus: Corpus, rows: range, options: Options, limits: Limits) -> None:
     """Views repeat a word many times, and could not be kept small if one had no bound."""
     if options.unit != "word":
         return
-    if transcripts.alternatives or max(map(len, transcripts.texts), default=0) > limits.max_word_length:
-        for row, text in _all_texts(transcripts):
-            if has_word_past(text, options, limits):
-                raise word_too_long(side, transcripts.ids_or_positions([row])[0], limits)
+    for side, transcripts in (("reference", corpus.reference), ("hypothesis", corpus.hypothesis)):
+        longest = max(map(len, transcripts.texts[rows.start : rows.stop]), default=0)
+        if transcripts.alternatives or longest > limits.max_word_length:
+            for row, text in _all_texts(transcripts, rows):
+                if has_word_past(text, options, limits):
+                    raise word_too_long(side, transcripts.ids_or_positions([row])[0], limits)
 
 
 def _check_texts(side: str, transcripts: Transcripts, options: Options, limits: Limits) -> None:
     least = token_limit(limits, marked=True)
-    for row, text in _all_texts(transcripts):
+    for row, text in _all_texts(transcripts, range(len(transcripts))):
         if len(text) <= least and not (transcripts.markup and ("{" in text or "}" in text)):
             continue
         utterance = transcripts.ids_or_positions([row])[0]
