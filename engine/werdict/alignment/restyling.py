@@ -88,8 +88,7 @@ class Restyler:
         )
         if not len(table):
             return None
-        words = self._tokenizer.literal(str(text.data, "utf-8").split("\0")[:-1])
-        return Changes(table, words).take(np.argsort(table[:, START]))
+        return Changes(table, self._tokenizer.literal(str(text.data, "utf-8").split("\0")[:-1]))
 
     def nearer_by_character(self, changes: Changes, aligned: Alignments) -> Changes:
         """Keep the matches, and the rewrites that have fewer wrong characters than what they replace."""

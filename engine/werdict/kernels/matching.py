@@ -74,14 +74,16 @@ def _initials(records: Bytes, record: int) -> uint64:
     """Return a bit for each byte that a pattern can start with."""
     found, reached, before, passed = uint64(0), 1, 0, 0
     for place in range(record + HEADER, record + HEADER + two_bytes(records, record + 5)):
-        byte = records[place]
+        byte = records[uint64(place)]
+        if byte > CLOSE and not reached:
+            continue
         if byte == OPEN:
             before, passed = before << 1 | reached, passed << 1
         elif byte == BAR:
             passed, reached = passed | reached, before & 1
         elif byte == CLOSE:
             before, passed, reached = before >> 1, passed >> 1, reached | passed & 1
-        elif byte > UNGROUPABLE and reached:
+        elif byte > UNGROUPABLE:
             found, reached = found | _bit(byte), 0
     return ~uint64(0) if reached else found
 
@@ -94,8 +96,11 @@ def load_side(ids: Ids, words: Words, records: Bytes, record: int, places: Offse
         side.word_starts[index], start = size, words.starts[ids[index]]
         side.initials[index] = _bit(words.spellings[start])
         for position in range(start, words.starts[ids[index] + 1] - 1):
-            side.text[size], side.word_at[size], side.first_reading[size] = words.spellings[position], -1, -1
+            side.text[uint64(size)] = words.spellings[uint64(position)]
             size += 1
+    for position in range(size):
+        side.word_at[position] = side.first_reading[position] = -1
+    for index in range(len(ids)):
         side.word_at[side.word_starts[index]] = index
     side.word_starts[len(ids)] = size
     side.text[size], side.word_at[size], side.first_reading[size] = 0, len(ids), -1
@@ -181,9 +186,12 @@ def _next_byte(stack: Spans, top: int, at: int, side: Side, records: Bytes) -> i
 
 
 @subroutine
-def _advance(stack: Spans, top: int, at: int) -> None:
+def _advance(stack: Spans, top: int, at: int, side: Side) -> None:
     if stack[top, at + _PLACE] == _LITERAL:
-        stack[top, at + _POSITION], stack[top, at + _PLACE] = stack[top, at + _POSITION] + 1, _ARRIVED
+        position = stack[top, at + _POSITION] + 1
+        stack[top, at + _POSITION] = position
+        if side.word_at[position] >= 0 or side.first_reading[position] >= 0:
+            stack[top, at + _PLACE] = _ARRIVED
     else:
         stack[top, at + _PLACE] += 1
 
@@ -208,11 +216,24 @@ def _changes_negation(parts: Ids, whole: Ids, words: Words) -> bool:
         theirs |= words.traits[whole[index]]
     for index in range(len(parts)):
         ours |= words.traits[parts[index]]
-    if len(parts) < 2:
+    if len(parts) < 2 or theirs & HARMLESS:
         return False
     # Before one letter, `a` is a letter too.
     is_prefix = words.traits[parts[0]] & PREFIX and words.starts[parts[1] + 1] - words.starts[parts[1]] > 2
-    return bool((ours ^ theirs) & NEGATION) or bool(is_prefix and not theirs & HARMLESS)
+    return bool((ours ^ theirs) & NEGATION) or bool(is_prefix)
+
+
+@subroutine
+def may_match(row: int, column: int, ref: Side, hyp: Side) -> bool:
+    """Whether a search from these words could succeed. Most differ in their letters before any reading."""
+    ours, theirs = uint64(ref.word_starts[row]), uint64(hyp.word_starts[column])
+    while ref.first_reading[ours] < 0 and hyp.first_reading[theirs] < 0:
+        if ref.text[ours] != hyp.text[theirs]:
+            return bool(ref.text[ours] == 0x27 or hyp.text[theirs] == 0x27)
+        ours, theirs = ours + uint64(1), theirs + uint64(1)
+        if ref.word_at[ours] >= 0 and hyp.word_at[theirs] >= 0:
+            return bool(ref.word_at[ours] > row + 1 or hyp.word_at[theirs] > column + 1)
+    return True
 
 
 @subroutine
@@ -282,13 +303,13 @@ def find_matches(
             stack[top, STATE + _MARKS] |= _SPLIT * (end_column > column)
             top = _settle(stack, top, STATE, hyp, records)
         elif ref_byte == hyp_byte != 0:
-            _advance(stack, top, 0)
-            _advance(stack, top, STATE)
+            _advance(stack, top, 0, ref)
+            _advance(stack, top, STATE, hyp)
         elif (ref_byte == 0x27 and end_column > column) or (hyp_byte == 0x27 and end_row > row):
             # An apostrophe beside a space was taken for punctuation: `l' eau`, `it 's`.
             at = 0 if ref_byte == 0x27 else STATE
-            _advance(stack, top, at)
             stack[top, at + _MARKS] |= _ELIDED
+            _advance(stack, top, at, hyp if at else ref)
         else:
             top -= 1
     return count
