@@ -51,3 +51,4 @@ class TextOptions(NamedTuple):
     keep_fillers: bool
     delete_hyphens: bool
     keep_ascii_words: bool
+    merge_compounds: bool

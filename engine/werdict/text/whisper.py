@@ -1,8 +1,11 @@
-"""The `whisper-english` normalizer: exactly what OpenAI's gives, faults included."""
+"""The `whisper-english` normalizer: exactly what OpenAI's gives, faults included.
+
+With `merge_compounds` it follows the Open ASR Leaderboard in one rule: only a pronoun's `'s` is "is".
+"""
 
 import re
 from copy import copy
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import regex
 import whisper_normalizer
@@ -15,6 +18,10 @@ from werdict.text.rules import Normalizer, TextOptions
 VERSION = 1
 LIBRARY_IDENTITY = f"whisper_normalizer.{whisper_normalizer.__version__}"
 _NOT_OPENAIS = ("kinda", "sorta", "dunno", "cause")
+# The library's pattern for every `'s`, and one that leaves a possessive, so that `s` can join its noun.
+_ANY_S = r"'s\b"
+_PRONOUNS = "he she it this that there here who what when where why how".split()  # noqa: SIM905
+_PRONOUNS_S = "'(?:" + "|".join(rf"(?<=\b{pronoun}')" for pronoun in _PRONOUNS) + r")s\b"
 _ASIDES = (("<[", ">]", re.compile(r"[<\[][^>\]]*[>\]]")), ("(", ")", re.compile(r"\([^)]+\)")))
 _ENDLESS_MARKS = regex.compile(r"(?<![\p{M}ﾞﾟ])[\p{M}ﾞﾟ]{1000}")
 _LONG_GAP = re.compile(r"\s{3,}")
@@ -40,10 +47,14 @@ def _cues() -> frozenset[str]:
 
 
 @lru_cache(1024)
-def _narrowed(cues: frozenset[str]) -> EnglishTextNormalizer:
+def _narrowed(cues: frozenset[str], keeps_possessives: bool) -> EnglishTextNormalizer:
     """Return the normalizer with only the replacements that can act: trying all fifty doubles its time."""
     normalizer = copy(_openais_normalizer())
-    normalizer.replacers = {old: new for old, new in normalizer.replacers.items() if _cue(old) in cues}
+    normalizer.replacers = {
+        _PRONOUNS_S if keeps_possessives and old == _ANY_S else old: new
+        for old, new in normalizer.replacers.items()
+        if _cue(old) in cues
+    }
     return normalizer
 
 
@@ -57,12 +68,13 @@ def _without_slow_input(text: str) -> str:
     return _LONG_GAP.sub("  ", re.sub(_openais_normalizer().ignore_patterns, "", text))
 
 
-def rewrite_as_whisper(text: str) -> str:
+def rewrite_as_whisper(text: str, keeps_possessives: bool = False) -> str:
     prepared = _without_slow_input(text)
     if not prepared.isascii() and _ENDLESS_MARKS.search(prepared):
         raise _failure("a run of 1,000 combining marks", text)
+    cues = _cues().intersection(_WORD_OR_APOSTROPHE.findall(prepared))
     try:
-        return str(_narrowed(_cues().intersection(_WORD_OR_APOSTROPHE.findall(prepared)))(prepared))
+        return str(_narrowed(cues, keeps_possessives)(prepared))
     except (AssertionError, ValueError):
         raise _failure("a number", text) from None
 
@@ -73,4 +85,5 @@ def _failure(cause: str, text: str) -> InputError:
 
 
 def build(options: TextOptions) -> Normalizer:
-    return Normalizer(f"whisper-english.{VERSION}+{LIBRARY_IDENTITY}", str, rewrite_as_whisper)
+    rewrite = partial(rewrite_as_whisper, keeps_possessives=options.merge_compounds)
+    return Normalizer(f"whisper-english.{VERSION}+{LIBRARY_IDENTITY}", str, rewrite)
