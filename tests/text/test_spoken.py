@@ -1,13 +1,14 @@
 """The default normalizer. The cases in spoken_cases.jsonl are model-written and model-labelled."""
 
 import json
+import math
 import random
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 import werdict
 from werdict.exports import export
@@ -116,26 +117,44 @@ REWRITES = [("he's", "he is"), ("he's", "he has"), ("don't", "do not"), ("25", "
 MATCHES = [("healthcare", "health care"), ("colour", "color"), ("fbi", "f b i")]
 
 
+def restylings(words):
+    """Yield every way to write a hypothesis, as stretches of words and whether each must be a hit."""
+    if not words:
+        yield []
+        return
+    choices = [(words[:1], words[:1], False)]
+    for pairs, must_hit in ((REWRITES, False), (MATCHES, True)):
+        choices += [(a.split(), b.split(), must_hit) for pair in pairs for a, b in (pair, pair[::-1])]
+    for old, new, must_hit in choices:
+        if words[: len(old)] == old:
+            yield from ([(new, must_hit), *rest] for rest in restylings(words[len(old) :]))
+
+
+def errors_with_hits(reference, stretches):
+    """Return the fewest errors of an alignment in which the stretches that must be hits are."""
+    costs = list(range(len(reference) + 1))
+    for words, must_hit in stretches:
+        after = []
+        for end in range(len(reference) + 1):
+            parts = [(costs[start], reference[start:end]) for start in range(end + 1)]
+            if must_hit:
+                found = [cost for cost, part in parts if part == words]
+            else:
+                found = [cost + Levenshtein.distance(part, words) for cost, part in parts]
+            after.append(min([*found, after[-1] + 1 if after else math.inf]))
+        costs = after
+    return costs[-1]
+
+
 def fewest_errors(reference, hypothesis):
-    def both_ways(pairs):
-        return [(a.split(), b.split()) for pair in pairs for a, b in (pair, pair[::-1])]
-
-    @cache
-    def best(row, column, pending):
-        ref, hyp = reference[row:], hypothesis[column:]
-        costs = [1 + best(row + 1, column, pending)] if ref else []
-        if pending:
-            costs.append(1 + best(row, column, pending[1:]))
-            costs += [(ref[0] != pending[0]) + best(row + 1, column, pending[1:])] if ref else []
-        elif hyp:
-            for old, new in [([hyp[0]], [hyp[0]]), *both_ways(REWRITES)]:
-                costs += [best(row, column + len(old), tuple(new))] if hyp[: len(old)] == old else []
-            for old, new in both_ways(MATCHES):
-                if hyp[: len(old)] == old and ref[: len(new)] == new:
-                    costs.append(best(row + len(new), column + len(old), ()))
-        return min(costs, default=0)
-
-    return best(0, 0, ())
+    """Return the least distance to any restyling that has a minimal alignment with all its hits."""
+    found = [
+        (Levenshtein.distance(reference, [word for words, _ in stretches for word in words]), stretches)
+        for stretches in restylings(hypothesis)
+    ]
+    return next(
+        least for least, stretches in sorted(found) if errors_with_hits(reference, stretches) == least
+    )
 
 
 def test_restyling_equals_a_search_of_all_readings():
@@ -152,12 +171,12 @@ def test_restyling_equals_a_search_of_all_readings():
     expected = [
         fewest_errors(ref.split(), hyp.split()) for ref, hyp in zip(references, hypotheses, strict=True)
     ]
-    result = werdict.score(references, hypotheses, language="en")
-    for utterance, fewest in zip(result.utterances, expected, strict=True):
-        if utterance.metrics.errors != fewest:
-            # A join is made for a hit, but the minimal alignment of the result may then do without that hit.
-            assert utterance.metrics.errors < fewest
-            assert any(step.style == "spacing" and step.op != "hit" for step in utterance.alignment)
+    assert errors(references, hypotheses, language="en") == expected
+
+
+def test_letters_are_not_joined_for_a_hit_that_the_alignment_does_without():
+    # Joined, they would be three substitutions.
+    assert errors(["cat dog fbi"], ["f b i hen owl"]) == [5]
 
 
 @pytest.mark.parametrize(
@@ -235,6 +254,15 @@ def test_merge_compounds_only_joins_and_splits():
         ["healthcare", "b 12", "twenty", "a typical"],
     )
     assert errors(references, hypotheses, normalizer="standard", merge_compounds=True) == [0, 0, 1, 2]
+
+
+def test_merged_compounds_keep_possessives_as_the_open_asr_leaderboard_does():
+    sides = (
+        ["the baker's oven", "the baker's oven", "it's hot"],
+        ["the bakers oven", "the baker is oven", "it is hot"],
+    )
+    assert errors(*sides, normalizer="whisper-english") == [2, 0, 0]
+    assert errors(*sides, normalizer="whisper-english", merge_compounds=True) == [0, 1, 0]
 
 
 def test_kept_case_and_punctuation_still_count():

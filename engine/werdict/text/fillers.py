@@ -22,11 +22,11 @@ _BEFORE_ER = NUMBER_WORDS | frozenset(
     er erm um uh""".split()  # noqa: SIM905
 )
 _AFTER_ER = frozenset(["positive", "negative", "visit", "visits", "doctor", "nurse", "staff", "status"])
-# Hums that mean yes, no or dismay. With a space, "uh uh" is two hesitations.
+# Hums that mean yes, no or dismay. With a space, "uh uh" is two hesitations unless it is all that is said.
 _HUMS = re.compile(r"(?:uh|um|unh|nuh|m+|hm+)-(?:huh|hum|hm+)|(?:nuh|huh)-uh|(?:mm+|hm+)-mm+|uh-oh")
 # Stands in a word whose punctuation shows that it is no hesitation, until fillers have been dropped.
 _KEPT = "\ue000"
-_HYPHENED_NO = re.compile(r"(?i)uh(?<![\w-]uh)[-‐‑]uh(?![\w-])")
+_HYPHENED_NO = re.compile(r"[-‐‑](?<=(?<![\w-])[uU][hH].)(?=[uU][hH](?![\w-]))")
 _INITIALS = re.compile(r"\.(?<=(?<![\w.])[AEUaeu]\.)(?=[HMRhmr](?!\w|\.\w))")
 _DRAWN_OUT = re.compile(r"(.)\1+")
 _PUNCTUATION = ",.;:?!…"
@@ -45,7 +45,7 @@ def is_hum(word: str) -> bool:
 
 def _protect(text: str) -> str:
     if "-" in text or not text.isascii():
-        text = _HYPHENED_NO.sub(lambda hum: f"{hum[0][:2]}{_KEPT}{_KEPT}{hum[0][3:]}", text)
+        text = _HYPHENED_NO.sub(2 * _KEPT, text)
     return _INITIALS.sub(_KEPT, text) if "." in text else text
 
 
@@ -76,6 +76,8 @@ def dropping_fillers(language: str | None, dot: str) -> ContextRule:
 
     def drop(words: list[str]) -> list[str]:
         bare, kept, index = ["", *map(_bare, words), ""], [], 0
+        if bare == ["", "uh", "uh", ""]:
+            return ["-".join(words)]
         while index < len(words):
             word, (before, this, after) = words[index], bare[index : index + 3]
             if (

@@ -8,7 +8,7 @@ import pycld2
 from werdict.model.languages import LANGUAGES, primary_language
 from werdict.model.options import Options, with_language
 
-_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 64, 8_000
+_SAMPLE_ROWS, _LEAST_ROWS, _SAMPLE_CHARACTERS = 64, 12, 1_500
 # Fewer words of Latin letters are too often a word of some other language.
 _LEAST_WORDS = 3
 # CLD2 refuses control characters and noncharacters, and needs nothing but letters.
@@ -20,7 +20,9 @@ _LATIN, _KANA = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]"), re.compile(r"[ぁ-ヿｦ-�
 def _sample(texts: Sequence[str]) -> str:
     if len(texts) > _SAMPLE_ROWS:
         texts = [texts[row * len(texts) // _SAMPLE_ROWS] for row in range(_SAMPLE_ROWS)]
-    share = _SAMPLE_CHARACTERS // max(len(texts), 1)
+    # Long rows say enough in fewer.
+    texts = texts[:: max(min(sum(map(len, texts)) // _SAMPLE_CHARACTERS, len(texts) // _LEAST_ROWS), 1)]
+    share = 2 * _SAMPLE_CHARACTERS // max(len(texts), 1)
     # From the middle, since a recording may start with a greeting in another language.
     return " ".join(
         [text[(len(text) - share) // 2 :][:share] if len(text) > share else text for text in texts]

@@ -13,6 +13,7 @@ from werdict.text.spoken.patterns import (
     DIGIT,
     ENDING,
     EXPANDED,
+    GROUPED,
     ORDINAL,
     SPELLED,
     VALUE,
@@ -27,7 +28,7 @@ from werdict.text.spoken.quantities import Quantities, plain_decimal
 HAS_FIGURES = re.compile(rf"[0-9{VULGAR}]")
 _TENS, _UNITS = ("", "x", "xx", "xxx"), ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 # One letter alone is more often a word or an initial.
-ROMAN = {
+_ROMAN = {
     ten + unit: 10 * tens + units
     for tens, ten in enumerate(_TENS)
     for units, unit in enumerate(_UNITS)
@@ -50,6 +51,14 @@ class Amounts:
         self._grammar = grammar
         self._compounding, self._anywhere = grammar["compounds_numbers"], grammar["free_spacing"]
         self._repeats = {word: int(times) for word, (times,) in grammar.table("repeats").items()}
+        # Each Roman numeral's value, and whether it has an ordinal's ending.
+        self.roman = {
+            numeral + ending: (value, bool(ending))
+            for numeral, value in _ROMAN.items()
+            for ending in ("", *grammar.words("roman_endings"))
+            if numeral + ending not in grammar.words("not_roman")
+        }
+        self._listed = grammar.words("number_words")
         self._spell = lru_cache(4096)(self._spellings)
 
     @cached_property
@@ -91,9 +100,12 @@ class Amounts:
         return frozenset(pieces.split() + split_scripts(pieces, whole_runs=False).split())
 
     def is_number_word(self, word: str) -> bool:
-        if listed := self._grammar.words("number_words"):
-            return word.removesuffix("'s").partition("-")[0] in listed
-        return word in self._pieces or bool(self._spelled(word))
+        if self._listed:
+            return word.removesuffix("'s").partition("-")[0] in self._listed
+        if word in self._pieces:
+            return True
+        may_start_later = self._anywhere or self._grammar.words("number_prefixes") or not word.isalpha()
+        return bool((may_start_later or any(self._numbers.morphemes(word, 0))) and self._spelled(word))
 
     def _may_end(self, text: str, start: int, end: int) -> bool:
         rest = text[end:].partition(" ")[0]
@@ -158,23 +170,28 @@ class Amounts:
                     as_digits = (as_digits or self._scale_at(text, end) >= 1000) and not (
                         start in continued and self._scale_at(text, start)
                     )
-                    forms = (
-                        either(f"{value}{VALUE}", one_by_one(str(value))) if as_digits else f"{value}{VALUE}"
-                    )
+                    # `two hundred fifty` may be part of a phone number, but it is not $2.50 or 2:50.
+                    digits = GROUPED * (value >= 100) + one_by_one(str(value))
+                    forms = either(f"{value}{VALUE}", digits) if as_digits else f"{value}{VALUE}"
                     yield Reading(start, end, SPELLED + forms + tail)
                     yield from self._figures.unit_readings(text, end) if _ends_word(text, end) else ()
         for word in _WORD.finditer(text):
             form, (start, end) = word[0], word.span()
             if form in self._grammar.words("zero_digit"):
                 yield Reading(start, end, f"{SPELLED}0{DIGIT}")
-            if form in ROMAN:
-                ordinal = self._grammar.template("day_after_month").format(d=f"{ROMAN[form]}{ORDINAL}")
-                yield Reading(start, end, either(f"{ROMAN[form]}{VALUE}", EXPANDED + ordinal))
+            if form in self.roman:
+                value, is_ordinal = self.roman[form]
+                ordinal = self._grammar.template("day_after_month").format(d=f"{value}{ORDINAL}")
+                exact = f"{value}{ENDING}{form[-1]}" if is_ordinal else f"{value}{VALUE}"
+                yield Reading(start, end, either(exact, EXPANDED + ordinal))
             if form in self._repeats and (digit := self._digit_at(text, end + 1, spelled)):
                 yield Reading(start, digit[1], SPELLED + one_by_one(digit[0] * self._repeats[form]))
             if (month := self._names.months.get(form)) and form not in self._names.month_names[month]:
                 yield Reading(start, end, any_of(self._names.month_names[month]), "abbreviation")
-            if (said := self._grammar.templates("before_numbers").get(form)) and end < len(text):
+            # Only before figures: `no one` is not "number one".
+            if (said := self._grammar.templates("before_numbers").get(form)) and HAS_FIGURES.match(
+                text, end + 1
+            ):
                 yield Reading(start, end, EXPANDED + choice([said]), "abbreviation")
 
     def _scale_at(self, text: str, place: int) -> int:

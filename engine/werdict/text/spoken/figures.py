@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from werdict.model.languages import language_of
@@ -58,6 +59,8 @@ class Written(NamedTuple):
     fraction: str
 
 
+# Several rules ask about the same place.
+@lru_cache(64)
 def words_after(text: str, place: int) -> list[tuple[str, int]]:
     """Return what may be the word at this place, with its end: two words, one, or the start of one."""
     place += text.startswith(" ", place)
@@ -124,9 +127,9 @@ class Figures:
                 found += self._value_readings(text, written)
             elif len(figure[0]) <= _LONGEST:
                 found.append(Reading(*figure.span(), self._sequence(figure[0])))
+        found += self._digit_readings(text)
         if len(figures) > 1:
             found += self._ranges(text, [written for _, written in figures if written], found)
-        found += self._digit_readings(text)
         for article in self._article.finditer(text):
             found += [one._replace(start=article.start()) for one in found if one.start == article.end()]
         found += self._clock_readings(text)
@@ -174,6 +177,9 @@ class Figures:
             yield Reading(start, end, text[start:end] + NAMED)
         else:
             yield Reading(start, end, number)
+        if text.startswith("'", end) and self._grammar["compounds_numbers"]:
+            # An ending is set off from figures, as in Turkish 5'te, but not from words.
+            yield Reading(start, end + 1, number)
         if self._dash and not (fraction or before):
             # The hyphen of COVID-19 was punctuation, but it may be read out.
             yield Reading(start, end, EXPANDED + self._dash + said.count(int(whole)))

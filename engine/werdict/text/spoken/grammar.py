@@ -14,7 +14,8 @@ _DATA = Path(__file__).with_name("data")
 
 def _load(name: str) -> dict[str, Any]:
     path = _DATA / f"{name}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    data = tomllib.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    return _load(data["based_on"]) | data if data.get("based_on") else data
 
 
 class Grammar:

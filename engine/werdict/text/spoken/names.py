@@ -69,11 +69,7 @@ class Names:
         for locale in (self._english, *self._locales):
             for unit, widths in locale["unit_patterns"].items():
                 symbols += [(form, unit) for form in widths.get("short", {}).values()]
-                if (
-                    locale is not self._english
-                    or locale in self._locales[:1]
-                    or self._grammar.language == "en"
-                ):
+                if locale is not self._english:
                     names += widths.get("long", {}).values()
         # One call, since the letter rules are far quicker on one long text.
         forms = self._plain("\0".join([form for form, _ in symbols]).replace("{0}", "")).split("\0")
@@ -115,15 +111,19 @@ class Names:
         for symbol, code in self._grammar["currency_symbols"].items():
             self.currency_codes[symbol].append(code)
         self.currency_codes = {**{symbol: [] for symbol in self._own_currencies}, **self.currency_codes}
-        self.currency_codes.pop("", None)
+        for word in ("", *self._grammar.words("not_currencies")):
+            self.currency_codes.pop(word, None)
         self.words.update(
             word for own in self._own_currencies.values() for name in own for word in name.split()
         )
 
     def _currency(self, symbol: str) -> Currency:
-        names, noun = list(self._own_currencies.get(symbol, ())), self._grammar["currency_noun"]
+        names = list(self._own_currencies.get(symbol, ()))
         for code in self.currency_codes[symbol]:
             for locale in self._locales:
+                # The noun stands first in "dólar canadiense", and last in "Canadian dollar".
+                one, other = (locale["currency_names"].get(key, key).split()[0] for key in ("CAD", "AUD"))
+                noun = 0 if one == other else -1
                 forms = [
                     *locale["currency_names_plural"].get(code, {}).values(),
                     locale["currency_names"].get(code),

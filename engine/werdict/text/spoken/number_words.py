@@ -28,7 +28,8 @@ class Morpheme(NamedTuple):
     tail: str = ""
 
 
-_CONNECTOR, _ARTICLE = Morpheme(-1), Morpheme(-2)
+# The last stands on a path for a connector that follows a power of ten.
+_CONNECTOR, _ARTICLE, _SCALE_CONNECTOR = Morpheme(-1), Morpheme(-2), Morpheme(-3)
 
 
 class Number(NamedTuple):
@@ -92,7 +93,7 @@ class NumberWords:
             return ""
         return " ".join(self._grammar.fold(text.translate(_SILENT)).split())
 
-    def _in_letters(self, engine: Any, rules: str, number: int) -> str:
+    def _in_letters(self, engine: Any, rules: str, number: int | str) -> str:
         """Return a number's words, or nothing where CLDR falls back on figures."""
         text = self._spell(engine, rules, number)
         return "" if re.search("[0-9]", text) else text
@@ -100,6 +101,15 @@ class NumberWords:
     def spell(self, number: int | str, rules: str = "spellout-numbering") -> list[str]:
         """Return a number's words under one of CLDR's rule sets, or none."""
         return self._spell(self._engines[0], rules, number).split() if self._engines else []
+
+    def words_beside_seven(self, figures: str) -> list[str]:
+        """Return what CLDR says for the sign or mark in figures whose digits are all 7."""
+        found = []
+        for engine in self._engines:
+            for name in engine.rulesets:
+                if "spellout-cardinal" in name and (seven := self._in_letters(engine, name, 7)):
+                    found.append(self._in_letters(engine, name, figures).replace(seven, "").strip())
+        return [words for words in dict.fromkeys(found) if words and not self._values(words)]
 
     def _learn_cldr(self) -> None:
         rule_sets = [
@@ -182,13 +192,17 @@ class NumberWords:
                 break
             place, terms, last, had_figures = paths.pop()
             figures = _FIGURES.match(text, place + text.startswith(" ", place))
+            # `2 million 500` is one number, but `100 5` is two.
+            if figures and had_figures and not (last and (last.is_scale or last is _SCALE_CONNECTOR)):
+                continue
             steps = [(figures.end(), Morpheme(int(figures[0])))] if figures else self.morphemes(text, place)
             for end, morpheme in steps:
                 if morpheme.value < 0:
                     if morpheme is _ARTICLE and not terms:
                         paths.append((end, ((1, 0),), morpheme, False))
                     elif morpheme is _CONNECTOR and terms and terms[-1][1]:
-                        paths.append((end, terms, morpheme, had_figures))
+                        joint = _SCALE_CONNECTOR if last and last.is_scale else morpheme
+                        paths.append((end, terms, joint, had_figures))
                     continue
                 if last and last.is_ordinal and (morpheme.is_scale or not morpheme.is_ordinal):
                     continue

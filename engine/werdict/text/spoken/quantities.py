@@ -44,14 +44,11 @@ class Quantities:
     @cached_property
     def point_words(self) -> list[str]:
         """The language's own, or else what CLDR says between 7 and 7."""
-        seven = " ".join(self._numbers.spell(7))
-        said = " ".join(self._numbers.spell("7.7")).removeprefix(seven).removesuffix(seven).strip()
-        return self._grammar.phrases("point") or [said] * bool(said)
+        return self._grammar.phrases("point") or self._numbers.words_beside_seven("7.7")
 
     @cached_property
     def minus_words(self) -> list[str]:
-        said = " ".join(self._numbers.spell(-7)).replace(" ".join(self._numbers.spell(7)), "").strip()
-        return self._grammar.phrases("minus") or [said] * bool(said)
+        return self._grammar.phrases("minus") or self._numbers.words_beside_seven("-7")
 
     def count(self, number: int) -> str:
         """A whole number before a noun, where 1 may be an article and 120 may be `one twenty`."""

@@ -8,7 +8,7 @@ from werdict.kernels.reading_model import FIGURE, HARMLESS, NEGATION, NUMBER, PR
 from werdict.kernels.windows import LONGEST_WORD
 from werdict.model.languages import language_of, primary_language, writes_decimal_comma
 from werdict.model.options import Options
-from werdict.text.spoken.amounts import HAS_FIGURES, ROMAN, Amounts
+from werdict.text.spoken.amounts import HAS_FIGURES, Amounts
 from werdict.text.spoken.grammar import Grammar
 from werdict.text.spoken.patterns import VALUE, Reading, as_records
 from werdict.text.spoken.words import Variants
@@ -43,25 +43,25 @@ class CompoundReader:
 
     @cached_property
     def _guards(self) -> dict[str, int]:
-        return {
-            **dict.fromkeys(self._grammar.words("harmless_joins"), HARMLESS),
-            **dict.fromkeys(self._grammar.words("negating_prefixes"), PREFIX),
-            **dict.fromkeys(self._negations, NEGATION),
+        guards = dict.fromkeys(self._grammar.words("negating_prefixes"), PREFIX)
+        guards |= dict.fromkeys(self._negations, NEGATION)
+        return guards | {
+            word: guards.get(word, 0) | HARMLESS for word in self._grammar.words("harmless_joins")
         }
 
     def _is_glue(self, word: str) -> bool:
         return False
 
     def _traits(self, word: str) -> int:
-        if (not word.isalpha() and _CONTROL.search(word)) or len(word) > LONGEST_WORD // 4:
+        if len(word) > LONGEST_WORD // 4:
+            return 0
+        if word.isalpha() and word.islower() and word.isascii():
+            return self._guards.get(word, 0) | self._other_traits(word)
+        if _CONTROL.search(word):
             return 0
         plain = _lower(word).rstrip(_PUNCTUATION)
         traits = NEGATION if plain.endswith("n't") else self._guards.get(plain, 0)
-        return (
-            traits
-            | FIGURE * (not word.isalpha() and bool(HAS_FIGURES.search(word)))
-            | self._other_traits(plain)
-        )
+        return traits | FIGURE * bool(HAS_FIGURES.search(word)) | self._other_traits(plain)
 
     def _other_traits(self, word: str) -> int:
         return 0
@@ -86,7 +86,7 @@ class SpokenReader(CompoundReader):
 
     def _other_traits(self, word: str) -> int:
         is_number = word and self._amounts.is_number_word(self._grammar.simplify(word))
-        return self._variants.traits(word) | FIGURE * (word in ROMAN) | NUMBER * bool(is_number)
+        return self._variants.traits(word) | FIGURE * (word in self._amounts.roman) | NUMBER * bool(is_number)
 
     def _readings(self, text: str, side: int, is_amount: bool) -> list[Reading]:
         rewrites, plain = side != reading_model.REFERENCE, _lower(text)

@@ -9,7 +9,7 @@ from importlib.resources import files
 from werdict.kernels.reading_model import ASKS, CLITIC, CUE, HOST, VARIANT
 from werdict.model.alignments import StyleKind
 from werdict.text.spoken.grammar import Grammar, to_simplified
-from werdict.text.spoken.patterns import EXPANDED, Reading, any_of
+from werdict.text.spoken.patterns import EXPANDED, VALUE, Reading, any_of
 
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 _Forms = list[tuple[str, StyleKind]]
@@ -30,6 +30,8 @@ class Variants:
             grammar.table("contractions"),
             grammar.table("abbreviations"),
         )
+        for domain in grammar.words("domains"):
+            self._abbreviations.setdefault(domain, []).append(f"{grammar['dot']} {domain}")
         self._clitics, self._symbols = grammar.table("clitics"), grammar.table("symbols")
         self._spellings = _listed_spellings(grammar)
         self._rules = [(re.compile(old), new) for old, new in grammar["spelling_rules"]]
@@ -51,17 +53,22 @@ class Variants:
             if long.count(" ") == 1
         }
         pairs = [pair.split() for pair in (*self._short_forms, *self._abbreviations) if " " in pair]
-        self._hosts, self._followers = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
-        self._listed = {*self._contractions, *self._abbreviations, *self._spellings}
+        self._numerals = {
+            letter: any_of(form + VALUE * form.isdigit() for form in forms)
+            for letter, forms in grammar.table("letter_numerals").items()
+        }
+        self._hosts = {pair[0] for pair in pairs} | grammar.words("numbered")
+        self._followers = {pair[1] for pair in pairs} | set(self._numerals)
+        self._notable = self._hosts.union(
+            self._followers, self._contractions, self._abbreviations, self._spellings, self._cued
+        )
 
     def traits(self, word: str) -> int:
-        traits = (
-            HOST * (word in self._hosts)
-            | CLITIC * (word in self._followers)
-            | CUE * bool(self._any_cue(word))
-        )
-        if word in self._listed or not (word.isascii() and word.isalpha()) or self._may_respell(word):
-            traits |= VARIANT * bool(self._forms(word) or not self._symbols.keys().isdisjoint(word))
+        traits = CUE if self._any_cue(word) else 0
+        if word not in self._notable and word.isascii() and word.isalpha() and not self._may_respell(word):
+            return traits
+        traits |= HOST * (word in self._hosts) | CLITIC * (word in self._followers)
+        traits |= VARIANT * bool(self._forms(word) or not self._symbols.keys().isdisjoint(word))
         return traits | ASKS * bool(self._asked(word))
 
     def _respelled(self, word: str) -> str:
@@ -124,10 +131,15 @@ class Variants:
             for place, character in enumerate(plain):
                 if names := self._symbols.get(character):
                     yield Reading(place, place + 1, EXPANDED + any_of(names), "abbreviation")
+            if "@" in plain[1:] and self._grammar["dot"]:
+                # The dot of `ann.lee@example.org` was taken for punctuation.
+                yield Reading(0, 1, EXPANDED + self._grammar["dot"] + text[0], "abbreviation")
         else:
             found += [(len(plain), form, "abbreviation") for form in self._abbreviations.get(plain, ())]
             if (asked := self._asked(first)) and self._cues[asked[0]].fullmatch(second):
                 found += [(len(first), form, "contraction") for form in asked[1]]
+            if second in self._numerals and first in self._grammar.words("numbered"):
+                yield Reading(len(first) + 1, len(plain), self._numerals[second])
             if rewrites and plain in self._short_forms:
                 yield Reading(0, len(plain), _cased(self._short_forms[plain], text), "contraction", True)
         for end, form, kind in found:
