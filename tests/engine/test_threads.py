@@ -33,7 +33,7 @@ def test_threads_change_no_view(monkeypatch, options):
     cuts = [range(start, start + 100) for start in range(0, 1200, 100)]
 
     def views(threads, reporting):
-        monkeypatch.setenv("WERDICT_THREADS", threads)
+        monkeypatch.setenv("WERDICT_CORES", threads)
         result = score_corpus(
             corpus, werdict.Options(**options), Provenance(""), cuts=cuts, reporting=reporting
         )
@@ -44,18 +44,18 @@ def test_threads_change_no_view(monkeypatch, options):
 
 def test_the_variable_sets_the_threads_and_none_outlives_the_call(monkeypatch):
     before = threading.active_count()
-    monkeypatch.setenv("WERDICT_THREADS", "1")
+    monkeypatch.setenv("WERDICT_CORES", "1")
     assert set(share_out(runners, range(6))) == {threading.get_ident()}
-    monkeypatch.setenv("WERDICT_THREADS", "2")
+    monkeypatch.setenv("WERDICT_CORES", "2")
     assert len(set(share_out(runners, range(20)))) == 2
     assert threading.active_count() == before
-    monkeypatch.setenv("WERDICT_THREADS", "none")
-    with pytest.raises(InputError, match="not a number of threads"):
+    monkeypatch.setenv("WERDICT_CORES", "none")
+    with pytest.raises(InputError, match="not a number of cores"):
         share_out(runners, range(6))
 
 
 def test_the_earliest_fault_is_raised_although_a_later_one_came_first(monkeypatch):
-    monkeypatch.setenv("WERDICT_THREADS", "2")
+    monkeypatch.setenv("WERDICT_CORES", "2")
     later_has_failed = threading.Event()
 
     def work(items):
@@ -77,7 +77,7 @@ def errors_of_a_large_job():
 
 
 def test_a_forked_child_scores_with_threads_too(monkeypatch):
-    monkeypatch.setenv("WERDICT_THREADS", "2")
+    monkeypatch.setenv("WERDICT_CORES", "2")
     assert errors_of_a_large_job() == 9000
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(errors_of_a_large_job).get(60) == 9000

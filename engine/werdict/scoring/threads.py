@@ -15,13 +15,13 @@ _MOST_THREADS = 4
 
 
 def thread_count() -> int:
-    """Return WERDICT_THREADS, or else as many threads as this process has cores and use for."""
-    if not (given := os.environ.get("WERDICT_THREADS")):
+    """Return WERDICT_CORES, or else as many threads as this process has cores and use for."""
+    if not (given := os.environ.get("WERDICT_CORES")):
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return min(cores or 1, _MOST_THREADS)
     if not given.isdecimal() or int(given) < 1:
-        detail = f"{given!r:.40} is not a number of threads."
-        raise InputError("invalid_option", detail, "Give 1 or more, or unset it.", field="WERDICT_THREADS")
+        detail = f"{given!r:.40} is not a number of cores."
+        raise InputError("invalid_option", detail, "Give 1 or more, or unset it.", field="WERDICT_CORES")
     return int(given)
 
 
