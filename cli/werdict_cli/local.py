@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,7 @@ import click
 
 from werdict_cli.flags import given
 from werdict_cli.inputs import files_or_texts
-from werdict_cli.startup import explaining_compilation, load_numba
+from werdict_cli.startup import compiling_ahead, explaining_compilation
 from werdict_client.files import File, looks_like_a_path
 
 if TYPE_CHECKING:
@@ -39,10 +40,11 @@ def score_each(
         systems = read_files([*zip(arguments, sides, strict=True)], described, settings, options)
 
     # Only now, so that a fault in the input is reported without waiting for numba.
-    load_numba()
     from werdict.scoring import score_corpus
+    from werdict.scoring.threads import thread_count
 
-    with explaining_compilation():
+    shares_compiling = options.restyles and thread_count() > 1
+    with explaining_compilation(), compiling_ahead() if shares_compiling else nullcontext():
         return [name for name, _ in systems], [
             score_corpus(corpus, options, provenance, reporting=True) for _, (corpus, provenance) in systems
         ]

@@ -2,15 +2,13 @@
 
 import gc
 import os
+import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from werdict_cli.terminal import err
-
-_BLAS = "scipy.linalg.cython_blas"
 
 
 @contextmanager
@@ -28,35 +26,58 @@ def short_process() -> Iterator[None]:
         gc.enable()
 
 
-def load_numba() -> None:
-    """Import numba without scipy.linalg, which saves each run a tenth of a second.
+@contextmanager
+def _listening(kind: str, on_event: Callable[[Any], None]) -> Iterator[None]:
+    from numba.core import event
 
-    Numba imports it only to learn whether there is a BLAS, which no kernel uses.
-    """
-    modules: dict[str, Any] = sys.modules
-    if _BLAS not in modules:
-        modules[_BLAS] = None
-        try:
-            import_module("numba.np.arraymath")
-        finally:
-            del modules[_BLAS]
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            on_event(started.data)
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener(kind, Listener()):
+        yield
 
 
 @contextmanager
 def explaining_compilation() -> Iterator[None]:
     """Say once why the command stalls. Numba sends this event only for a kernel that is not in its cache."""
-    from numba.core import event
+    explained = False
 
-    class Explainer(event.Listener):  # type: ignore[misc]
-        explained = False
+    def explain(_: object) -> None:
+        nonlocal explained
+        if not explained and sys.stderr.isatty():
+            err("Compiling the aligner. This takes some seconds, once after an install.")
+        explained = True
 
-        def on_start(self, _: object) -> None:
-            if not self.explained and sys.stderr.isatty():
-                err("Compiling the aligner. This takes some seconds, once after an install.")
-            self.explained = True
+    with _listening("numba:compile", explain):
+        yield
 
-        def on_end(self, _: object) -> None:
-            pass
 
-    with event.install_listener("numba:compile", Explainer()):
+@contextmanager
+def compiling_ahead() -> Iterator[None]:
+    """Once a kernel is missing from the cache, have a second process compile those that come last.
+
+    If that process fails, they are compiled here as usual.
+    """
+    from werdict.kernels.ahead import KERNELS
+    from werdict.kernels.compiler import LOADING
+
+    awaited, helpers = {kernel.__name__ for kernel in KERNELS}, list[subprocess.Popen[str]]()
+
+    def start(_: object) -> None:
+        if not helpers and not any(kernel.signatures for kernel in KERNELS):
+            # -P, so that nothing is imported from the folder that the user happens to be in.
+            words, nowhere = [sys.executable, "-P", "-m", "werdict.kernels.ahead"], subprocess.DEVNULL
+            helper = subprocess.Popen(words, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, text=True)
+            helpers.append(stack.enter_context(helper))
+            stack.callback(helper.kill)
+
+    def wait_for(name: str) -> None:
+        while name in awaited and helpers and helpers[0].stdout and (done := helpers[0].stdout.readline()):
+            awaited.discard(done.strip())
+
+    with ExitStack() as stack, _listening("numba:compile", start), _listening(LOADING, wait_for):
         yield

@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+from werdict.kernels import ahead
+from werdict.scoring.pipeline import warm_up
+
 PROGRAM = """
 from werdict.kernels.compiler import kernel
 
@@ -27,3 +30,9 @@ def test_kernels_are_cached_where_neither_install_nor_home_can_be_written(tmp_pa
         for _ in range(2)
     ]
     assert runs == ["8 0 True\n", "8 1 True\n"]
+
+
+def test_kernels_are_compiled_ahead_for_the_types_that_they_are_called_with():
+    warm_up()
+    for kernel in ahead.KERNELS:
+        assert kernel.signatures == [ahead.argument_types(kernel)]

@@ -1,6 +1,7 @@
 """Options and settings as typed keywords. A test holds them equal to `Options` and `ReadSettings`."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal, TypedDict
 
 from werdict.errors import InputError
@@ -56,10 +57,20 @@ class FileKeywords(OptionKeywords, total=False):
     score_speaker_labels: bool
 
 
+@lru_cache(64, typed=True)
+def _from_keywords(**named: Any) -> Options:
+    """A loop gives the same keywords again and again, and checking them takes as long as scoring a pair."""
+    return parse_options(named)
+
+
 def as_options(options: object, named: Mapping[str, Any]) -> Options:
     """Join the argument `options` with the options that were given by name, which come first."""
     if options is None:
-        return parse_options(named) if named else DEFAULT_OPTIONS
+        try:
+            return _from_keywords(**named) if named else DEFAULT_OPTIONS
+        except TypeError:
+            # A list or a mapping is among the values.
+            return parse_options(named)
     if isinstance(options, Options):
         return parse_options({**options.model_dump(exclude_unset=True), **named}) if named else options
     if isinstance(options, Mapping):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import types
+from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Flags, compile_extra
@@ -22,11 +23,14 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# The kind of numba event that comes, with a kernel's name, just before it is looked for in the cache.
+LOADING = "werdict:loading"
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Load machine code, without first importing all that numba needs in order to compile."""
+        event.start_event(LOADING, self._py_func.__name__)
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
