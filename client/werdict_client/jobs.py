@@ -16,6 +16,7 @@ from werdict_client.shapes import (
     ErrorAnalysis,
     Gate,
     Job,
+    MetricEstimate,
     Slices,
     Utterance,
 )
@@ -110,6 +111,11 @@ class JobCalls:
         """The error analysis, with at most `limit` entries in each list."""
         path = path_of("jobs", job_id, "errors")
         return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
+
+    def interval(self, job_id: str, metric: str = "error_rate") -> MetricEstimate:
+        """Any metric of the whole job, with its 95% interval."""
+        path = path_of("jobs", job_id, "interval")
+        return cast(MetricEstimate, self._transport.call("GET", path, params={"metric": metric}))
 
     def slices(
         self, job_id: str, by: str | None = None, *, metric: str | None = None, limit: int | None = None

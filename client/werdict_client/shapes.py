@@ -728,6 +728,13 @@ class JobFigures(TypedDict):
     cost_per_hour: float | None
 
 
+class MetricEstimate(TypedDict):
+    interval: list[float] | None
+    sampling: Sampling
+    metric: str
+    value: float | None
+
+
 class MissedWord(TypedDict):
     word: str
     count: int

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import werdict
-from tests.analysis.builders import corpus_of, scored
+from tests.analysis.builders import corpus_of, scored, selected
 from werdict.model.corpus import Entity
 
 
@@ -92,6 +92,7 @@ def test_counts_agree_with_a_walk_through_the_alignment(rows):
                 place += not inserted
         assert [column.tolist() for column in result.ratio(f"entity:{label}")] == [errors, lengths]
         assert by_class(result)[label] == (sum(errors), sum(lengths))
+        assert selected(result, entity=label) == [row for row, count in enumerate(errors) if count]
 
 
 def test_spans_may_be_those_of_spacy_or_hugging_face():

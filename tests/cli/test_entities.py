@@ -47,6 +47,7 @@ def test_a_class_leads_to_its_utterances_and_is_compared_and_gated(client):
         return client.score(utterances=utterances, dataset="names")["id"]
 
     old, new = job("met", "let"), job("Ruiz", "Reece")
+    assert [len(list(client.utterances(new, entity=label))) for label in ("PERSON", "GPE")] == [20, 0]
     assert client.compare(old, new)["result"]["difference"] == 0
     by_class = client.compare(old, new, metric="entity:PERSON")["result"]
     assert (by_class["verdict"], by_class["difference"]) == ("worse", pytest.approx(1 / 3))

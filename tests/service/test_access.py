@@ -36,6 +36,7 @@ ROUTES = {
     f"GET {JOB}/utterances": READ,
     f"GET {JOB}/utterances/{{utterance_id}}": READ,
     f"GET {JOB}/errors": READ,
+    f"GET {JOB}/interval": READ,
     f"GET {JOB}/slices": READ,
     f"GET {JOB}/export": READ,
     "POST /v1/datasets": Expected(403, 201, 201, {"name": "{name}", "reference": "mine"}),

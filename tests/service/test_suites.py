@@ -283,5 +283,7 @@ def test_a_jobs_tables_and_slices_by_any_metric(team):
         "room",
     ]
     assert rows_of(team.send("GET", f"{job}/export?table=keywords"))[0]["hits"] == "8"
+    found = team.get(f"{job}/interval", metric="keyword_recall")
+    assert found["interval"][0] < found["value"] == 8 / 12 < found["interval"][1] <= 1
     assert "keywords" in team.refused("GET", f"{job}/export?table=nope")["remedy"]
     assert team.send("GET", f"{job}/export?format=html").mimetype == "text/html"

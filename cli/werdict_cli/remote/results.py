@@ -48,8 +48,8 @@ def show(job: str, as_json: bool, wait: bool, timeout: float | None, **details: 
 
 def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
     details: Details = {}
-    if wanted.metric != "error_rate" and not wanted.by:
-        raise click.UsageError("--metric goes with --by.")
+    if wanted.metric != "error_rate":
+        details["chosen"] = client.interval(job["id"], wanted.metric)
     if wanted.align:
         query: dict[str, Any] = wanted.query(job["utterances"])
         details["utterances"] = cast(

@@ -11,8 +11,8 @@ from werdict_cli.views.alignment import COLOURS, show_alignment
 from werdict_cli.views.figures import figure, metric_name, percent, span
 
 if TYPE_CHECKING:
-    from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, Slices
-    from werdict.model.schemas.result import Sampling, UtteranceDict
+    from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, MetricEstimate, Slices
+    from werdict.model.schemas.result import UtteranceDict
 
 detail_options = stacked(
     click.option("-a", "--align", is_flag=True, help="Show the utterances with the most errors, aligned."),
@@ -42,15 +42,8 @@ class Wanted(NamedTuple):
         return {"sort": "errors", "error": "any"} if utterances > 1 else {}
 
 
-class ChosenMetric(TypedDict):
-    metric: str
-    value: float | None
-    interval: list[float] | None
-    sampling: "Sampling"
-
-
 class Details(TypedDict, total=False):
-    chosen: "ChosenMetric"
+    chosen: "MetricEstimate"
     utterances: "list[UtteranceDict]"
     error_analysis: "ErrorAnalysis"
     slices: "list[Slices]"

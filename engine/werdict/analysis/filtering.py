@@ -58,7 +58,8 @@ def _filters(result: Parts, query: UtteranceQuery) -> Iterator[Mask]:
         yield _listed(result, "flags", FLAGS if query.flag == "any" else [query.flag])
     if query.keyword is not None:
         yield _listed(result, "keywords", next(filter(None, _keyword_names(result, query.keyword))))
-    for section, name in {"concepts": query.concept, "punctuation": query.mark}.items():
+    listed = {"concepts": query.concept, "entities": query.entity, "punctuation": query.mark}
+    for section, name in listed.items():
         if name is not None:
             yield _listed(result, section, [name])
 

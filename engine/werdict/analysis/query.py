@@ -35,6 +35,7 @@ class UtteranceQuery(BaseModel):
     )
     keyword: str | None = Field(None, description="Utterances with this keyword on either side.")
     concept: str | None = Field(None, description="Utterances with an error on this concept.")
+    entity: str | None = Field(None, description="Utterances with an error in an entity of this class.")
     mark: str | None = Field(None, description="Utterances where this punctuation mark is wrong or missing.")
 
     @model_validator(mode="after")

@@ -243,9 +243,9 @@ def metric_choices(metrics: Mapping[str, object]) -> list[str]:
     return [*own, *(name for name in metrics if name.startswith(ENTITY_PREFIX)), *ON_REQUEST_OUTPUTS]
 
 
-def ranking_choices() -> list[str]:
-    """Return every value of `metric` that does not depend on the job."""
-    return [*OUTPUTS, *ON_REQUEST_OUTPUTS]
+def ranking_choices(metrics: Iterable[str] = ()) -> list[str]:
+    """Return every value of `metric` that a rescore can give, and the entity classes among these."""
+    return [*OUTPUTS, *(name for name in metrics if name.startswith(ENTITY_PREFIX)), *ON_REQUEST_OUTPUTS]
 
 
 def with_metric(extra_metrics: Iterable[str], metric: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from flask import Response
 
-from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.model.schemas.analysis import ErrorAnalysis, MetricEstimate
 from werdict_service.api.routing import Routes
 from werdict_service.context import Context
 from werdict_service.operations import results
@@ -10,6 +10,7 @@ from werdict_service.schemas.results import (
     AlignmentWindow,
     ErrorsQuery,
     ExportQuery,
+    MetricQuery,
     SlicePage,
     SlicesQuery,
     UtteranceDetail,
@@ -42,6 +43,12 @@ def get_utterance(
 def analyse_errors(context: Context, caller: Caller, job_id: str, query: ErrorsQuery) -> ErrorAnalysis:
     """Get the error analysis."""
     return results.analyse_errors(context, caller, job_id, query.limit)
+
+
+@routes.add("GET", "/interval")
+def get_interval(context: Context, caller: Caller, job_id: str, query: MetricQuery) -> MetricEstimate:
+    """Get any metric of the whole job, with its 95% interval."""
+    return results.get_interval(context, caller, job_id, query.metric)
 
 
 @routes.add("GET", "/slices")

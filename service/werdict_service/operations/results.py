@@ -8,7 +8,7 @@ import numpy as np
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import Export, ExportFormat, export
 from werdict.exports.records import every_slicing
-from werdict.model.schemas.analysis import ErrorAnalysis
+from werdict.model.schemas.analysis import ErrorAnalysis, MetricEstimate
 from werdict.model.schemas.result import UtteranceDict
 from werdict.results.matches import find_matches, points_to_steps
 from werdict.results.result import Result
@@ -108,6 +108,11 @@ def get_utterance(
 def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 20) -> ErrorAnalysis:
     with opened_result(context, caller, job_id) as result:
         return result.error_analysis(limit)
+
+
+def get_interval(context: Context, caller: Caller, job_id: str, metric: str) -> MetricEstimate:
+    with opened_result(context, caller, job_id) as result:
+        return {"metric": metric, "value": result.value(metric), **result.estimate(metric)}
 
 
 def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuery) -> SlicePage:

@@ -39,8 +39,11 @@ class ErrorsQuery(Arguments):
     limit: int = Field(20, ge=1, le=MAX_PAGE_SIZE, description="The length of each list.")
 
 
-class SlicesQuery(Paging):
+class MetricQuery(Arguments):
     metric: Metric = "error_rate"
+
+
+class SlicesQuery(Paging, MetricQuery):
     by: str | None = Field(
         None,
         description="`speaker`, `recording`, `length` or a metadata key; by default, the first it has.",
@@ -54,13 +57,12 @@ class SlicePage(Slices):
     keys: list[str]
 
 
-class ExportQuery(Arguments):
+class ExportQuery(MetricQuery):
     format: Literal[ExportFormat, "html"] = "csv"
     table: str | None = Field(
         None, max_length=200, description="For `csv`: `slices`, `keywords` or another table."
     )
     by: str | None = Field(None, description="For the table `slices`. Every key if left out.")
-    metric: Metric = "error_rate"
 
     @model_validator(mode="after")
     def _check_table(self) -> Self:

@@ -76,5 +76,5 @@ def _page(
         are_cut=any(page["next_cursor"] for page in found),
         judgement=judgement,
         files=judgement_files(judgement),
-        metrics=ranking_choices(),
+        metrics=ranking_choices(result["metrics"] if result else ()),
     )

@@ -123,15 +123,14 @@ def slices(context: Context, caller: Caller, shown: JobView) -> Response:
     given = {name: request.args.get(name) for name in ("by", "cursor", "metric") if request.args.get(name)}
     query = SlicesQuery.from_json({**given, "limit": _SLICES})
     found = cached_view(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
-
-    def overall() -> float | None:
-        with results.opened_result(context, caller, shown["id"]) as result:
-            return result.value(query.metric)
-
     names = metric_choices(shown["result"]["metrics"] if shown["result"] else {})
     metrics = [name for name in names if name in CORE_OUTPUTS or require_output(name).is_ratio]
-    whole = cached_view(shown, f"value {query.metric}", overall)
-    return render("job/slices.html", job=shown, slices=found, overall=whole, metrics=metrics)
+    whole = cached_view(
+        shown,
+        f"interval {query.metric}",
+        lambda: results.get_interval(context, caller, shown["id"], query.metric),
+    )
+    return render("job/slices.html", job=shown, slices=found, overall=whole["value"], metrics=metrics)
 
 
 @_result_page("/timeline")

@@ -5,7 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from werdict.model.options import Unit
-from werdict.model.schemas.result import MetricsDict, Sampling
+from werdict.model.schemas.result import Estimate, MetricsDict, Sampling
 
 # These names, and the order of the kinds, are stored: never change them.
 WordKind = Literal["name", "number", "filler", "negation", "other"]
@@ -138,6 +138,13 @@ class ErrorAnalysis(TypedDict):
     concepts: list[ConceptErrors] | None
     punctuation: list[MarkScore] | None
     entities: list[EntityErrors] | None
+
+
+class MetricEstimate(Estimate):
+    """One metric of a whole job, with its interval."""
+
+    metric: str
+    value: float | None
 
 
 class Slice(TypedDict):
