@@ -6,7 +6,7 @@ from werdict.api.short_pair import score_short_pair
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.counts import Metrics
 from werdict.model.environment import environment_limits
-from werdict.model.options import DEFAULT_OPTIONS, Options
+from werdict.model.options import Options
 from werdict.scoring.pipeline import ScoredPart
 from werdict.scoring.validation import check_words, validate
 from werdict.text.language_detection import settle_language
@@ -25,9 +25,8 @@ def count(references: list[str], hypotheses: list[str], options: Options, verify
     if not 0 < len(references) <= PART_ROWS:
         return score(references, hypotheses, verify=verify, options=options).metrics
     try:
-        is_short = options is DEFAULT_OPTIONS and len(references) == 1
-        if is_short and (result := score_short_pair(references[0], hypotheses[0], verify)):
-            return result.metrics
+        if len(references) == 1 and (pair := score_short_pair(references[0], hypotheses[0], options, verify)):
+            return pair.metrics
         corpus = Corpus(Transcripts(references), Transcripts(hypotheses))
         return _count_part(corpus, settle_language(options, references), verify)
     except (AttributeError, TypeError, ValueError):
@@ -37,11 +36,11 @@ def count(references: list[str], hypotheses: list[str], options: Options, verify
 
 def _count_part(corpus: Corpus, options: Options, verify: bool) -> Metrics:
     limits, key = environment_limits(), (options.language, options.unit)
-    validate(corpus, options, limits, aligning_now=True)
     check_words(corpus, range(len(corpus)), options, limits)
     # Taken out while in use, so that no other thread gets it, and a call that fails does not put it back.
     known, tokenizer, calls = _idle.pop(key, (None, None, 0))
     if tokenizer is None or vars(known) != vars(options):
+        validate(corpus, options, limits, aligning_now=True)
         tokenizer, calls = Tokenizer(options), 0
     counts = ScoredPart(corpus, range(len(corpus)), options, tokenizer, verify, limits).counts
     if len(_idle) >= _MOST_TOKENIZERS:

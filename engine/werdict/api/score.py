@@ -8,7 +8,7 @@ from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_not
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
 from werdict.api.short_pair import score_short_pair
 from werdict.model.corpus import Corpus, Transcripts
-from werdict.model.options import DEFAULT_OPTIONS, Unit
+from werdict.model.options import Unit
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.result import Result
 from werdict.scoring import score_corpus
@@ -49,9 +49,10 @@ def score(
     references, hypotheses = paired_texts(references, hypotheses)
     if not references:
         refuse_nothing()
-    is_short = len(references) == 1 and options is DEFAULT_OPTIONS and not labels
-    is_text = type(references[0]) is type(hypotheses[0]) is str
-    if is_short and is_text and (result := score_short_pair(references[0], hypotheses[0], verify)):
+    is_alone = len(references) == 1 and not labels
+    if is_alone and (pair := score_short_pair(references[0], hypotheses[0], options, verify)):
+        result = Result(pair.options, (pair,), pair.provenance)
+        result.metrics = pair.metrics
         return result
     if labels:
         # Only now, since it loads the readers.

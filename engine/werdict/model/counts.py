@@ -95,8 +95,9 @@ class Metrics(ExtraOutputs):
     def pooled(
         cls, counts: Counts, unit: Unit, extras: Mapping[str, float | None] | None = None
     ) -> "Metrics":
-        hits, substitutions, deletions, insertions = (int(column.sum(dtype=np.int64)) for column in counts.T)
-        wrong = int(np.count_nonzero(counts[:, 1] | counts[:, 2] | counts[:, 3]))
+        columns = np.ascontiguousarray(counts.T)
+        hits, substitutions, deletions, insertions = np.add.reduce(columns, 1, np.int64).tolist()
+        wrong = int(np.count_nonzero(columns[1] | columns[2] | columns[3]))
         extras = {} if extras is None else extras
         return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras)
 

@@ -47,8 +47,14 @@ def detect_language(references: Sequence[str]) -> str | None:
     return language if (is_sure or not is_latin) and language in LANGUAGES else None
 
 
+def language_to_use(options: Options, references: Sequence[str]) -> str | None:
+    """Return the language to fill in, or None if the options have one or their rules need none."""
+    if options.language or not options.needs_language:
+        return None
+    return options.traits.language or detect_language(references) or "en"
+
+
 def settle_language(options: Options, references: Sequence[str]) -> Options:
     """Return the options with their language filled in, if they have none and their rules need one."""
-    if options.language or not options.needs_language:
-        return options
-    return with_language(options, options.traits.language or detect_language(references) or "en")
+    language = language_to_use(options, references)
+    return with_language(options, language) if language else options

@@ -1,0 +1,70 @@
+"""One short pair takes a way of its own, which must give what a job gives."""
+
+import pickle
+import random
+
+import pytest
+
+import werdict
+from werdict.api.short_pair import ShortPair
+from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.provenance import Provenance, fingerprint
+from werdict.scoring import score_corpus
+
+PLAIN = "we saw the ship near land and then went home".split()  # noqa: SIM905
+STYLED = [
+    *("it's", "it is", "can't", "can not", "cannot", "no one", "noone", "colour", "color", "Mr.", "mister"),
+    *("um", "uh huh", "[noise]", "21", "twenty one", "$5", "five dollars", "a hundred"),
+    *("one hundred and five", "Café,", "你好", "home land", "homeland"),
+]
+
+
+def pairs(count):
+    rng = random.Random(4)
+    for _ in range(count):
+        said = rng.choices(PLAIN * 6 + STYLED, k=rng.randrange(16))
+        heard = list(said)
+        for _ in range(rng.randrange(3)):
+            place, style = rng.randint(0, len(said)), rng.randrange(len(STYLED) - 1)
+            said.insert(place, rng.choice([STYLED[style], "land", ""]))
+            heard.insert(place, rng.choice([STYLED[style + 1], "saw", ""]))
+        yield " ".join(said), " ".join(heard)
+
+
+@pytest.mark.parametrize(
+    "named",
+    [
+        {},
+        {"language": "en"},
+        {"language": "de", "keep_case": True},
+        {"normalizer": "none"},
+        {"normalizer": "standard", "merge_compounds": True},
+        {"normalizer": "standard", "drop_fillers": True, "replacements": {"the ship": "boat"}},
+        {"normalizer": "whisper-english"},
+        {"normalizer": "sclite"},
+    ],
+    ids=str,
+)
+def test_a_pair_alone_gives_what_a_job_gives(named):
+    short = 0
+    for number, (reference, hypothesis) in enumerate(pairs(250)):
+        corpus = Corpus(Transcripts([reference]), Transcripts([hypothesis]))
+        job = score_corpus(corpus, werdict.Options(**named), Provenance(fingerprint(corpus.reference)))
+        alone = werdict.score(reference, hypothesis, **named)
+        short += isinstance(alone.parts[0], ShortPair)
+        assert alone.metrics.to_dict() == job.metrics.to_dict(), (reference, hypothesis)
+        assert alone.utterances[0].to_dict() == job.utterances[0].to_dict(), (reference, hypothesis)
+        if number % 25 == 0:
+            assert alone.to_dict() == pickle.loads(pickle.dumps(alone)).to_dict() == job.to_dict()
+    assert short > 50
+
+
+@pytest.mark.parametrize("named", [{"unit": "character"}, {"alignment": "sclite"}, {"keywords": ["a"]}])
+def test_options_that_ask_for_more_take_the_usual_way(named):
+    assert not isinstance(werdict.score("a b", "a c", **named).parts[0], ShortPair)
+
+
+def test_a_keyword_that_only_equals_one_seen_before_is_still_refused():
+    werdict.wer("a", "a", keep_case=True)
+    with pytest.raises(werdict.InputError):
+        werdict.wer("a", "a", keep_case=1)
