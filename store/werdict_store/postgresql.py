@@ -1,21 +1,22 @@
-"""Connections to PostgreSQL, directly or through a pooler. Nothing outlives a transaction on them."""
+"""Connections to PostgreSQL, directly or through a pooler."""
 
 import os
 import re
 import time
 from typing import Any
 
-from psycopg import ProgrammingError, pq
+from psycopg import OperationalError, ProgrammingError, pq
 from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import URL, Engine, event, exc
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from werdict_store.connections import BUSY_SECONDS, new_engine
-from werdict_store.watchdog import answers
+from werdict_store.watchdog import answers, ask
 
 _CONNECT_SECONDS = 3
 # A connection that worked this recently is not tried before use, which saves a busy server a round trip.
 _TRUSTED_SECONDS = 0.1
+_RUNS_BEFORE_PREPARING = 2
 
 
 def connection_parameters(url: str) -> dict[str, Any]:
@@ -36,6 +37,17 @@ def connection_parameters(url: str) -> dict[str, Any]:
 
 def postgresql_engine(parameters: dict[str, Any]) -> Engine:
     engine = new_engine(URL.create("postgresql+psycopg"), **parameters)
+
+    # Parsing and planning are most of what a small job costs PostgreSQL.
+    @event.listens_for(engine, "connect")
+    def prepare_unless_pooled(connection: Any, _: object) -> None:
+        # A pooler makes up the process id that it gives its clients.
+        reply = ask(connection, b"SELECT pg_backend_pid()")
+        if reply is None:
+            connection.close()
+            raise OperationalError("it does not answer")
+        if reply.get_value(0, 0) == b"%d" % connection.info.backend_pid:
+            connection.prepare_threshold = _RUNS_BEFORE_PREPARING
 
     @event.listens_for(engine, "do_execute")
     def ask_for_bytes(cursor: Any, _statement: str, _parameters: object, context: Any) -> None:

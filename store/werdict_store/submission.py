@@ -2,11 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import orjson
-from sqlalchemy import bindparam, distinct, func, insert, select
+from sqlalchemy import TextClause, bindparam, distinct, func, insert, select, text
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Corpus
@@ -18,18 +18,18 @@ from werdict_store import disk, fairness
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
 from werdict_store.blocks.transcripts import encode_corpus
 from werdict_store.errors import QueueFullError
-from werdict_store.models import Block, Comparison, Job, QueuedPart
+from werdict_store.models import Comparison, Job, QueuedPart
 from werdict_store.settings import Settings
 
 # An option that is longer than this, as JSON, stays out of the job's row.
 _MAX_LISTED_OPTION_BYTES = 2048
 _ENCODING_THREADS = 3
+_BLOCKS_A_STATEMENT = 8
 
 _BACKLOG = select(
     func.count(distinct(QueuedPart.job_id)) + func.count(QueuedPart.comparison_id),
     func.coalesce(func.sum(QueuedPart.utterances), 0),
 ).where(QueuedPart.team_id == bindparam("team"))
-_INSERT_BLOCKS = insert(Block)
 _INSERT_PARTS = insert(QueuedPart).values(state="waiting", attempt=0)
 
 
@@ -114,12 +114,20 @@ def insert_blocks(
 ) -> None:
     size = sum(len(data) for blocks in by_position.values() for data in blocks.values())
     disk.require_room(session, size, results=results)
-    rows = [
-        {"job_id": job_id, "position": position, "name": name, "data": data}
-        for position, blocks in by_position.items()
-        for name, data in blocks.items()
-    ]
-    session.connection().execute(_INSERT_BLOCKS, rows)
+    rows = [(position, *block) for position, blocks in by_position.items() for block in blocks.items()]
+    for start in range(0, len(rows), _BLOCKS_A_STATEMENT):
+        batch = rows[start : start + _BLOCKS_A_STATEMENT]
+        values: dict[str, Any] = {"job": job_id}
+        for row, (position, name, data) in enumerate(batch):
+            values |= {f"position{row}": position, f"name{row}": name, f"data{row}": data}
+        session.connection().execute(_insert_of(len(batch)), values)
+
+
+@cache
+def _insert_of(count: int) -> TextClause:
+    """Return one statement for several blocks. SQLAlchemy would compile its own form anew each time."""
+    rows = ", ".join(f"(:job, :position{row}, :name{row}, :data{row})" for row in range(count))
+    return text(f"INSERT INTO blocks (job_id, position, name, data) VALUES {rows}")
 
 
 def _require_room(session: Session, settings: Settings, team_id: int) -> None:

@@ -24,22 +24,27 @@ _CHECK_SECONDS = 0.25
 _RECOVERY_SECONDS = 0.1
 
 
-def answers(connection: psycopg.Connection[Any]) -> bool:
-    """Return whether an idle connection answers an empty query in time."""
-    driver = connection.pgconn
+def ask(connection: psycopg.Connection[Any], query: bytes) -> psycopg.pq.abc.PGresult | None:
+    """Return an idle connection's reply to a query, or None if none comes in time."""
+    driver, last = connection.pgconn, None
     with suppress(psycopg.Error, OSError), selectors.DefaultSelector() as selector:
         selector.register(driver.socket, selectors.EVENT_READ)
-        driver.send_query(b"")
+        driver.send_query(query)
         while True:
             while driver.is_busy():
                 if not selector.select(_SILENCE_SECONDS):
-                    return False
+                    return None
                 driver.consume_input()
             if (reply := driver.get_result()) is None:
-                return True
-            if reply.status != psycopg.pq.ExecStatus.EMPTY_QUERY:
-                return False
-    return False
+                return last
+            if reply.status == psycopg.pq.ExecStatus.FATAL_ERROR:
+                return None
+            last = reply
+    return None
+
+
+def answers(connection: psycopg.Connection[Any]) -> bool:
+    return ask(connection, b"") is not None
 
 
 class Watchdog:

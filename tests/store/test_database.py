@@ -5,11 +5,13 @@ import pytest
 from sqlalchemy import text
 
 from tests.harness.backends import running_backend
+from tests.harness.proxies import PgBouncer
 from tests.store.jobs import add_job, count, get
 from werdict_store.database import Database
 from werdict_store.errors import DatabaseUnavailableError, StoreError
 from werdict_store.models import Team
 from werdict_store.retention import remove_expired
+from werdict_store.settings import Settings
 
 
 @pytest.mark.parametrize("durable", [True, False])
@@ -30,6 +32,16 @@ def test_a_write_waits_for_the_disk_even_after_one_that_did_not(backend):
             assert session.scalar(setting) == (1 if on_sqlite else "off")
         with backend.database.write() as session:
             assert session.scalar(setting) == (2 if on_sqlite else "on")
+
+
+def test_statements_are_prepared_only_where_no_pooler_stands_between(postgres):
+    def prepared(url):
+        with closing(Database(Settings(database_url=url))) as database, database.read() as session:
+            return [session.scalar(text("SELECT count(*) FROM pg_prepared_statements")) for _ in range(8)][-1]
+
+    assert prepared(postgres.new_database()) > 0
+    with PgBouncer(postgres) as pooler:
+        assert prepared(pooler.new_database()) == 0
 
 
 def test_a_lock_that_is_never_freed_is_an_outage_not_a_hang(tmp_path, monkeypatch):
