@@ -82,17 +82,18 @@ def cases(size: int) -> Iterator[Case]:
         lambda: read_corpus(reference=[Upload("said", said)], hypothesis=[Upload("heard", heard)]),
         lambda: [dict(line.split(None, 1) for line in data.decode().split("\n")) for data in (said, heard)],
     )
-    body = json.dumps(
-        [dict(zip(["id", "reference", "hypothesis"], row, strict=True)) for row in rows]
-    ).encode()
-    yield "JSON body", lambda: read_records(parse_json(body)), lambda: json.loads(body)
+    records = [dict(zip(["id", "reference", "hypothesis"], row, strict=True)) for row in rows]
+    body = json.dumps({"utterances": records}).encode()
+    del records
+    yield "JSON body", lambda: read_records(parse_json(body)["utterances"]), lambda: json.loads(body)
 
 
-def zipped(rows: list[Row], side: int) -> Upload:
+def zipped(rows: list[Row], side: int, lines: int = 1) -> Upload:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for row in rows:
-            archive.writestr(f"texts/{row[0]}.txt", f"{row[side]}\n")
+        for start in range(0, len(rows), lines):
+            text = "".join(f"{row[side]}\n" for row in rows[start : start + lines])
+            archive.writestr(f"texts/{rows[start][0]}.txt", text)
     return Upload("texts.zip", packed.getvalue())
 
 
@@ -104,12 +105,13 @@ def unzip(upload: Upload) -> object:
 def toolkit_cases(size: int) -> Iterator[Case]:
     """A fifth as many utterances, as files of their own or in the formats of toolkits and vendors."""
     rows = make_rows(size // 5, [""])
-    references, hypotheses = zipped(rows, 1), zipped(rows, 2)
-    yield (
-        f"two zips of {len(rows):,} files",
-        lambda: read_corpus(reference=[references], hypothesis=[hypotheses]),
-        lambda: (unzip(references), unzip(hypotheses)),
-    )
+    for lines, texts in [(1, rows), (5, make_rows(size, ["", ".", ", yes."]))]:
+        said, heard = zipped(texts, 1, lines), zipped(texts, 2, lines)
+        yield (
+            f"two zips of {len(rows):,} {lines}-line files",
+            lambda said=said, heard=heard: read_corpus(reference=[said], hypothesis=[heard]),
+            lambda said=said, heard=heard: (unzip(said), unzip(heard)),
+        )
     recogs = "".join(f"{name}:\tref={ref.split()}\n{name}:\thyp={hyp.split()}\n" for name, ref, hyp in rows)
     yield (
         "icefall",

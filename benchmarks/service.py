@@ -11,7 +11,16 @@ from pathlib import Path
 import httpx2
 import jiwer
 
-from tests.harness.measuring import PAIR, SETUPS, Connection, cpu_seconds, fresh, percentiles, spent
+from tests.harness.measuring import (
+    PAIR,
+    SETUPS,
+    Connection,
+    PeakMemory,
+    cpu_seconds,
+    fresh,
+    percentiles,
+    spent,
+)
 from tests.harness.workloads import as_files, utterances
 
 VIEWS = [
@@ -32,9 +41,14 @@ def multipart(files):
 class Upload:
     """A multipart body, built before any clock starts."""
 
-    def __init__(self, count):
-        self.records, self.errors = utterances(count)
-        self.body, self.content_type = multipart(as_files(self.records))
+    def __init__(self, records, errors, copies=1):
+        """Copies get ids of their own. They save a worker nothing, since it scores each part afresh."""
+        self.records, self.size, self.errors = records, len(records) * copies, errors * copies
+        files = {
+            side: (name, b"".join(data.replace(b"u0", b"u%02d" % copy) for copy in range(copies)))
+            for side, (name, data) in as_files(records).items()
+        }
+        self.body, self.content_type = multipart(files)
 
     def run(self, connection, meanwhile=None):
         """The job's id, the seconds until the 202, and the seconds from then until the result."""
@@ -89,8 +103,8 @@ def corpus(deployment, connection, upload, peer):
     )[1]
     total = accepting + scoring
     print(
-        f"  {len(upload.records):,} utterances: {total:.2f} s ({accepting:.2f} s to the 202), "
-        f"{total / peer:.2f} of jiwer's {peer:.2f} s"
+        f"  {upload.size:,} utterances: {total:.2f} s ({accepting:.2f} s to the 202); "
+        f"jiwer takes {peer:.2f} s, {peer / total:.1f} times as long"
     )
     print(f"    CPU: {spent(before, cpu_seconds(deployment), 3)}")
     for view in VIEWS:
@@ -99,51 +113,66 @@ def corpus(deployment, connection, upload, peer):
     pair = json.dumps({"baseline": job_id, "candidate": rival(connection, upload)}).encode()
     seconds = timed(connection, "/v1/comparisons?wait=60", pair)
     print(f"    first comparison: {seconds:.2f} s, {seconds / total / 2:.2f} of scoring both")
-    return total
 
 
-def large_corpus(deployment, connection, upload, smaller_total):
-    _, accepting, scoring = upload.run(connection)
-    total = accepting + scoring
+def large_corpus(deployment, connection, upload):
+    with PeakMemory(deployment) as memory:
+        _, accepting, scoring = upload.run(connection)
+    _, *scorers = (member for process in (deployment.api, *deployment.workers) for member in process.family())
+    print(f"  {upload.size:,} utterances: {accepting + scoring:.2f} s ({accepting:.2f} s to the 202)")
     print(
-        f"  {len(upload.records):,} utterances: {total:.2f} s ({accepting:.2f} s to the 202), "
-        f"{total / smaller_total:.1f} times the time of a tenth"
+        f"  peak memory: API {memory.peak / 2**20:.0f} MB, worker {max(map(peak_megabytes, scorers)):.0f} MB"
     )
-    api, *scorers = (
-        member for process in (deployment.api, *deployment.workers) for member in process.family()
-    )
-    print(
-        f"  peak memory: API {peak_megabytes(api):.0f} MB, worker {max(map(peak_megabytes, scorers)):.0f} MB"
-    )
-    other, waits = Connection(deployment, deployment.create_key("other")), []
-    upload.run(connection, lambda: waits.append(timed(other, "/v1/jobs?wait=60", PAIR)))
-    print(f"  another team's pair meanwhile: {percentiles(waits)}")
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(upload.run, [Connection(deployment) for _ in range(3)]))
-    print(f"  peak memory after three at once: API {peak_megabytes(api):.0f} MB")
     return scoring
 
 
+def beside_others(deployment, upload):
+    other, waits = Connection(deployment, deployment.create_key("other")), []
+    upload.run(Connection(deployment), lambda: waits.append(timed(other, "/v1/jobs?wait=60", PAIR)))
+    print(f"  another team's pair meanwhile: {percentiles(waits)}")
+    with PeakMemory(deployment) as memory, ThreadPoolExecutor(3) as pool:
+        list(pool.map(upload.run, [Connection(deployment) for _ in range(3)]))
+    print(f"  peak memory with three at once: API {memory.peak / 2**20:.0f} MB")
+
+
+def small(setup, records, errors):
+    upload = Upload(records, errors)
+    peer = min(jiwer_seconds(upload) for _ in range(2))
+    with fresh(setup, workers=2) as deployment:
+        connection = Connection(deployment)
+        one_pair(connection)
+        corpus(deployment, connection, upload, peer)
+
+
+def large(setup, records, errors):
+    upload = Upload(records, errors, copies=10)
+    with fresh(setup, workers=2) as deployment:
+        two = large_corpus(deployment, Connection(deployment), upload)
+        beside_others(deployment, upload)
+    with fresh(setup, workers=1) as deployment:
+        *_, one = upload.run(Connection(deployment))
+    print(f"  from the 202: one worker {one:.2f} s, two {two:.2f} s, {one / two:.2f} times as fast")
+
+
+def largest(setup, records, errors):
+    upload = Upload(records, errors, copies=20)
+    # 2,000,000 of these utterances are a little over the default limit on a request.
+    with fresh(setup, workers=2, max_request_bytes=len(upload.body)) as deployment:
+        large_corpus(deployment, Connection(deployment), upload)
+
+
 def main():
+    stages = {stage.__name__: stage for stage in (small, large, largest)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--setup", choices=SETUPS, help="default: both")
-    parser.add_argument("--utterances", type=int, default=100_000, help="the large job has ten times as many")
-    parser.add_argument("--skip-large", action="store_true")
+    parser.add_argument("--stage", choices=stages, help="1, 10 or 20 times the utterances; default: all")
+    parser.add_argument("--utterances", type=int, default=100_000)
     given = parser.parse_args()
-    upload = Upload(given.utterances)
-    peer = jiwer_seconds(upload)
-    large = None if given.skip_large else Upload(10 * given.utterances)
-    for setup in (setup for setup in SETUPS if given.setup in (None, setup)):
+    records, errors = utterances(given.utterances)
+    for setup in [given.setup] if given.setup else SETUPS:
         print(setup)
-        with fresh(setup, workers=2) as deployment:
-            connection = Connection(deployment)
-            one_pair(connection)
-            total = corpus(deployment, connection, upload, peer)
-            two = large and large_corpus(deployment, connection, large, total)
-        if large:
-            with fresh(setup, workers=1) as deployment:
-                *_, one = large.run(Connection(deployment))
-            print(f"  from the 202: one worker {one:.2f} s, two {two:.2f} s, {one / two:.2f} times as fast")
+        for stage in [given.stage] if given.stage else stages:
+            stages[stage](setup, records, errors)
 
 
 if __name__ == "__main__":

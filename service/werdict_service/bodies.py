@@ -4,8 +4,9 @@ import gzip
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
+from os import SEEK_END
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 from flask import request
 from werkzeug.datastructures import MultiDict
@@ -16,6 +17,7 @@ from werdict_service.problems import Problem, body_too_large
 
 Files = dict[str, list[Upload]]
 
+LARGEST_FILE_IN_MEMORY = 32 * 1024 * 1024
 _BLOCK = 1024 * 1024
 # curl labels whatever follows -d as a form, unless it is told otherwise.
 _MAY_BE_JSON = ("", "application/x-www-form-urlencoded")
@@ -39,23 +41,31 @@ def json_body(context: Context) -> Iterator[Any]:
 @contextmanager
 def form_body(context: Context, roles: Collection[str]) -> Iterator[tuple[MultiDict[str, str], Files]]:
     """The plain fields, and the files under each of `roles` that has any."""
-    with _admitted(context):
+    with _admitted(context), ExitStack() as spooled:
         fields = MultiDict(request.form)
         if not fields and not request.files:
             remedy = "Let your HTTP client write the Content-Type header, with its boundary."
             raise Problem(400, "malformed_form", "The form is empty, broken or cut short.", remedy)
         files: Files = {}
         for name, part in request.files.items(multi=True):
-            upload = Upload(part.filename or name, part.read())
-            part.close()
+            upload = Upload(part.filename or name, _content(part.stream, spooled))
             if name not in roles:
                 # Such as `-F options=@options.json`.
                 fields.add(
                     name, read_text(upload) if name in ("options", "metadata") else _misplaced(name, roles)
                 )
-            elif part.filename or upload.data:
+            elif part.filename or upload.content:
                 files.setdefault(name, []).append(upload)
         yield fields, files
+
+
+def _content(file: IO[bytes], spooled: ExitStack) -> bytes | IO[bytes]:
+    """Return a part's bytes or, if they are very many, the temporary file that holds them."""
+    if file.seek(0, SEEK_END) > LARGEST_FILE_IN_MEMORY:
+        return spooled.enter_context(file)
+    with file:
+        file.seek(0)
+        return file.read()
 
 
 def _misplaced(name: str, roles: Collection[str]) -> str:

@@ -191,3 +191,21 @@ def test_an_archive_is_charged_for_what_it_holds():
     assert charge(packed + packed + gzip.compress(b"")) == 2 * len(text)
     assert charge(archive.getvalue()) == 2 * len(text) + len(packed)
     assert charge(packed, 100) == 100
+
+
+def test_files_that_stay_on_disk_are_scored_and_stored_alike(team, monkeypatch):
+    def results(name):
+        said, heard = "utt_1 a b\nutt_2 c d\n", "utt_2 c\nutt_1 a x\n"
+        team.call("POST", "/v1/datasets", status=201, data={"name": name, "reference": file(said)})
+        team.call(
+            "POST", "/v1/datasets", status=201, data={"name": name, "reference": file(f"{said}utt_3 e")}
+        )
+        return [
+            team.score_files(hypothesis=file(heard), **reference)["result"]
+            for reference in ({"reference": file(said)}, {"dataset": name})
+        ]
+
+    in_memory = results("first")
+    monkeypatch.setattr("werdict_service.bodies.LARGEST_FILE_IN_MEMORY", 0)
+    assert results("second") == in_memory
+    assert [result["metrics"]["errors"] for result in in_memory] == [2, 3]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from werdict.model.alignments import Alignments, Differences, Tokens
-from werdict.model.corpus import Corpus, Segment, Transcripts
+from werdict.model.corpus import Corpus, Entity, Segment, Transcripts
 from werdict_store.blocks.container import FORMAT_VERSION, pack, unpack
 from werdict_store.blocks.scores import decode_alignments, encode_alignments
 from werdict_store.blocks.transcripts import decode_corpus, decode_labels, decode_part, encode_corpus
@@ -43,6 +43,8 @@ COLUMNS = {
     "keywords": optional(st.lists(text, max_size=2) | st.dictionaries(text, number, max_size=2)),
     "metadata": st.dictionaries(text, column(scalar), max_size=2),
     "markup": st.booleans(),
+    "audio": optional(text),
+    "entities": optional(st.lists(st.builds(Entity, text, st.integers(0, 9), st.integers(0, 9)), max_size=2)),
 }
 transcripts = st.builds(Transcripts, **COLUMNS)
 

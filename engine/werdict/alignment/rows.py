@@ -9,7 +9,7 @@ from werdict.alignment.overlap.dealing import deal_words
 from werdict.alignment.overlap.interleave import Side, align_interleaved
 from werdict.alignment.plain import Scored
 from werdict.alignment.speaking import as_written
-from werdict.model.corpus import Corpus
+from werdict.model.corpus import Corpus, take_rows
 from werdict.model.ragged import RowNamer
 from werdict.model.tally import Tally
 from werdict.model.turns import is_shared_by_time, overlapping_rows, row_turns
@@ -39,14 +39,14 @@ def align_rows(aligner: Aligner, corpus: Corpus, rows: range, name_row: RowNamer
         return Side(
             "hypothesis",
             hypotheses,
-            aligner.read(hypotheses.texts[span], "hypothesis", hypotheses, name_row),
+            aligner.read(take_rows(hypotheses.texts, rows), "hypothesis", hypotheses, name_row),
             heard,
         )
 
     if references.alternatives and any(references.alternatives[span]):
         scored, searched = align_closest(aligner, references.take(rows), said, read_hypothesis(), name_row)
     else:
-        tokens = aligner.read(references.texts[span], "reference", references, name_row)
+        tokens = aligner.read(take_rows(references.texts, rows), "reference", references, name_row)
         scored, searched = align_interleaved(
             aligner, Side("reference", references, tokens, said), read_hypothesis(), name_row
         )

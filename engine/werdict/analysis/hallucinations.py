@@ -96,7 +96,7 @@ def flag_spans(alignments: Alignments, edits: Edits, unit: Unit) -> dict[Flag, _
     }
 
 
-def flag_tally(alignments: Alignments, edits: Edits, ids: list[str], unit: Unit) -> Tally:
+def flag_tally(alignments: Alignments, edits: Edits, ids: Sequence[str], unit: Unit) -> Tally:
     tally: Tally = {}
     for flag, (steps, lengths) in flag_spans(alignments, edits, unit).items():
         rows = rows_of(steps, alignments.op_offsets)

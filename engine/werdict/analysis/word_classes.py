@@ -1,5 +1,6 @@
 """Which words are names, numbers, fillers and negations."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import repeat
 from typing import NamedTuple, get_args
@@ -57,11 +58,11 @@ class Kinds(NamedTuple):
         return np.where(self.on_name, NAME, self.of_token[edits.tokens])
 
 
-def find_kinds(texts: list[str], alignments: Alignments, edits: Edits, options: Options) -> Kinds:
+def find_kinds(texts: Sequence[str], alignments: Alignments, edits: Edits, options: Options) -> Kinds:
     """`texts` are the raw references. An insertion is put down to the kind of the inserted word."""
     if options.unit == "word":
         of_token = _word_kinds(alignments.vocabulary, options.primary_language or "en")
-        names = name_positions(texts, alignments, options)
+        names = name_positions([*texts], alignments, options)
         names = names[of_token[alignments.reference.ids[names]] == _OTHER]
     else:
         of_token, names = np.full(len(alignments.vocabulary), _OTHER), np.zeros(0, np.intp)

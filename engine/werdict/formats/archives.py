@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import IO
 
 from werdict.errors import InputError, LimitError
 from werdict.formats.pairing.ids import MEDIA_ENDINGS
@@ -31,7 +32,23 @@ _UNSTORABLE = re.compile(r"[\0-\x1f\ud800-\udfff]")
 @dataclass(frozen=True)
 class Upload:
     name: str
-    data: bytes = field(repr=False)
+    # A very large upload stays in its file, and what is read from it is kept on disk where possible.
+    content: bytes | IO[bytes] = field(repr=False)
+
+    @property
+    def is_spooled(self) -> bool:
+        return not isinstance(self.content, bytes)
+
+    @property
+    def data(self) -> bytes:
+        return self.content if isinstance(self.content, bytes) else self.stream().read()
+
+    def stream(self) -> IO[bytes]:
+        """Return the content as a file at its start, which the caller must not close."""
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        self.content.seek(0)
+        return self.content
 
 
 def is_zip(data: bytes) -> bool:
@@ -99,7 +116,12 @@ class Unpacker:
         self._room -= size
 
     def unpack(self, upload: Upload, nested: bool = False) -> Iterator[Upload]:
-        name, data = _as_id(upload.name), upload.data
+        name, stream = _as_id(upload.name), upload.stream()
+        if not stream.read(4).startswith((_GZIP, *_ZIP)):
+            self._spend(stream.seek(0, io.SEEK_END), name)
+            yield Upload(name, upload.content)
+            return
+        data = upload.data
         if data.startswith(_GZIP):
             name, data = re.sub(r"(?i)\.gz$", "", name), self._gunzip(data, name)
         if not is_zip(data):

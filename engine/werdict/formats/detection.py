@@ -40,9 +40,10 @@ class File:
         return content
 
 
-def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
+def open_text(source: Source, settings: ReadSettings) -> None:
     """Decode a file into its source."""
     unsupported.refuse_binary(source)
+    upload = Upload(source.name, source.data)
     encoding, setting = settings.encoding_of(source.role), _ENCODING_SETTINGS.get(source.role, "encoding")
     source.text, source.encoding = decode(upload, encoding, setting)
     if not encoding:
@@ -68,6 +69,7 @@ def open_file(
 ) -> File:
     """Decode a file, and take its format from the settings, or else its ending, or else its content."""
     source = Source(upload.name, role, settings, limits, data=upload.data, is_alone=is_alone)
+    source.is_spooled = upload.is_spooled
     stated, named = (
         settings.format_of(role),
         _BY_ENDING.get(upload.name.rpartition(".")[2].lower() if "." in upload.name else ""),
@@ -78,9 +80,10 @@ def open_file(
     if found and FORMATS[found].binary:
         unsupported.refuse_binary(source)
         return File(source, found)
-    open_text(source, upload, settings)
+    open_text(source, settings)
     if not source.text or source.text.isspace():
         return File(source, found, is_blank=True)
+    source.data = b""
     if not found and not is_alone and role != "pairs" and plain.is_sentence(source.text):
         return File(source, "document")
     if stated in PLAIN:

@@ -1,7 +1,8 @@
 """Whether the lines of a plain text file start with ids. An id must never be scored, nor a word dropped."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cached_property
 from itertools import islice, takewhile
 from string import ascii_lowercase, ascii_uppercase
 
@@ -12,6 +13,8 @@ from werdict.text.numerals import NUMBER_WORDS
 
 _SAMPLE = 200
 _CODE = re.compile(rf"[\d_]|[a-z][A-Z]|\.(?:{MEDIA_ENDINGS})$")
+# Any word that `Heads` could take for an id has one of these, unless it is a single letter.
+_ID_HINT = re.compile(r"[\d_./-]|[a-z][A-Z]")
 _FIRST_UNSPACED = "\u0e00"
 _CODE_IN_A_PHRASE = re.compile(r"_|\D0\d+$")
 # Amounts, times, ordinals and their like, which a sentence may start with.
@@ -56,15 +59,23 @@ class Heads:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._lines = [(number, line[:300]) for number, line in islice(source.filled_lines(), _SAMPLE)]
-        split = [line.split(None, 4) for _, line in self._lines]
-        self.words = [words[0] for words in split]
-        self._seconds = [word for words in split for word in words[1:2]]
-        self._later = [word for words in split for word in words[1:4]]
+        self._lines = [line[:300] for _, line in islice(source.filled_lines(), _SAMPLE)]
+        self._starts = [line.split(None, 4) for line in self._lines]
+        self.words = [words[0] for words in self._starts]
         self._unique = len(set(self.words)) == len(self.words)
+        # Whether the first words are ids, or None if the file alone cannot tell.
+        self.are_ids = False if self._are_plain_words() else self._judge()
 
-    def are_ids(self) -> bool | None:
-        """Return whether the first words are ids, or None if the file alone cannot tell."""
+    @cached_property
+    def _later(self) -> list[str]:
+        return [word for words in self._starts for word in words[1:4]]
+
+    def _are_plain_words(self) -> bool:
+        """Whether nothing hints at ids, which spares each of many documents the closer look."""
+        heads, has_tabs = " ".join(self.words), "\t" in "".join(self._lines)
+        return len(heads) >= 2 * len(self.words) and not _ID_HINT.search(heads) and not has_tabs
+
+    def _judge(self) -> bool | None:
         words = self.words
         if not self._later:
             return bool(words) and all(_is_sure_id(word) for word in words)
@@ -93,7 +104,7 @@ class Heads:
         return None if self._are_alike() else False
 
     def _are_set_off_by_tabs(self) -> bool:
-        tabbed = [line.partition("\t") for _, line in self._lines]
+        tabbed = [line.partition("\t") for line in self._lines]
         return self._unique and all(len(head.split()) == 1 and "\t" not in rest for head, _, rest in tabbed)
 
     def _are_serial_numbers(self) -> bool | None:
@@ -144,13 +155,13 @@ class Heads:
             return False
         spelled = [word for word in self.words + other.words if not word.isdecimal()]
         # Where a number follows the first word, the first may be an id that the other file lacks.
-        seconds = self._seconds + other._seconds
+        seconds = [word for words in self._starts + other._starts for word in words[1:2]]
         return bool(spelled) and all(map(_is_number, spelled)) and not any(map(_is_number, seconds))
 
     def are_shuffled_codes(self, other: "Heads") -> bool:
         """Whether two files start their lines with the same codes in different orders, as only ids would."""
         is_shuffled = self.words != other.words and sorted(self.words) == sorted(other.words)
-        return is_shuffled and self._unique and self.are_ids() is None and all(map(is_coded, self.words))
+        return is_shuffled and self._unique and self.are_ids is None and all(map(is_coded, self.words))
 
     def are_among(self, ids: Collection[str]) -> bool:
         return self._unique and 2 * sum(word in ids for word in self.words) > len(self.words)
@@ -174,7 +185,7 @@ class Heads:
         return [line.split(None, 1)[0] for _, line in self._source.filled_lines()]
 
     def ambiguity(self, setting: str) -> InputError:
-        number, _ = self._lines[0]
+        number = self._source.line_of(0)
         return ambiguous(
             self._source, f"The lines start with {quoted(self.words[0])} and the like", number, setting
         )
@@ -190,7 +201,7 @@ def ambiguous(source: Source, cause: str, line: int | None, setting: str = "form
     )
 
 
-def check_ids(source: Source, ids: list[str]) -> None:
+def check_ids(source: Source, ids: Sequence[str]) -> None:
     """Refuse a file that was taken for `id text` if some of its lines seem to have lost their id."""
     plain = [name for name in ids if not name[-1].isdigit() and not is_coded(name)]
     if 0 < 2 * len(plain) <= len(ids):

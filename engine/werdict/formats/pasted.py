@@ -17,7 +17,7 @@ def are_prose(texts: dict[FileRole, Upload], limits: Limits) -> bool:
         if file.format:
             return False
         heads.append(Heads(file.source))
-    verdicts = [each.are_ids() for each in heads]
+    verdicts = [each.are_ids for each in heads]
     if True in verdicts or len(heads) == 1:
         return True not in verdicts
     first, second = heads

@@ -18,6 +18,7 @@ from werdict.formats.sides import SideReader, is_recordings
 from werdict.formats.source import FileRole, blamed_on
 from werdict.formats.tables.columns import OWN_REFERENCE
 from werdict.formats.wer_tags import with_entities
+from werdict.model.collector import collector_paused
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.environment import environment_limits
 from werdict.model.limits import Limits
@@ -25,6 +26,7 @@ from werdict.model.options import DEFAULT_OPTIONS, Options
 from werdict.model.provenance import Provenance, Reading, fingerprint
 
 
+@collector_paused()
 def read_corpus(
     *,
     reference: Sequence[Upload] | Transcripts = (),
@@ -65,6 +67,7 @@ def read_corpus(
     return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
 
 
+@collector_paused()
 def read_reference(
     uploads: Sequence[Upload],
     *,

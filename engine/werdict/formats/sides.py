@@ -73,7 +73,7 @@ class SideReader:
                 self._read(index, file.format)
             else:
                 self._heads[index] = id_detection.Heads(file.source)
-        verdicts = {index: heads.are_ids() for index, heads in self._heads.items()}
+        verdicts = {index: heads.are_ids for index, heads in self._heads.items()}
         # Among many documents, one may start like an id by chance.
         documents = sum(file.format == "document" for file in self._files)
         if 2 * sum(verdict is True for verdict in verdicts.values()) >= len(verdicts) + documents:
@@ -86,7 +86,7 @@ class SideReader:
         self._heads.pop(index, None)
         is_document = self._settings.format_of(self._role) == "document"
         # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
-        is_failed = self._is_alone and not source.data and not is_document
+        is_failed = self._is_alone and not (source.data or source.text or is_document)
         content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
             content = Transcripts([], [])
@@ -137,7 +137,7 @@ class SideReader:
         for index, heads in list(self._heads.items()):
             if are_documents and len(heads.words) == 1:
                 continue
-            if heads.are_among(ids) and not (is_counted and heads.are_ids() is False):
+            if heads.are_among(ids) and not (is_counted and heads.are_ids is False):
                 self._read(index, "kaldi")
 
     @_blaming_side
@@ -161,7 +161,7 @@ class SideReader:
             in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
             if (
                 in_doubt
-                and heads.are_ids() is not False
+                and heads.are_ids is not False
                 and not (paired and heads.are_spoken_numbers(theirs[0]))
             ):
                 raise heads.ambiguity(setting)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal, Protocol
 
 from werdict.errors import InputError, LimitError
 from werdict.model.limits import Limits
+from werdict.model.spooled import SpooledColumn
 
 # What a file was given as.
 FileRole = Literal["reference", "hypothesis", "pairs", "speakers", "labels"]
@@ -51,6 +52,7 @@ class Source:
     # False if the side has other files too.
     is_alone: bool = True
     has_channels: bool = False
+    is_spooled: bool = False
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)
     # The parsed value of a JSON file, which the sniffers and the reader share.
@@ -66,6 +68,10 @@ class Source:
         if self._sample is None:
             self._sample = [line for _, line in islice(self.filled_lines((";;",)), _SAMPLE_LINES)]
         return self._sample
+
+    def new_column(self) -> list[str] | SpooledColumn:
+        """Return an empty column for ids or texts, which is on disk if the upload was."""
+        return SpooledColumn() if self.is_spooled else []
 
     def release(self) -> None:
         """Free the content, once it has been read."""
@@ -86,8 +92,7 @@ class Source:
             start = end
 
     def lines(self, start: int = 0) -> Iterator[str]:
-        for chunk in self.chunks(start):
-            yield from chunk.removesuffix("\n").split("\n")
+        return chain.from_iterable(chunk.removesuffix("\n").split("\n") for chunk in self.chunks(start))
 
     def filled_lines(self, comment: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
         """Yield each line that is neither blank nor a comment, stripped, with its number."""

@@ -53,7 +53,7 @@ def with_entities(
         if "wer_tags" not in columns:
             detail = f"The reference {transcript.name!r} is not an .nlp file with the column wer_tags."
             raise InputError("conflicting_input", detail, "Give the tagged .nlp file.", file=tags.name)
-        words = [word.text for word in nlp.words_of(file.source, columns)]
+        words = list(nlp.words_of(file.source, columns).texts)
         spans = list(_spans(words, columns["wer_tags"]))
         classes = _classes(tags, limits)
         warnings += _check_fit(

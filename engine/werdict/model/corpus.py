@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from typing_extensions import TypedDict
 
+from werdict.model.spooled import SpooledColumn
+
 Scalar = str | int | float | bool | None
 Rows = range | Sequence[int]
 _Value = TypeVar("_Value")
@@ -46,9 +48,9 @@ def is_valid_text(text: str) -> bool:
     return "\0" not in text and (text.isascii() or text == text.encode(errors="replace").decode())
 
 
-def _take(column: list[_Value], rows: Rows) -> list[_Value]:
+def take_rows(column: Sequence[_Value], rows: Rows) -> list[_Value]:
     if isinstance(rows, range):
-        return column[rows.start : rows.stop : rows.step]
+        return cast(list[_Value], column[rows.start : rows.stop : rows.step])
     return [column[row] for row in rows]
 
 
@@ -56,9 +58,10 @@ def _take(column: list[_Value], rows: Rows) -> list[_Value]:
 class Transcripts:
     """One side's raw utterances. Every column is as long as `texts`, or None if the source lacks it."""
 
-    texts: list[str]
+    # This and `ids` are lists or, for a very large upload, each a `SpooledColumn`.
+    texts: Sequence[str]
     # None where the position, counted from 1, is the id.
-    ids: list[str] | None = None
+    ids: Sequence[str] | None = None
     speakers: list[str | None] | None = None
     recordings: list[str | None] | None = None
     starts: list[float | None] | None = None
@@ -82,10 +85,10 @@ class Transcripts:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def ids_or_positions(self, rows: Rows | None = None) -> list[str]:
+    def ids_or_positions(self, rows: Rows | None = None) -> Sequence[str]:
         if self.ids is None:
             return [str(row + 1) for row in (range(len(self)) if rows is None else rows)]
-        return self.ids if rows is None else _take(self.ids, rows)
+        return self.ids if rows is None else take_rows(self.ids, rows)
 
     def chosen_text(self, row: int, chosen: int) -> str:
         """Return one of an utterance's references, 0 being the first."""
@@ -103,13 +106,13 @@ class Transcripts:
     def take(self, rows: Rows) -> Self:
         """The given rows, each under the id that it has here."""
         columns: dict[str, Any] = {
-            column.name: _take(values, rows)
+            column.name: take_rows(values, rows)
             for column in fields(self)
-            if isinstance(values := getattr(self, column.name), list)
+            if isinstance(values := getattr(self, column.name), Sequence)
         }
         if self.ids is None:
             columns["ids"] = self.ids_or_positions(rows)
-        metadata = {key: _take(values, rows) for key, values in self.metadata.items()}
+        metadata = {key: take_rows(values, rows) for key, values in self.metadata.items()}
         return replace(self, metadata=metadata, **columns)
 
 
@@ -117,7 +120,7 @@ class Transcripts:
 class Labels:
     """What utterances are found and grouped by, without their text."""
 
-    ids: list[str]
+    ids: Sequence[str]
     speakers: list[str | None] | None
     recordings: list[str | None] | None
     metadata: dict[str, list[Scalar]]
@@ -138,7 +141,7 @@ class Corpus:
         return len(self.reference)
 
     def take(self, rows: Rows) -> "Corpus":
-        missing = self.missing and _take(self.missing, rows)
+        missing = self.missing and take_rows(self.missing, rows)
         return Corpus(self.reference.take(rows), self.hypothesis.take(rows), missing, self.by_speaker)
 
     def labels(self) -> Labels:
@@ -167,7 +170,9 @@ def _join_parts(parts: Sequence[_Part], sizes: Sequence[int]) -> _Part:
         return parts[0]
     given = {column.name: [getattr(part, column.name) for part in parts] for column in fields(parts[0])}
     columns: dict[str, Any] = {
-        name: joined(values) for name, values in given.items() if list in set(map(type, values))
+        name: joined(values)
+        for name, values in given.items()
+        if {list, SpooledColumn} & set(map(type, values))
     }
     keys = dict.fromkeys(key for part in parts for key in part.metadata)
     metadata = {key: joined([part.metadata.get(key) for part in parts]) for key in keys}

@@ -1,12 +1,15 @@
 """What is known of a job's input as a whole, before it is cut into parts."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+from operator import le
 
 import orjson
 from typing_extensions import TypedDict
 
-from werdict.model.corpus import Transcripts
+from werdict.model.corpus import Rows, Transcripts, take_rows
 from werdict.model.turns import overlapping_groups, overlapping_rows, row_turns
 
 _TEXT_DIGITS = 22
@@ -42,21 +45,27 @@ def fingerprint(reference: Transcripts) -> str:
             for text, more in zip(texts, reference.alternatives, strict=True)
         ]
     ids = reference.ids_or_positions()
-    order = sorted(range(len(ids)), key=ids.__getitem__)
+    order = _sorted_rows(ids)
     # The same braces score differently as alternations and as punctuation.
     digest = hashlib.sha256(b"markup" if reference.markup else b"plain")
     for start in range(0, len(order), 4096):
         rows = order[start : start + 4096]
         # Input never holds NUL, so it parts the values unambiguously.
         for column in (ids, texts):
-            digest.update(("\0".join([column[row] for row in rows]) + "\0").encode())
+            digest.update(("\0".join(take_rows(column, rows)) + "\0").encode())
     whole = digest.hexdigest()[:32]
     if not (overlap := _overlap(reference, ids)):
         return whole
     return f"{whole[:_TEXT_DIGITS]}-{hashlib.sha256(repr(overlap).encode()).hexdigest()}"[:32]
 
 
-def _overlap(reference: Transcripts, ids: list[str]) -> list[tuple[str, bytes]]:
+def _sorted_rows(ids: Sequence[str]) -> Rows:
+    if all(map(le, ids, islice(ids, 1, None))):
+        return range(len(ids))
+    return sorted(range(len(ids)), key=list(ids).__getitem__)
+
+
+def _overlap(reference: Transcripts, ids: Sequence[str]) -> list[tuple[str, bytes]]:
     """Return who speaks when in each stretch of overlap, without the speakers' names."""
     stretches = {ids[row]: turns for row, turns in overlapping_rows(reference, range(len(ids))).items()}
     for rows in overlapping_groups(reference):

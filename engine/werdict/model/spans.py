@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -13,7 +14,7 @@ from werdict.model.corpus import Entity, Transcripts
 _TOKEN = re.compile(r"[^\W\u0e00-\U0010ffff]+|.", re.DOTALL)
 
 
-def with_texts(side: Transcripts, texts: list[str]) -> Transcripts:
+def with_texts(side: Transcripts, texts: Sequence[str]) -> Transcripts:
     """Return a side with other texts. Each entity covers whatever now stands in its place, if anything."""
     entities = side.entities and [
         _moved(spans, old, new) if spans and old != new else spans

@@ -1,6 +1,6 @@
 """From one version of the references to the next: corrections, labels that carry over, and differences."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
@@ -50,7 +50,7 @@ def with_labels_of(earlier: Transcripts, references: Transcripts) -> tuple[Trans
     if rows.count(None) == len(rows) or (by_position and len(earlier) != len(references)):
         return references, []
 
-    def taken(column: list[Any]) -> list[Any]:
+    def taken(column: Sequence[Any]) -> list[Any]:
         return [None if row is None else column[row] for row in rows]
 
     timed = None not in rows and not any(getattr(references, name) for name in _TIMELINE)

@@ -32,7 +32,7 @@ def _numbers(values: Sequence[Any]) -> Any:
     return np.array(values, float if None in values else None)
 
 
-def _references(part: Part) -> list[str]:
+def _references(part: Part) -> Sequence[str]:
     reference = part.corpus.reference
     if not reference.alternatives or (chosen := part.alignments.chosen) is None:
         return reference.texts

@@ -1,5 +1,6 @@
 """One recording's words, laid out by speaker and time."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class TimedWords(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    ids: list[str]
+    ids: Sequence[str]
     lanes: list[Lane]
     # If neither side has times, they count the steps of the alignment.
     has_times: bool

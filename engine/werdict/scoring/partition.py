@@ -1,5 +1,6 @@
 """Cut a corpus into parts of similar cost."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -25,7 +26,7 @@ def _slowdown(corpus: Corpus, options: Options) -> int:
     return 1 + (options.unit == "character") + rules + 10 * marked_up + extras
 
 
-def _lengths(texts: list[str]) -> NDArray[np.int64]:
+def _lengths(texts: Sequence[str]) -> NDArray[np.int64]:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 

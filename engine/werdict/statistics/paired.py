@@ -1,6 +1,6 @@
 """Two jobs on the same references, brought into one order of rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -23,7 +23,7 @@ from werdict.uncertainty.jackknife import Sample
 from werdict.uncertainty.stretches import sample_stretches, stretch_count
 
 
-def matching_rows(ids: list[str], other_ids: list[str]) -> Integers:
+def matching_rows(ids: Sequence[str], other_ids: Sequence[str]) -> Integers:
     """Return each id's row among the other job's ids."""
     if ids == other_ids:
         return np.arange(len(ids))
@@ -86,7 +86,7 @@ def definition(result: Parts, metric: str) -> dict[str, object]:
     return found
 
 
-def _sides(part: Part) -> Iterator[tuple[list[str], Transcripts]]:
+def _sides(part: Part) -> Iterator[tuple[Sequence[str], Transcripts]]:
     yield part.labels.ids, part.corpus.reference
     yield part.labels.ids, part.corpus.hypothesis
 

@@ -1,7 +1,6 @@
 """What jobs and datasets have in common on their way in."""
 
 import gzip
-import io
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -27,7 +26,7 @@ def most_unpacked(files: Files, limit: int = DEFAULT_LIMITS.max_request_bytes) -
     # The reader says what is wrong with a broken archive.
     for upload in (upload for uploads in files.values() for upload in uploads):
         with suppress(OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile):
-            for size in _sizes(io.BytesIO(upload.data), _DEEPEST):
+            for size in _sizes(upload.stream(), _DEEPEST):
                 total += size
                 if total > limit:
                     return limit

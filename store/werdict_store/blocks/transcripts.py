@@ -1,6 +1,6 @@
 """Transcripts as blocks. A corpus has three: each side's text, and the labels of both."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from itertools import starmap
 from typing import Any
@@ -86,7 +86,7 @@ def decode_corpus(parts: Iterable[Mapping[str, bytes]]) -> Corpus:
 def _to_columns(transcripts: Transcripts, rows: range) -> tuple[_Columns, _Columns]:
     span = slice(rows.start, rows.stop)
     columns: _Columns = {
-        column.name: values[span] if isinstance(values, list) else values
+        column.name: values[span] if isinstance(values, Sequence) else values
         for column in fields(transcripts)
         if (values := getattr(transcripts, column.name)) is not None
     }

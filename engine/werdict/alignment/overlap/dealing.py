@@ -46,7 +46,7 @@ def deal_words(aligner: Aligner, corpus: Corpus) -> tuple[Transcripts, Tally] | 
     pooled, words = Corpus(_pooled(reference, said), _pooled(hypothesis, heard)), by_words(aligner)
     name_group = reference.ids_or_positions([rows[0] for rows in groups]).__getitem__
     turns_side, words_side = [
-        Side(name, side, words.read(side.texts, name, side, name_group), dict(enumerate(turns)))
+        Side(name, side, words.read([*side.texts], name, side, name_group), dict(enumerate(turns)))
         for name, side, turns in (
             ("reference", pooled.reference, said),
             ("hypothesis", pooled.hypothesis, heard),

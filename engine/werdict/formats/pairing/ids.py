@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from werdict.errors import InputError, first_few
 from werdict.model.corpus import Transcripts
@@ -19,7 +19,7 @@ _WHOLE_NUMBER = re.compile(r"0*(\d+)(?:\.0+)?")
 _LONGEST_NAME = 255
 
 
-def first_repeat(ids: list[str]) -> int | None:
+def first_repeat(ids: Sequence[str]) -> int | None:
     """The first row whose id an earlier row has."""
     if len(set(ids)) == len(ids):
         return None
@@ -28,7 +28,7 @@ def first_repeat(ids: list[str]) -> int | None:
 
 
 def repeated_ids(
-    ids: list[str],
+    ids: Sequence[str],
     hint: str = "",
     *,
     field: str | None = None,
@@ -52,7 +52,7 @@ def is_positional(side: Transcripts) -> bool:
 
 
 def match(
-    reference: list[str], hypothesis: list[str], fold_case: Fold | None
+    reference: Sequence[str], hypothesis: Sequence[str], fold_case: Fold | None
 ) -> tuple[list[int | None], list[str]]:
     """Each reference's row among the hypotheses, and what the result should say about the matching."""
     rows = _rows(reference, hypothesis)
@@ -73,11 +73,11 @@ def match(
     return rows, []
 
 
-def _rows(reference: list[str], hypothesis: list[str]) -> list[int | None]:
+def _rows(reference: Sequence[str], hypothesis: Sequence[str]) -> list[int | None]:
     return list(map(dict(zip(hypothesis, range(len(hypothesis)), strict=True)).get, reference))
 
 
-def _rows_by(key: Fold, reference: list[str], hypothesis: list[str]) -> list[int | None] | None:
+def _rows_by(key: Fold, reference: Sequence[str], hypothesis: Sequence[str]) -> list[int | None] | None:
     """None if the key would make two ids of one side equal."""
     sides = list(map(key, reference)), list(map(key, hypothesis))
     return None if any(len(set(side)) < len(side) for side in sides) else _rows(*sides)

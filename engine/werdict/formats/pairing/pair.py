@@ -1,6 +1,7 @@
 """Two sides in; one corpus out, with a hypothesis beside each reference."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -160,7 +161,7 @@ def _by_id(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Pai
     return Paired(Corpus(reference, _arrange(hypothesis, rows, reference.ids), missing), len(extra), warnings)
 
 
-def _check_extra(extra: list[str], none_match: bool, wanted: list[Any], rules: Rules) -> None:
+def _check_extra(extra: list[str], none_match: bool, wanted: Sequence[Any], rules: Rules) -> None:
     if none_match:
         names = list(dict.fromkeys(wanted))
         raise InputError(
@@ -179,16 +180,16 @@ def _check_extra(extra: list[str], none_match: bool, wanted: list[Any], rules: R
         )
 
 
-def _arrange(side: Transcripts, rows: list[int | None], ids: list[str] | None) -> Transcripts:
+def _arrange(side: Transcripts, rows: list[int | None], ids: Sequence[str] | None) -> Transcripts:
     """The side's rows in the given order, with an empty utterance for each None."""
 
-    def arranged(column: list[Any], blank: str | None = None) -> list[Any]:
+    def arranged(column: Sequence[Any], blank: str | None = None) -> list[Any]:
         return [blank if row is None else column[row] for row in rows]
 
     columns: dict[str, Any] = {
         column.name: arranged(values, "" if column.name == "texts" else None)
         for column in fields(side)
-        if column.name != "ids" and isinstance(values := getattr(side, column.name), list)
+        if column.name != "ids" and isinstance(values := getattr(side, column.name), Sequence)
     }
     metadata = {name: arranged(values) for name, values in side.metadata.items()}
     return replace(side, ids=ids, metadata=metadata, **columns)

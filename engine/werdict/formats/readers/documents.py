@@ -1,13 +1,28 @@
 """Files that are one recording: what their readers share."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import compress, count, pairwise
+from typing import Any, NamedTuple
 
 from werdict.formats.source import Source
-from werdict.model.corpus import Segment, Transcripts
+from werdict.model.corpus import Segment, Transcripts, take_rows
 
 # A speaker's turn ends at a pause of this many seconds.
 _PAUSE = 1.0
+
+
+class Words(NamedTuple):
+    """Timed words as columns, which is several times quicker than an object for each."""
+
+    texts: Sequence[str]
+    speakers: Sequence[str | None]
+    starts: Sequence[float | None]
+    ends: Sequence[float | None]
+
+    def take(self, rows: Sequence[int]) -> "Words":
+        columns: list[Any] = [take_rows(column, rows) for column in self]
+        return Words(*columns)
 
 
 def document(source: Source, text: str, segments: list[Segment] | None = None) -> Transcripts:
@@ -28,29 +43,36 @@ def with_word_times(turn: Segment, words: list[Segment]) -> Segment:
     return turn._replace(words=[(word.text, word.start, word.end) for word in words if word.text.strip()])
 
 
-def turns(words: Iterable[Segment], separator: str = " ") -> list[Segment]:
+def turns(words: Words | Iterable[Segment], separator: str = " ") -> list[Segment]:
     """Join each run of words that one speaker says without a pause."""
-    runs: list[list[Segment]] = []
-    speaker, end = None, None
-    for word in words:
-        paused = end is not None and word.start is not None and word.start - end >= _PAUSE
-        if not runs or word.speaker != speaker or paused:
-            runs.append([])
-        runs[-1].append(word)
-        speaker, end = word.speaker, end if word.end is None else word.end
-    joined = (
-        with_word_times(
-            Segment(
-                separator.join([word.text for word in run]).strip(),
-                run[0].speaker,
-                next((word.start for word in run if word.start is not None), None),
-                next((word.end for word in reversed(run) if word.end is not None), None),
-            ),
-            run,
-        )
-        for run in runs
-    )
-    return [turn for turn in joined if turn.text]
+    if not isinstance(words, Words):
+        words = Words(*[*zip(*words, strict=True)][:4] or [()] * 4)
+    joined = []
+    for first, stop in pairwise([0, *_turn_changes(words), len(words.texts)]):
+        texts, starts, ends = words.texts[first:stop], words.starts[first:stop], words.ends[first:stop]
+        if text := separator.join(texts).strip():
+            start, end = _first_time(starts), _first_time(reversed(ends))
+            timed = compress(zip(texts, starts, ends, strict=True), map(str.strip, texts))
+            has_times = len(texts) > 1 and start is not None
+            joined.append(Segment(text, words.speakers[first], start, end, [*timed] if has_times else None))
+    return joined
+
+
+def _turn_changes(words: Words) -> list[int]:
+    """Return the place of each word that follows a pause or another speaker."""
+    _, speakers, starts, ends = words
+    if None in ends:
+        latest = None
+        ends = [latest := (latest if end is None else end) for end in ends]
+    return [
+        place
+        for place, before, speaker, end, start in zip(count(1), speakers, speakers[1:], ends, starts[1:])
+        if speaker != before or (end is not None and start is not None and start - end >= _PAUSE)
+    ]
+
+
+def _first_time(times: Iterable[float | None]) -> float | None:
+    return next((time for time in times if time is not None), None)
 
 
 def seconds(value: str | float) -> float:

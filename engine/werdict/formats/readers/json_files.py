@@ -45,6 +45,8 @@ def is_surely_json(source: Source) -> bool:
 
 
 def is_json_lines(source: Source) -> bool:
+    if source.text.find("\n", 0, -1) < 0:
+        return False
     lines = source.filled_lines()
     first, second = next(lines, (0, ""))[1], next(lines, None)
     return second is not None and first.startswith("{") and first.endswith("}")

@@ -48,6 +48,8 @@ def _has_times(lines: list[str], column: int) -> bool:
 
 
 def is_trn(source: Source) -> bool:
+    if ")" not in source.text:
+        return False
     lines = source.sample()
     names = [found[1] for line in lines if (found := _TRN_END.search(line[-200:]))]
     if 2 * len(names) <= len(lines):

@@ -1,11 +1,14 @@
 """Rev's .nlp: a header, and then one word on each line."""
 
-from itertools import zip_longest
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import repeat
+from math import isfinite
 
 from werdict.errors import InputError
-from werdict.formats.readers.documents import joined_document, seconds, turns
+from werdict.formats.readers.documents import Words, joined_document, seconds, turns
 from werdict.formats.source import Source, quoted
-from werdict.model.corpus import Segment, Transcripts
+from werdict.model.corpus import Transcripts
 
 _NO_TIME = {"", "nan", "none", "null", "na"}
 
@@ -15,7 +18,10 @@ def is_nlp(source: Source) -> bool:
 
 
 def read_nlp(source: Source) -> Transcripts:
-    return joined_document(source, turns(word for word in words_of(source, columns_of(source)) if word.text))
+    words = words_of(source, columns_of(source))
+    if not all(words.texts):
+        words = words.take([row for row, text in enumerate(words.texts) if text])
+    return joined_document(source, turns(words))
 
 
 def columns_of(source: Source) -> dict[str, list[str]]:
@@ -25,24 +31,31 @@ def columns_of(source: Source) -> dict[str, list[str]]:
     if names[0] != "token":
         detail = f"An .nlp file starts with a header such as token|speaker|ts|endTs, not {quoted(header)}."
         raise source.fault("malformed_file", detail, "Add the header, or set `format`.", source.line_of(0))
-    rows = [line.split("|") for line in lines if line != header]
-    least = max(place for place, name in enumerate(names) if name in ("token", "speaker", "ts", "endts")) + 1
-    if min(map(len, rows), default=least) < least:
-        raise _misfit(source, next(row for row, fields in enumerate(rows) if len(fields) < least))
-    columns = zip(names, zip_longest(*rows, fillvalue=""), strict=False)
-    return {name: list(map(str.strip, column)) for name, column in columns}
+    lines = [line for line in lines if line != header]
+    bars = list(map(str.count, lines, repeat("|")))
+    least = max(place for place, name in enumerate(names) if name in ("token", "speaker", "ts", "endts"))
+    if min(counts := set(bars), default=least) < least:
+        raise _misfit(source, next(row for row, count in enumerate(bars) if count < least))
+    width = min(len(names), max(counts, default=-1) + 1)
+    if counts != {width - 1}:
+        lines = ["|".join((line + "|" * width).split("|")[:width]) for line in lines]
+    cells = "|".join(lines).split("|")
+    return {name: list(map(str.strip, cells[place::width])) for place, name in enumerate(names[:width])}
 
 
-def words_of(source: Source, columns: dict[str, list[str]]) -> list[Segment]:
-    """Return one segment for each row: its token, between the marks of the punctuation columns."""
+def words_of(source: Source, columns: dict[str, list[str]]) -> Words:
+    """Return a word for each row: its token, between the marks of the punctuation columns."""
     blank = [""] * len(columns.get("token", ()))
     parts = (columns.get(name, blank) for name in ("prepunctuation", "token", "punctuation"))
     speakers = [speaker or None for speaker in columns.get("speaker", blank)]
     starts, ends = (_times(source, columns.get(name, blank)) for name in ("ts", "endts"))
-    return list(map(Segment, map("".join, zip(*parts, strict=True)), speakers, starts, ends))
+    return Words(list(map("".join, zip(*parts, strict=True))), speakers, starts, ends)
 
 
-def _times(source: Source, column: list[str]) -> list[float | None]:
+def _times(source: Source, column: list[str]) -> Sequence[float | None]:
+    with suppress(ValueError):
+        if isfinite(sum(plain := list(map(float, column)))):
+            return plain
     times: list[float | None] = []
     for value in column:
         try:

@@ -39,9 +39,10 @@ def text_document(source: Source, text: str) -> Transcripts:
 
 
 def read_lines(source: Source) -> Transcripts:
-    text = source.text.removesuffix("\n")
-    source.check_count(text.count("\n") + 1)
-    lines = list(map(str.strip, text.split("\n"))) if source.text else []
+    source.check_count(source.text.count("\n", 0, -1) + 1)
+    lines = source.new_column()
+    for chunk in source.chunks():
+        lines.extend(list(map(str.strip, chunk.removesuffix("\n").split("\n"))))
     if not speaker_labels.starts_with_label(source):
         return Transcripts(lines)
     filled = [[Segment(line)] for line in lines if line]
@@ -53,13 +54,15 @@ def read_lines(source: Source) -> Transcripts:
 
 
 def read_kaldi(source: Source) -> Transcripts:
-    ids: list[str] = []
-    texts: list[str] = []
+    ids, texts = source.new_column(), source.new_column()
     for chunk in source.chunks():
+        heads, rests = [], []
         for line in chunk.split("\n"):
             if fields := line.split(None, 1):
-                ids.append(fields[0])
-                texts.append(fields[1].rstrip() if len(fields) == 2 else "")
+                heads.append(fields[0])
+                rests.append(fields[1].rstrip() if len(fields) == 2 else "")
+        ids.extend(heads)
+        texts.extend(rests)
         source.check_count(len(ids))
     if (row := first_repeat(ids)) is not None:
         hint = " If the lines start with words and not with ids, set `format` to `lines`."

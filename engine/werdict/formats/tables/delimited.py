@@ -12,12 +12,13 @@ from werdict.formats.id_detection import is_coded
 from werdict.formats.source import Source
 from werdict.formats.tables import headers
 from werdict.formats.tables.cells import Table
-from werdict.formats.tables.column_names import names_an_id
+from werdict.formats.tables.column_names import header_strength, names_an_id
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 _DELIMITERS = ",\t;|"
+_ID = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+")
 # Even between tabs, Excel quotes each cell that holds a comma, and no other.
 _QUOTED_AS_BY_EXCEL = re.compile(r'(?:[^",]++|(?<![^\t\n])"[^",\t\n]*+,[^"\t\n]*+"(?![^\t\n]))*+')
 
@@ -85,6 +86,8 @@ def _delimiter_of_table(source: Source) -> str | None:
         is_sentence = not source.is_alone and len(source.sample()) == 1 and ", " in source.text
         if is_sentence or not any(map(source.start().__contains__, _DELIMITERS)):
             return None
+        if not any(_could_be_table(source, mark) for mark in _DELIMITERS if mark in source.text):
+            return None
     strength, delimiter, _ = find_layout(source, ",")
     # One known name may be a word that was said, unless the file is named as a table.
     least = 1 if source.name.lower().endswith((".csv", ".tsv")) else 2
@@ -96,14 +99,23 @@ def _delimiter_of_table(source: Source) -> str | None:
     return delimiter if is_table else None
 
 
+def _could_be_table(source: Source, delimiter: str) -> bool:
+    """Return False for most speech that only has commas, more quickly than `find_layout` would."""
+    head = (line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS) if delimiter in line)
+    return _has_bare_columns(source.sample(), delimiter) or any(
+        header_strength(split_line(line, delimiter), source) > 1 for line in head
+    )
+
+
 def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
     """Whether the lines are a table without a header, whose cells `id text` would run together."""
     if len(lines) > 1 and all(line.count("\t") == lines[0].count("\t") > 1 for line in lines):
         return True
-    cells = [line[:300].partition(delimiter) for line in lines]
-    is_id = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+").fullmatch
+    cells = (line[:300].partition(delimiter) for line in lines)
     return (
-        delimiter != "\t" and bool(lines) and all(is_id(head) and rest[:1].strip() for head, _, rest in cells)
+        delimiter != "\t"
+        and bool(lines)
+        and all(rest[:1].strip() and _ID.fullmatch(head) for head, _, rest in cells)
     )
 
 

@@ -83,7 +83,7 @@ class WrittenText:
             references = [reference.chosen_text(*pair) for pair in enumerate(alignments.chosen.tolist())]
         normalizer = tokenizer.normalizer
         interner = Interner(boundary_classes(tags=normalizer.reads_tags, scripts=normalizer.splits_scripts))
-        pieces = interner.intern(references), interner.intern(scored.corpus.hypothesis.texts)
+        pieces = interner.intern([*references]), interner.intern([*scored.corpus.hypothesis.texts])
         # The distinct pieces, each ending in NUL; the same as code points; and where each one ends.
         self.joined = interner.joined()
         self.characters = np.frombuffer(self.joined.encode("utf-32-le"), "<u4")

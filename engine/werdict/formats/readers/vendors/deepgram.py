@@ -1,7 +1,7 @@
 """Deepgram."""
 
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, timed_words
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
 
@@ -16,8 +16,11 @@ def parse(response: Json) -> Recognition:
 
 def _channel(channel: Json) -> Recognition:
     best = (channel["alternatives"] or [{"transcript": ""}])[0]
-    words = (
-        segment(word.get("punctuated_word", word["word"]), word.get("speaker"), word["start"], word["end"])
-        for word in best.get("words") or []
+    items = best.get("words") or []
+    words = timed_words(
+        [item.get("punctuated_word", item["word"]) for item in items],
+        [item.get("speaker") for item in items],
+        [item["start"] for item in items],
+        [item["end"] for item in items],
     )
     return Recognition(text(best["transcript"]), turns(words))

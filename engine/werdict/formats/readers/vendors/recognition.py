@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from werdict.formats.readers.documents import seconds
+from werdict.formats.readers.documents import Words, seconds
 from werdict.formats.tables.cells import text
 from werdict.model.corpus import Segment
 
@@ -42,6 +42,16 @@ def segment(words: Any, speaker: Any, start: Any, end: Any, per_second: int = 1)
     return Segment(
         words if type(words) is str else text(words), None if speaker is None else str(speaker), start, end
     )
+
+
+def timed_words(texts: list[Any], speakers: list[Any], starts: list[Any], ends: list[Any]) -> Words:
+    """Check and convert whole columns, as `segment` does one word."""
+    names = [None if speaker is None else str(speaker) for speaker in speakers]
+    starts, ends = (
+        times if set(map(type, times)) == {float} else [_time(time, 1) for time in times]
+        for times in (starts, ends)
+    )
+    return Words(texts if set(map(type, texts)) == {str} else [*map(text, texts)], names, starts, ends)
 
 
 def _time(value: Any, per_second: int) -> float | None:

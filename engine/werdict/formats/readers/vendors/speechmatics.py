@@ -1,10 +1,15 @@
 """Speechmatics' json-v2."""
 
-from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, is_list_of, segment
+from werdict.formats.readers.documents import Words, turns
+from werdict.formats.readers.vendors.recognition import (
+    Json,
+    Recognition,
+    from_channels,
+    is_list_of,
+    timed_words,
+)
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
-from werdict.model.corpus import Segment
 
 _UNKNOWN_SPEAKER = "UU"
 
@@ -32,19 +37,33 @@ def parse(response: Json) -> Recognition:
 
 
 def _channel(items: list[Json], space: str) -> Recognition:
-    words: list[Segment] = []
+    # An entity's first alternative is its written form.
+    best = [item["alternatives"][0] for item in items]
+    words = timed_words(
+        [one["content"] for one in best],
+        [None if (speaker := one.get("speaker")) == _UNKNOWN_SPEAKER else speaker for one in best],
+        [item["start_time"] for item in items],
+        [item["end_time"] for item in items],
+    )
+    sides = [
+        item.get("attaches_to", "previous" if item["type"] == "punctuation" else "none") for item in items
+    ]
+    if sides.count("none") < len(sides):
+        words = _attached(words, sides)
+    return Recognition(space.join(words.texts), turns(words, space))
+
+
+def _attached(words: Words, sides: list[str]) -> Words:
+    """Join each mark to the word on the side that it attaches to."""
+    texts, starts = list(words.texts), list(words.starts)
+    kept: list[int] = []
     is_open = False
-    for item in items:
-        # An entity's first alternative is its written form.
-        best = item["alternatives"][0]
-        attaches = item.get("attaches_to", "previous" if item["type"] == "punctuation" else "none")
-        speaker = None if best.get("speaker") == _UNKNOWN_SPEAKER else best.get("speaker")
-        word = segment(best["content"], speaker, item["start_time"], item["end_time"])
-        if words and is_open:
-            words[-1] = word._replace(text=words[-1].text + word.text, start=words[-1].start)
-        elif words and attaches in ("previous", "both"):
-            words[-1] = words[-1]._replace(text=words[-1].text + word.text)
+    for row, side in enumerate(sides):
+        if is_open:
+            texts[row], starts[row], kept[-1] = texts[kept[-1]] + texts[row], starts[kept[-1]], row
+        elif kept and side in ("previous", "both"):
+            texts[kept[-1]] += texts[row]
         else:
-            words.append(word)
-        is_open = attaches in ("next", "both")
-    return Recognition(space.join(word.text for word in words), turns(words, space))
+            kept.append(row)
+        is_open = side in ("next", "both")
+    return words._replace(texts=texts, starts=starts).take(kept)
