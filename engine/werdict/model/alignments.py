@@ -1,17 +1,17 @@
 """The alignments of a batch of utterances, as arrays."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from werdict.model.step_kinds import Operation as Operation
+from werdict.model.step_kinds import StyleKind as StyleKind
+
 # The codes in `Alignments.ops`, and the columns of `Alignments.counts`. They are stored: never renumber.
 HIT, SUBSTITUTION, DELETION, INSERTION = range(4)
-Operation = Literal["hit", "substitution", "deletion", "insertion"]
 OPERATIONS: tuple[Operation, ...] = ("hit", "substitution", "deletion", "insertion")
-# How two ways of writing the same speech differ. Places in this tuple are stored: only append.
-StyleKind = Literal["number", "contraction", "abbreviation", "spelling", "script", "spacing"]
 STYLE_KINDS: tuple[StyleKind, ...] = get_args(StyleKind)
 
 Ids = NDArray[np.int32]

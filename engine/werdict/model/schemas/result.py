@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Literal, NotRequired
 # pydantic makes a schema only from this TypedDict on Python 3.11.
 from typing_extensions import TypedDict
 
-from werdict.model.alignments import Operation, StyleKind
 from werdict.model.corpus import Scalar, Sound
 from werdict.model.metric_specs import EXTRA_OUTPUTS, ON_REQUEST_OUTPUTS
 from werdict.model.options import Domain
 from werdict.model.provenance import Reading
+from werdict.model.step_kinds import Operation, StyleKind
 
 SamplingUnit = Literal["speaker", "recording", "utterance", "stretch"]
 
