@@ -3,12 +3,14 @@
 import argparse
 import compileall
 import json
+import os
 import subprocess
 import sys
 import sysconfig
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from benchmarks.corpora import SOURCE, short_utterances
 from benchmarks.timing import children_time
@@ -16,7 +18,7 @@ from tests.prerequisites import ROOT
 
 PROGRAMS = Path(sys.executable).parent
 # The share of jiwer's time to stay within.
-TARGETS = {100_000: 0.5, 500_000: 0.25}
+TARGETS = {2_620: 5, 100_000: 0.5, 500_000: 0.25}
 
 
 def run(words: list[object]) -> tuple[float, float, str]:
@@ -58,14 +60,26 @@ def compare(count: int, repeats: int) -> None:
         raise SystemExit(f"The two disagree on {count:,} utterances: {rates}")
     target = f", target {TARGETS[count]}" if count in TARGETS else ""
     print(
-        f"{count:>9,} utterances: werdict {ours[0]:.2f} s, jiwer {theirs[0]:.2f} s, "
+        f"{count:>9,} utterances: werdict {ours[0]:.3f} s ({ours[1]:.2f} s of CPU time), "
+        f"jiwer {theirs[0]:.3f} s, "
         f"ratio {ours[0] / theirs[0]:.2f} ({ours[1] / theirs[1]:.2f} in CPU time){target}"
+    )
+
+
+def first_run(folder: Path) -> None:
+    """Time the command with no kernel compiled, as after an install, and then again."""
+    words = [PROGRAMS / "werdict", "score", *write_files(folder, 2_620)]
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+        first, warm = run(words), best([words], 3)[0]
+    print(
+        f"The first run: {first[0]:.1f} s ({first[1]:.1f} s of CPU time), "
+        f"{first[0] / warm[0]:.1f} times a warm one, target 6"
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("counts", nargs="*", type=int, default=[1, 2_620, *TARGETS])
+    parser.add_argument("counts", nargs="*", type=int, default=[1, 2_620, 100_000])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     # Both sides get the bytecode that pip would have written, and the kernels are compiled beforehand.
@@ -86,6 +100,8 @@ def main() -> None:
     print(f"On {SOURCE}:")
     for count in arguments.counts:
         compare(count, arguments.repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        first_run(Path(folder))
 
 
 if __name__ == "__main__":

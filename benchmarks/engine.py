@@ -1,4 +1,4 @@
-"""The engine beside its peers, on one core: python -m benchmarks.engine [SECTION ...]
+"""The engine beside its peers: python -m benchmarks.engine [SECTION ...]
 
 We get the raw text and normalize it on the clock. The peers get it already normalized, so that all
 error totals can be checked against each other.
@@ -6,11 +6,10 @@ error totals can be checked against each other.
 
 import ctypes
 import gc
-import os
 import random
 import re
 import sys
-import timeit
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,11 +17,14 @@ from pathlib import Path
 import jiwer
 
 import werdict
-from benchmarks import corpora
-from benchmarks.peers import scorers
-from benchmarks.timing import best_time
+from benchmarks import corpora, peers
+from benchmarks.timing import best_clock_and_cpu, best_time
 from werdict.model.options import Options
+from werdict.scoring.pipeline import warm_up
 from werdict.text.normalizer import normalizer_for
+
+# It has about 8% errors.
+_SYSTEM = "wfst100"
 
 
 def _status_megabytes(name: str) -> float:
@@ -46,20 +48,35 @@ def normalized(texts: list[str]) -> list[str]:
     return [" ".join(words(text)) for text in texts]
 
 
+def _timed(title: str, works: dict[str, Callable[[], int]]) -> dict[str, int]:
+    """Print each one's times over those of the first, and return their errors."""
+    print(f"\n{title}")
+    print(f"{'':20}{'clock ms':>10}{'times':>7}{'CPU ms':>10}{'times':>7}{'peak MB':>9}{'errors':>10}")
+    errors, ours = {}, None
+    for name, work in works.items():
+        started = time.perf_counter(), time.process_time()
+        errors[name], memory = outcome_and_memory(work)
+        clock, cpu = time.perf_counter() - started[0], time.process_time() - started[1]
+        if clock < 2:
+            clock, cpu = best_clock_and_cpu(work)
+        ours = ours or (clock, cpu)
+        times = f"{clock * 1e3:10.1f}{clock / ours[0]:7.2f}{cpu * 1e3:10.1f}{cpu / ours[1]:7.2f}"
+        print(f"{name:20}{times}{memory:9.0f}{errors[name]:10}", flush=True)
+    return errors
+
+
 def race(title: str, raw: corpora.Pairs, unit: str) -> None:
     plain = normalized(raw[0]), normalized(raw[1])
     lengths = [len(text.split() if unit == "word" else text) for text in plain[0]]
-    print(f"\n{title}, by {unit}\n{'':20}{'ms':>10}{'times ours':>12}{'peak MB':>9}{'errors':>10}")
-    ours = expected = None
-    for name, scorer in scorers(unit, sum(lengths), max(lengths) ** 2).items():
-        work = partial(scorer, *(raw if name.startswith("werdict") else plain))
-        errors, memory = outcome_and_memory(work)
-        seconds = best_time(work)
-        ours, expected = ours or seconds, expected or errors
-        print(f"{name:20}{seconds * 1e3:10.1f}{seconds / ours:12.1f}{memory:9.0f}{errors:10}", flush=True)
+    works = {
+        name: partial(scorer, *(raw if name.startswith("werdict") else plain))
+        for name, scorer in peers.scorers(unit, sum(lengths), max(lengths) ** 2).items()
+    }
+    errors = _timed(f"{title}, by {unit}", works)
+    for name, count in errors.items():
         # fastwer gives only a rate, rounded to six decimals.
-        if abs(errors - expected) > (sum(lengths) * 1e-6 if name == "fastwer" else 0):
-            sys.exit(f"{name} counts {errors} errors, and werdict {expected}.")
+        if abs(count - errors["werdict"]) > (sum(lengths) * 1e-6 if name == "fastwer" else 0):
+            sys.exit(f"{name} counts {count} errors, and werdict {errors['werdict']}.")
 
 
 def _score(references: list[str], hypotheses: list[str], unit: str = "word") -> int:
@@ -70,7 +87,7 @@ def _score(references: list[str], hypotheses: list[str], unit: str = "word") -> 
 
 def short() -> None:
     for unit in ("word", "character"):
-        race("100,000 short utterances", corpora.short_utterances(100_000), unit)
+        race("100,000 short utterances", corpora.short_utterances(100_000, _SYSTEM), unit)
 
 
 def calls() -> None:
@@ -83,15 +100,14 @@ def long() -> None:
     race("One pair of 120,000 words", ([reference], [hypothesis]), "word")
 
 
-def tiny() -> None:
-    pair = "please move the launch to the second week of march", "please move a launch to the second of march"
-    print("\nOne ten-word pair, microseconds a call")
-    for name, work in {
-        "werdict": lambda: werdict.score(*pair, verify=False).metrics.error_rate,
-        "werdict, verified": lambda: werdict.score(*pair).metrics.error_rate,
-        "jiwer": lambda: jiwer.process_words(*pair).wer,
-    }.items():
-        print(f"{name:20}{min(timeit.repeat(work, number=2000, repeat=9)) * 500:10.1f}")
+def pipelines() -> None:
+    inputs = {
+        "10,000 short utterances": corpora.short_utterances(10_000, _SYSTEM),
+        "11 calls": corpora.calls(),
+    }
+    for title, pairs in inputs.items():
+        works = {name: partial(scorer, *pairs) for name, scorer in peers.pipelines().items()}
+        _timed(f"{title}, from raw text with default options", works)
 
 
 def scripts() -> None:
@@ -133,10 +149,8 @@ def scaling() -> None:
 
 
 if __name__ == "__main__":
-    os.environ["RAYON_NUM_THREADS"] = "1"
     print(f"Input: {corpora.SOURCE}")
-    for warm_unit in ("word", "character"):
-        werdict.score(["Warm up, café."] * 2, ["warm"] * 2, unit=warm_unit)
-    for section in (short, calls, long, tiny, scripts, cliffs, scaling):
+    warm_up()
+    for section in (short, calls, long, pipelines, scripts, cliffs, scaling):
         if section.__name__ in sys.argv or len(sys.argv) == 1:
             section()

@@ -1,5 +1,6 @@
-"""Small calls beside jiwer's, and what the metrics of written text add: python -m benchmarks.library"""
+"""Small calls beside jiwer's, and the cost of written text's metrics: python -m benchmarks.library [PART]"""
 
+import sys
 from functools import partial
 
 import jiwer
@@ -24,10 +25,11 @@ def _accumulating(pairs: corpora.Pairs, size: int) -> None:
 
 
 def batches() -> None:
-    pairs = corpora.short_utterances(_UTTERANCES)
+    pairs = corpora.short_utterances(_UTTERANCES, "wfst100")
     calls = {
         "werdict.wer": werdict.wer,
         "the same, language given": partial(werdict.wer, language="en"),
+        "the same, standard": partial(werdict.wer, normalizer="standard"),
         "the same, normalizer none": partial(werdict.wer, normalizer="none"),
         "werdict.score": lambda *sides: werdict.score(*sides).metrics.wer,
         "jiwer.wer": jiwer.wer,
@@ -77,5 +79,6 @@ def metrics() -> None:
 
 if __name__ == "__main__":
     warm_up()
-    batches()
-    metrics()
+    for part in (batches, metrics):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

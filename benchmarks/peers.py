@@ -6,19 +6,19 @@ from functools import partial
 import edlib
 import fastwer
 import jiwer
+import kaldialign
 import werpy
 import werx
 from rapidfuzz.distance import Levenshtein
+from whisper_normalizer.english import EnglishTextNormalizer
 
 import werdict
 
 Scorer = Callable[[list[str], list[str]], int]
 
 
-def _werdict(references: list[str], hypotheses: list[str], unit: str, verify: bool) -> int:
-    return werdict.score(
-        references, hypotheses, unit=unit, verify=verify, normalizer="standard"
-    ).metrics.errors
+def _werdict(references: list[str], hypotheses: list[str], **options: object) -> int:
+    return werdict.score(references, hypotheses, **options).metrics.errors
 
 
 def _jiwer(references: list[str], hypotheses: list[str], unit: str) -> int:
@@ -48,11 +48,33 @@ def _fastwer(references: list[str], hypotheses: list[str], unit: str) -> float:
     return fastwer.score(hypotheses, references, char_level=unit == "character") / 100
 
 
+def _kaldialign(references: list[str], hypotheses: list[str]) -> int:
+    pairs = zip(references, hypotheses, strict=True)
+    return sum(
+        kaldialign.edit_distance(said.split(), heard.split())["total"] for said, heard in pairs if said
+    )
+
+
+def _after_whisper(scorer: Scorer) -> Scorer:
+    normalize = EnglishTextNormalizer()
+    return lambda *sides: scorer(*(list(map(normalize, texts)) for texts in sides))
+
+
+def pipelines() -> dict[str, Scorer]:
+    """The ways from raw text to a rate that people run. Their rules differ, and so do their totals."""
+    return {
+        "werdict": _werdict,
+        "whisper, jiwer": _after_whisper(partial(_jiwer, unit="word")),
+        "whisper, kaldialign": _after_whisper(_kaldialign),
+    }
+
+
 def scorers(unit: str, reference_length: int, cells: int) -> dict[str, Scorer]:
     """The peers that can do this work. `cells` is the size of the largest pair's table."""
     chosen: dict[str, Scorer] = {
-        "werdict": partial(_werdict, unit=unit, verify=False),
-        "werdict, verified": partial(_werdict, unit=unit, verify=True),
+        "werdict": partial(_werdict, unit=unit, verify=False, normalizer="standard"),
+        "werdict, verified": partial(_werdict, unit=unit, normalizer="standard"),
+        "none, unverified": partial(_werdict, unit=unit, verify=False, normalizer="none"),
         "jiwer": partial(_jiwer, unit=unit),
         "rapidfuzz": partial(_rapidfuzz, unit=unit, hint=None),
         "rapidfuzz, hinted": partial(_rapidfuzz, unit=unit, hint=1),

@@ -25,6 +25,18 @@ def best_time(work: Callable[[], object], seconds: float = 1.5) -> float:
     return min(times)
 
 
+def best_clock_and_cpu(work: Callable[[], object], seconds: float = 0.6) -> tuple[float, float]:
+    """The least time by the clock, and the least CPU time of all threads, of as many runs as fit."""
+    runs: list[tuple[float, float]] = []
+    while sum(clock for clock, _ in runs) < seconds:
+        gc.collect()
+        clock, cpu = time.perf_counter(), time.process_time()
+        work()
+        runs.append((time.perf_counter() - clock, time.process_time() - cpu))
+    clocks, cpus = zip(*runs, strict=True)
+    return min(clocks), min(cpus)
+
+
 def children_time() -> float:
     """The CPU time of the child processes that have ended."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
