@@ -11,8 +11,6 @@ from tempfile import TemporaryFile
 from threading import Lock
 from typing import overload
 
-import numpy as np
-
 _BATCH_ROWS = 2048
 
 
@@ -27,6 +25,9 @@ class SpooledColumn(Sequence[str]):
         self._lock = Lock()
 
     def extend(self, texts: Sequence[str]) -> None:
+        # Only now, since the client's commands import the model and should start at once.
+        import numpy as np
+
         data = "\0".join([*texts, ""]).encode(errors="surrogatepass")
         ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1 + self._offsets[-1]
         if len(ends) != len(texts):
