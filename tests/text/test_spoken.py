@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 import werdict
 from werdict.exports import export
-from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.corpus import Corpus, Segment, Transcripts
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance
 from werdict.scoring import score_corpus
@@ -246,6 +246,21 @@ def test_alternations_several_references_and_keywords():
     result = score_corpus(Corpus(reference, hypothesis), options, Provenance(""))
     assert (result.metrics.errors, result.metrics.keyword_recall, result.style["differences"]) == (0, 1, 4)
     assert result.utterances[0].alignment[1].raw_hypothesis == "twenty five"
+
+
+@pytest.mark.parametrize("unit", ["word", "character"])
+def test_restyled_words_stay_with_their_speakers_and_times(unit):
+    def talk(texts, speakers):
+        turns = [
+            Segment(text, speakers[turn % 2], 20.0 * turn, 20.0 * turn + 2) for turn, text in enumerate(texts)
+        ]
+        return Transcripts(["", " ".join(texts)], segments=[[], turns])
+
+    said = talk(["I paid $20", "he's in healthcare", "twenty five", "do not"], "ab")
+    heard = talk(["I paid twenty dollars", "he is in health care", "25", "don't"], "yx")
+    options = Options(unit=unit, extra_metrics=("cpwer", "tcpwer", "tcorcwer", "wder"))
+    metrics = score_corpus(Corpus(said, heard), options, Provenance("")).to_dict()["metrics"]
+    assert [metrics[name] for name in ("error_rate", *options.extra_metrics)] == [0] * 5
 
 
 def test_merge_compounds_only_joins_and_splits():

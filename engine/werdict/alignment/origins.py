@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from werdict.model.alignments import DELETION, INSERTION, SUBSTITUTION, Tokens
-from werdict.model.ragged import Indexes, item_rows
+from werdict.model.alignments import DELETION, INSERTION, SUBSTITUTION, Differences, Tokens
+from werdict.model.ragged import Indexes, Mask, item_rows, offsets_of
 
 
 def origins(source: Tokens, target: Tokens) -> Indexes:
@@ -26,3 +26,28 @@ def origins(source: Tokens, target: Tokens) -> Indexes:
     rows = item_rows(target.offsets)
     first, last = source.offsets[rows], source.offsets[rows + 1] - 1
     return np.where(last < first, -1, np.clip(taken - 1 + joins_next, first, last))
+
+
+def before_restyling(
+    restyled: Tokens, is_empty: Mask, differences: Differences, written: Tokens
+) -> tuple[Tokens, Indexes]:
+    """Return a hypothesis as it was written, and each restyled token's place in it.
+
+    `written` has a row for each difference, whose new tokens are spread evenly over those of that row.
+    """
+    # Only here, because reading a stored result must not load the kernels.
+    from werdict.kernels.spans import splice
+
+    counted = np.flatnonzero(~is_empty)
+    firsts = np.searchsorted(counted, restyled.offsets)[item_rows(differences.offsets)]
+    starts, stops = (
+        counted[firsts + differences.table[:, 0]],
+        counted[firsts + differences.table[:, 1] - 1] + 1,
+    )
+    lengths, written_lengths = stops - starts, np.diff(written.offsets)
+    tokens, growth = np.arange(len(restyled.ids)), offsets_of(written_lengths - lengths)
+    places = tokens + growth[np.searchsorted(stops, tokens, "right")]
+    owners = item_rows(offsets_of(lengths))
+    steps = np.arange(len(owners)) - offsets_of(lengths)[owners]
+    places[starts[owners] + steps] += steps * written_lengths[owners] // lengths[owners] - steps
+    return Tokens(*splice(*restyled, np.column_stack([starts, stops]), *written)), places

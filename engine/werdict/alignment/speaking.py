@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from werdict.alignment.origins import origins
-from werdict.model.alignments import DELETION, INSERTION, Alignments, Tokens
+from werdict.alignment.origins import before_restyling, origins
+from werdict.model.alignments import DELETION, INSERTION, Alignments, Differences, Tokens
 from werdict.model.corpus import Corpus, Segment, Transcripts
 from werdict.model.listed_order import listed_places
 from werdict.model.options import Unit
@@ -142,16 +142,29 @@ def unaligned(corpus: Corpus, side: str, tokenizer: "Tokenizer", unit: Unit) -> 
 
 
 def _token_pieces(
-    pieces: Pieces, tokens: Tokens, vocabulary: list[str], tokenizer: "Tokenizer", unit: Unit
+    pieces: Pieces,
+    tokens: Tokens,
+    vocabulary: list[str],
+    tokenizer: "Tokenizer",
+    unit: Unit,
+    differences: Differences | None,
 ) -> Indexes:
     """Return the piece of each token, given the tokens in the order of the text."""
     source, own_vocabulary = piece_tokens(pieces, tokenizer, unit)
+    places = np.arange(len(tokens.ids))
+    is_empty = tokens.ids == (vocabulary.index("") if "" in vocabulary else -1)
+    written = tokenizer.literal(differences.written.tolist() if differences else [])
+    if unit != "word":
+        written = tokenizer.characters(written)
     if own_vocabulary is not vocabulary:
         known = {token: place for place, token in enumerate(vocabulary)}
-        ids = np.array([known.get(token, len(known)) for token in own_vocabulary], np.int32)
-        source = Tokens(ids[source.ids], source.offsets)
+        ids = np.array([known.setdefault(token, len(known)) for token in own_vocabulary], np.int32)
+        source, written = (Tokens(ids[one.ids], one.offsets) for one in (source, written))
+    if differences:
+        # Aligning `$20 he's` with `twenty dollars he is` could give a word to the wrong turn.
+        tokens, places = before_restyling(tokens, is_empty, differences, written)
     found = origins(_by_row(pieces, source, len(tokens.offsets) - 1), tokens)
-    return np.append(item_rows(source.offsets), -1)[found]
+    return np.append(item_rows(source.offsets), -1)[found[places]]
 
 
 class Conversation:
@@ -160,13 +173,13 @@ class Conversation:
     def __init__(self, corpus: Corpus, alignments: Alignments, tokenizer: "Tokenizer", unit: Unit) -> None:
         self.corpus, self.alignments, self._tokenizer, self._unit = corpus, alignments, tokenizer, unit
 
-    def _side(self, side: str, places: Indexes) -> Speaking:
+    def _side(self, side: str, places: Indexes, differences: Differences | None = None) -> Speaking:
         chosen, vocabulary = self.alignments.chosen, self.alignments.vocabulary
         pieces = pieces_of(turns_of_rows(self.corpus, side, None if chosen is None else chosen.tolist()))
         tokens: Tokens = getattr(self.alignments, side)
         listed = Tokens(np.empty_like(tokens.ids), tokens.offsets)
         listed.ids[places] = tokens.ids
-        found = _token_pieces(pieces, listed, vocabulary, self._tokenizer, self._unit)
+        found = _token_pieces(pieces, listed, vocabulary, self._tokenizer, self._unit, differences)
         return Speaking(pieces, tokens, found[places], vocabulary)
 
     @cached_property
@@ -175,7 +188,8 @@ class Conversation:
 
     @cached_property
     def hypothesis(self) -> Speaking:
-        return self._side("hypothesis", np.arange(len(self.alignments.hypothesis.ids)))
+        alignments = self.alignments
+        return self._side("hypothesis", np.arange(len(alignments.hypothesis.ids)), alignments.differences)
 
     @cached_property
     def pairs(self) -> tuple[Indexes, Indexes, Indexes]:
