@@ -4,7 +4,6 @@ This is a step of its own, between two alignments. It takes aligned words and gi
 hypothesis. The counts come from aligning those in the usual way.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +17,11 @@ from werdict.kernels.spans import Spans, splice, take_rows
 from werdict.kernels.windows import HAS_AMOUNTS, find_snippets, find_windows
 from werdict.model.alignments import Alignments, Differences, Tokens
 from werdict.model.options import Options
-from werdict.model.ragged import Indexes, join_tokens, offsets_of, take_tokens
+from werdict.model.ragged import Indexes, join_tokens, take_tokens
 from werdict.text.spoken.readers import reader_of
 from werdict.text.tokenizer import Tokenizer
+
+_THIS_AND_NEXT = np.arange(2)
 
 
 class Changes(NamedTuple):
@@ -69,7 +70,7 @@ class Restyler:
 
     def changes(self, aligned: Alignments) -> Changes | None:
         """Return what to change in the hypothesis of an alignment of words, if anything."""
-        if not aligned.ops.any():
+        if not np.count_nonzero(aligned.ops):
             return None
         traits = self._learn_words()
         ref, hyp, spellings = aligned.reference, aligned.hypothesis, self._tokenizer.word_bytes()
@@ -78,7 +79,7 @@ class Restyler:
         )
         if not len(windows):
             return None
-        if windows[:, HAS_AMOUNTS].any():
+        if np.count_nonzero(windows[:, HAS_AMOUNTS]):
             self._learn_glue()
         given = (windows, ref.ids, hyp.ids, *spellings, traits)
         snippets, places, offsets = find_snippets(*given)
@@ -108,29 +109,38 @@ class Restyler:
         """Return the restyled words, and where they differ from what was written, in the unit's tokens."""
         spans = np.ascontiguousarray(changes.table[:, :KIND])
         restyled = Tokens(*splice(*hypothesis, spans, *changes.words))
-        lengths = np.diff(changes.words.offsets)
-        starts = spans[:, START] + offsets_of(lengths - (spans[:, STOP] - spans[:, START]))[:-1]
-        offsets = np.searchsorted(spans[:, START], hypothesis.offsets)
-        first, last, row_starts = starts, starts + lengths, np.repeat(restyled.offsets[:-1], np.diff(offsets))
+        # Plain slices and methods, since NumPy's helpers take longer than the work on a few utterances.
+        starts, lengths = spans[:, START], changes.words.offsets[1:] - changes.words.offsets[:-1]
+        last = spans[:, STOP] + (lengths + starts - spans[:, STOP]).cumsum()
+        first, row_starts = (
+            last - lengths,
+            restyled.offsets[hypothesis.offsets.searchsorted(starts, "right") - 1],
+        )
         if by_character:
             begins, ends = self._tokenizer.character_spans(restyled)
             first, last, row_starts = begins[first], ends[last - 1], begins[row_starts]
-        table = np.column_stack([first - row_starts, last - row_starts, changes.table[:, KIND]]).astype(
-            np.int32
+        table = np.empty((len(spans), 3), np.int32)
+        table[:, START], table[:, STOP], table[:, KIND] = (
+            first - row_starts,
+            last - row_starts,
+            changes.table[:, KIND],
         )
         written = np.array(self._tokenizer.spell(hypothesis.ids, spans), object)
-        return restyled, Differences(table, written, offsets)
+        return restyled, Differences(table, written, starts.searchsorted(hypothesis.offsets))
 
 
 def realigned(before: Alignments, hypothesis: Tokens, differences: Differences) -> Alignments:
     """Return the minimal alignments with a restyled hypothesis, aligning only the rows that changed."""
-    rows = np.flatnonzero(np.diff(differences.offsets))
+    (rows,) = (differences.offsets[1:] > differences.offsets[:-1]).nonzero()
     sides = (before.reference, hypothesis)
     if len(rows) == len(before):
-        return replace(align(before.vocabulary, *sides), differences=differences)
+        again = align(before.vocabulary, *sides)
+        return Alignments(
+            before.vocabulary, *sides, again.ops, again.op_offsets, again.counts, differences=differences
+        )
     ref, hyp = (Tokens(*take_rows(*side, rows)) for side in sides)
     again = align(before.vocabulary, ref, hyp)
-    spans = np.column_stack([before.op_offsets[rows], before.op_offsets[rows + 1]])
+    spans = before.op_offsets[rows[:, None] + _THIS_AND_NEXT]
     ops, offsets = splice(before.ops, before.op_offsets, spans, again.ops, again.op_offsets)
     counts = before.counts.copy()
     counts[rows] = again.counts

@@ -25,6 +25,7 @@ from numba.extending import lower_builtin
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 # The kind of numba event that comes, with a kernel's name, just before it is looked for in the cache.
 LOADING = "werdict:loading"
+_INLINED: set[Callable[..., Any]] = set()
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
@@ -66,7 +67,7 @@ def _compile_part(function: Callable[..., Any], argument_types: tuple[Any, ...])
     flags, context = Flags(), cpu_target.target_context
     options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "nopython": True}
     cpu_target.options.parse_as_flags(flags, options | {"error_model": "numpy"})
-    flags.no_compile = True
+    flags.no_compile, flags.forceinline = True, function in _INLINED
     library = _KernelPart(context.codegen(), function.__qualname__)
     return compile_extra(context.typing_context, context, function, argument_types, None, flags, {}, library)
 
@@ -89,6 +90,12 @@ def subroutine(function: _Function) -> _Function:
     infer_global(function, types.Function(Signature))
     lower_builtin(function, types.VarArg(types.Any))(call)
     return function
+
+
+def inlined(function: _Function) -> _Function:
+    """Make a subroutine part of its callers, where passing its many arrays would cost more than its work."""
+    _INLINED.add(function)
+    return subroutine(function)
 
 
 def _private_cache_folder() -> str:

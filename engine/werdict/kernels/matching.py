@@ -10,7 +10,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.kernels.compiler import subroutine
+from werdict.kernels.compiler import inlined, subroutine
 from werdict.kernels.interning import Bytes
 from werdict.kernels.reading_model import (
     BAR,
@@ -69,7 +69,7 @@ def _bit(byte: int) -> uint64:
     return uint64(1) << uint64((byte ^ byte >> 6 << 4) & 63)
 
 
-@subroutine
+@inlined
 def _initials(records: Bytes, record: int) -> uint64:
     """Return a bit for each byte that a pattern can start with."""
     found, reached, before, passed = uint64(0), 1, 0, 0
@@ -119,7 +119,7 @@ def load_side(ids: Ids, words: Words, records: Bytes, record: int, places: Offse
     return record
 
 
-@subroutine
+@inlined
 def _skip(records: Bytes, place: int, stop_at_bar: bool) -> int:
     """Return the place of the mark that ends this alternative, or else this whole choice."""
     depth = 0
@@ -132,7 +132,7 @@ def _skip(records: Bytes, place: int, stop_at_bar: bool) -> int:
         place += 1
 
 
-@subroutine
+@inlined
 def _fork(stack: Spans, top: int) -> int:
     """Put a copy of the state on top of it, if there is room, and return the new top."""
     if top + 1 == STACK:
@@ -142,7 +142,7 @@ def _fork(stack: Spans, top: int) -> int:
     return top + 1
 
 
-@subroutine
+@inlined
 def _settle(stack: Spans, top: int, at: int, side: Side, records: Bytes) -> int:
     """Move one side of the top state by one step that reads nothing, forking at a choice. Return the top."""
     place, position = stack[top, at + _PLACE], stack[top, at + _POSITION]
@@ -174,7 +174,7 @@ def _settle(stack: Spans, top: int, at: int, side: Side, records: Bytes) -> int:
     return top
 
 
-@subroutine
+@inlined
 def _next_byte(stack: Spans, top: int, at: int, side: Side, records: Bytes) -> int:
     """Return the byte that a side reads next: -1 if it must settle first, and 0 if it cannot go on."""
     place = stack[top, at + _PLACE]
@@ -185,7 +185,7 @@ def _next_byte(stack: Spans, top: int, at: int, side: Side, records: Bytes) -> i
     return int(records[place]) if place >= 0 and records[place] > UNGROUPABLE else -1
 
 
-@subroutine
+@inlined
 def _advance(stack: Spans, top: int, at: int, side: Side) -> None:
     if stack[top, at + _PLACE] == _LITERAL:
         position = stack[top, at + _POSITION] + 1
@@ -196,7 +196,7 @@ def _advance(stack: Spans, top: int, at: int, side: Side) -> None:
         stack[top, at + _PLACE] += 1
 
 
-@subroutine
+@inlined
 def _clash(ref: int, hyp: int, free_spacing: bool) -> bool:
     both, either = ref & hyp, ref | hyp
     grouping = 1 << GROUPED | 1 << UNGROUPABLE
@@ -223,7 +223,7 @@ def _changes_negation(parts: Ids, whole: Ids, words: Words) -> bool:
     return bool((ours ^ theirs) & NEGATION) or bool(is_prefix)
 
 
-@subroutine
+@inlined
 def may_match(row: int, column: int, ref: Side, hyp: Side) -> bool:
     """Whether a search from these words could succeed. Most differ in their letters before any reading."""
     ours, theirs = uint64(ref.word_starts[row]), uint64(hyp.word_starts[column])
@@ -236,7 +236,7 @@ def may_match(row: int, column: int, ref: Side, hyp: Side) -> bool:
     return True
 
 
-@subroutine
+@inlined
 def find_matches(
     row: int,
     column: int,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.kernels.compiler import kernel, subroutine
+from werdict.kernels.compiler import inlined, kernel, subroutine
 from werdict.kernels.interning import Bytes
 from werdict.kernels.matching import (
     END,
@@ -32,6 +32,8 @@ _ERROR, _NEVER = 1 << 16, 1 << 30
 _ROW, _COLUMN, _HOW = range(3)
 _PLAIN = -1
 _MATCHES = 8
+# After so many false joins a window gets no matches at all, so that no input fills its table without end.
+_MOST_BARS = 8
 # In a taller window, matches are sought only this near to the best cell of a column or to the diagonal.
 _EXACT_ROWS, _BEAM = 48, 8
 # A difference's columns: the hypothesis's tokens, its kind, and for a rewrite the reference tokens it faces.
@@ -79,7 +81,7 @@ def _align_words(text: Bytes, start: int, limit: int, rows: int, ref: Side, lane
         start = end + 1
 
 
-@subroutine
+@inlined
 def _try_rewrite(
     record: int, column: int, end_column: int, rows: int, ref: Side, records: Bytes, table: _Table
 ) -> None:
@@ -95,7 +97,7 @@ def _try_rewrite(
             _set_move(table.moves, cell, lane[row, 1], column, record)
 
 
-@subroutine
+@inlined
 def _step_plainly(ref_ids: Ids, hyp_ids: Ids, column: int, costs: Ids) -> int:
     """Lower a column's costs by hits, substitutions and gaps, and return the least."""
     height = len(ref_ids) + 1
@@ -117,7 +119,7 @@ def _parts_next(ref_ids: Ids, hyp_ids: Ids, row: int, column: int) -> bool:
     return bool(ref_ids[row + 1] != hyp_ids[column + 1])
 
 
-@subroutine
+@inlined
 def _fill(
     ref_ids: Ids,
     hyp_ids: Ids,
@@ -167,7 +169,7 @@ def _fill(
         least = _step_plainly(ref_ids, hyp_ids, column + 1, costs)
 
 
-@subroutine
+@inlined
 def _trace(ref_ids: Ids, hyp_ids: Ids, table: _Table) -> int:
     """Write the best path and return its number of moves, or 0 if it restyles nothing."""
     row, column, costs, moves = len(ref_ids), len(hyp_ids), table.costs, table.moves
@@ -195,7 +197,7 @@ def _trace(ref_ids: Ids, hyp_ids: Ids, table: _Table) -> int:
     return count
 
 
-@subroutine
+@inlined
 def _false_join(moves: int, ref: Side, hyp: Side, records: Bytes, table: _Table) -> int:
     """Return the column of a join or split whose hit the minimal alignment would do without, or else -1.
 
@@ -276,7 +278,9 @@ def restyle_windows(
         first, middle, last = offsets[2 * index], offsets[2 * index + 1], offsets[2 * index + 2]
         record = load_side(ours, words, records, record, places[first:middle], ref)
         record = load_side(theirs, words, records, record, places[middle:last], hyp)
-        while True:
+        for attempt in range(_MOST_BARS + 1):
+            if attempt == _MOST_BARS:
+                hyp.initials[:] = 0
             _fill(ours, theirs, ref, hyp, words, records, free_spacing, table, stack, found)
             moves = _trace(ours, theirs, table)
             barred = _false_join(moves, ref, hyp, records, table) if moves else -1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from werdict.kernels.compiler import kernel, subroutine
+from werdict.kernels.compiler import inlined, kernel, subroutine
 from werdict.kernels.interning import Bytes
 from werdict.kernels.reading_model import (
     AMOUNT,
@@ -47,7 +47,7 @@ class Words(NamedTuple):
     traits: NDArray[np.uint16]
 
 
-@subroutine
+@inlined
 def _may_join(short: Ids, long: Ids, words: Words) -> bool:
     """Whether a word of `long` starts as two words of `short` do."""
     spellings, starts = words.spellings, words.starts
@@ -72,7 +72,7 @@ def _is_pair(first: int, second: int) -> bool:
     return bool(first & HOST and second & CLITIC) or bool(first & ASKS and second & CUE)
 
 
-@subroutine
+@inlined
 def _traits_among(ids: Ids, words: Words) -> int:
     """Return the traits of any of these words, with _PAIR if two of them are read together."""
     found = previous = 0
@@ -83,7 +83,7 @@ def _traits_among(ids: Ids, words: Words) -> int:
     return found
 
 
-@subroutine
+@inlined
 def _has_amounts(ops: Ops, ref: Ids, hyp: Ids, words: Words) -> bool:
     """Whether a number is at or beside an error, and either in figures or in words that could be fewer."""
     row = column = before = near = 0
@@ -99,7 +99,7 @@ def _has_amounts(ops: Ops, ref: Ids, hyp: Ids, words: Words) -> bool:
     return bool(near & FIGURE) or (bool(near) and inserts)
 
 
-@subroutine
+@inlined
 def _row_windows(ops: Ops, ref: Ids, hyp: Ids, words: Words, windows: Spans) -> int:
     """Write a row's windows, counting tokens from its start, and return their number."""
     count = step = row = column = done = 0

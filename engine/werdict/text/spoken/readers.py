@@ -4,7 +4,7 @@ import re
 from functools import cached_property, lru_cache
 
 from werdict.kernels import reading_model
-from werdict.kernels.reading_model import FIGURE, HARMLESS, NEGATION, NUMBER, PREFIX
+from werdict.kernels.reading_model import CUE, FIGURE, HARMLESS, NEGATION, NUMBER, PREFIX
 from werdict.kernels.windows import LONGEST_WORD
 from werdict.model.languages import language_of, primary_language, writes_decimal_comma
 from werdict.model.options import Options
@@ -53,11 +53,7 @@ class CompoundReader:
         return False
 
     def _traits(self, word: str) -> int:
-        if len(word) > LONGEST_WORD // 4:
-            return 0
-        if word.isalpha() and word.islower() and word.isascii():
-            return self._guards.get(word, 0) | self._other_traits(word)
-        if _CONTROL.search(word):
+        if len(word) > LONGEST_WORD // 4 or _CONTROL.search(word):
             return 0
         plain = _lower(word).rstrip(_PUNCTUATION)
         traits = NEGATION if plain.endswith("n't") else self._guards.get(plain, 0)
@@ -80,6 +76,15 @@ class SpokenReader(CompoundReader):
     def __init__(self, language: str, decimal_comma: bool) -> None:
         super().__init__(language, decimal_comma)
         self._variants, self._amounts = Variants(self._grammar), Amounts(self._grammar)
+        self._number_words = self._grammar.words("number_words")
+        self._notable = self._variants.notable.union(self._guards, self._amounts.roman, self._number_words)
+
+    def _traits(self, word: str) -> int:
+        # Nearly all of a new vocabulary ends here, where a language lists its number words.
+        is_plain = self._number_words and word.isalpha() and word.isascii() and word.islower()
+        if is_plain and word not in self._notable and not self._variants.may_respell(word):
+            return CUE if self._variants.is_cue(word) else 0
+        return super()._traits(word)
 
     def _is_glue(self, word: str) -> bool:
         return self._grammar.simplify(_lower(word)).rstrip(_PUNCTUATION) in self._amounts.glue

@@ -35,10 +35,10 @@ class Variants:
         self._clitics, self._symbols = grammar.table("clitics"), grammar.table("symbols")
         self._spellings = _listed_spellings(grammar)
         self._rules = [(re.compile(old), new) for old, new in grammar["spelling_rules"]]
-        self._may_respell = re.compile(grammar["spelling_cues"] or "(?!)").search
+        self.may_respell = re.compile(grammar["spelling_cues"] or "(?!)").search
         self._cued = grammar.table("cued")
         self._cues = {name: re.compile(cue) for name, cue in grammar["cues"].items()}
-        self._any_cue = re.compile("|".join(grammar["cues"].values()) or "(?!)").fullmatch
+        self.is_cue = re.compile("|".join(grammar["cues"].values()) or "(?!)").fullmatch
         # The pairs that may be written as one word, and the abbreviations that are two.
         self._short_forms = {
             f"{host} {word}": host + clitic
@@ -59,13 +59,14 @@ class Variants:
         }
         self._hosts = {pair[0] for pair in pairs} | grammar.words("numbered")
         self._followers = {pair[1] for pair in pairs} | set(self._numerals)
-        self._notable = self._hosts.union(
+        # With those that the rules may respell, these are the only words of plain letters that have readings.
+        self.notable = self._hosts.union(
             self._followers, self._contractions, self._abbreviations, self._spellings, self._cued
         )
 
     def traits(self, word: str) -> int:
-        traits = CUE if self._any_cue(word) else 0
-        if word not in self._notable and word.isascii() and word.isalpha() and not self._may_respell(word):
+        traits = CUE if self.is_cue(word) else 0
+        if word not in self.notable and word.isascii() and word.isalpha() and not self.may_respell(word):
             return traits
         traits |= HOST * (word in self._hosts) | CLITIC * (word in self._followers)
         traits |= VARIANT * bool(self._forms(word) or not self._symbols.keys().isdisjoint(word))
@@ -76,7 +77,7 @@ class Variants:
         spelled = self._spellings.get(stem, stem)
         if self._grammar["ignores_accents"] and not spelled.isascii():
             spelled = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", spelled)))
-        if self._may_respell(spelled) and spelled not in self._grammar.words("not_spellings"):
+        if self.may_respell(spelled) and spelled not in self._grammar.words("not_spellings"):
             for old, new in self._rules:
                 spelled = old.sub(new, spelled)
         return spelled + word[len(stem) :]
