@@ -3,12 +3,18 @@
 import gzip
 import io
 import random
+import tracemalloc
 
 import pytest
 
 from werdict.errors import InputError
 from werdict.formats import Upload, read_corpus
+from werdict.model.limits import DEFAULT_LIMITS
+from werdict.model.options import Options
+from werdict.model.provenance import fingerprint
 from werdict.model.spooled import SpooledColumn
+from werdict.scoring.partition import cut
+from werdict.scoring.validation import validate
 from werdict_store.blocks.transcripts import encode_corpus
 
 
@@ -69,3 +75,17 @@ def test_files_on_disk_give_what_bytes_give(reference, hypothesis, refused):
 def test_ids_and_texts_stay_on_disk():
     side = outcome({"reference": [SAID], "hypothesis": [SAID]}, io.BytesIO)[0].hypothesis
     assert type(side.texts) is type(side.ids) is SpooledColumn
+
+
+def test_checking_and_cutting_never_hold_a_whole_column():
+    text = "".join(f"utt_{row:06} {'some words ' * 40}\n" for row in range(30_000)).encode()
+    corpus, _ = read_corpus(**{role: [Upload("t", io.BytesIO(text))] for role in ("reference", "hypothesis")})
+    options = Options(normalizer="none")
+    tracemalloc.start()
+    try:
+        validate(corpus, options, DEFAULT_LIMITS)
+        fingerprint(corpus.reference)
+        cut(corpus, options)
+        assert tracemalloc.get_traced_memory()[1] < len(text) * 0.75
+    finally:
+        tracemalloc.stop()

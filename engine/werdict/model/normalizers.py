@@ -37,7 +37,7 @@ _SPOKEN = NormalizerSpec(
     "scores what was said, not how it was written",
     "spoken.rules:build",
     switches=("keep_case", "keep_punctuation", "keep_fillers"),
-    cost=2,
+    cost=1,
     removes_punctuation=True,
     splits_scripts=True,
     takes_dictionary=True,

@@ -1,6 +1,6 @@
 """Refuse at once what could not be scored later."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from werdict.alignment.nist.marks import about, mark_text
@@ -56,8 +56,13 @@ def validate(corpus: Corpus, options: Options, limits: Limits, *, aligning_now: 
         load_metric(spec).validate(corpus, options, limits)
 
 
+def _texts(transcripts: Transcripts, rows: range) -> Sequence[str]:
+    # A slice would bring a whole spooled column into memory.
+    return transcripts.texts if len(rows) == len(transcripts) else transcripts.texts[rows.start : rows.stop]
+
+
 def _all_texts(transcripts: Transcripts, rows: range) -> Iterator[tuple[int, str]]:
-    yield from zip(rows, transcripts.texts[rows.start : rows.stop], strict=True)
+    yield from zip(rows, _texts(transcripts, rows), strict=True)
     if alternatives := transcripts.alternatives:
         yield from ((row, text) for row in rows for text in alternatives[row] or ())
 
@@ -67,7 +72,7 @@ def check_words(corpus: Corpus, rows: range, options: Options, limits: Limits) -
     if options.unit != "word":
         return
     for side, transcripts in (("reference", corpus.reference), ("hypothesis", corpus.hypothesis)):
-        longest = max(map(len, transcripts.texts[rows.start : rows.stop]), default=0)
+        longest = max(map(len, _texts(transcripts, rows)), default=0)
         if transcripts.alternatives or longest > limits.max_word_length:
             for row, text in _all_texts(transcripts, rows):
                 if has_word_past(text, options, limits):

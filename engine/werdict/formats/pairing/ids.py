@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import islice
+from operator import lt
 
 from werdict.errors import InputError, first_few
 from werdict.model.corpus import Transcripts
@@ -21,7 +23,8 @@ _LONGEST_NAME = 255
 
 def first_repeat(ids: Sequence[str]) -> int | None:
     """The first row whose id an earlier row has."""
-    if len(set(ids)) == len(ids):
+    # Ids are often sorted, and then no set of them is needed.
+    if all(map(lt, ids, islice(ids, 1, None))) or len(set(ids)) == len(ids):
         return None
     first_rows: dict[str, int] = {}
     return next(row for row, name in enumerate(ids) if first_rows.setdefault(name, row) != row)
