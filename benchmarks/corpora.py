@@ -65,6 +65,12 @@ def spliced(pairs: Pairs, count: int, by_word: bool = True) -> Pairs:
     return list(made), list(made.values())
 
 
+def noisy_utterances(count: int) -> Pairs:
+    """The references of `short_utterances`, with seeded errors in 8% of their words."""
+    rng, references = random.Random(1), short_utterances(count)[0]
+    return references, [" ".join(misheard(text.split(), 0.08, rng)) for text in references]
+
+
 def short_utterances(count: int, system: str = "rnnt") -> Pairs:
     """Lower-case read speech, about twenty words an utterance."""
     if not DATA.is_dir():

@@ -23,9 +23,6 @@ from werdict.model.options import Options
 from werdict.scoring.pipeline import warm_up
 from werdict.text.normalizer import normalizer_for
 
-# It has about 8% errors.
-_SYSTEM = "wfst100"
-
 
 def _status_megabytes(name: str) -> float:
     return int(re.findall(rf"{name}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
@@ -86,8 +83,13 @@ def _score(references: list[str], hypotheses: list[str], unit: str = "word") -> 
 
 
 def short() -> None:
+    pairs = corpora.noisy_utterances(100_000)
     for unit in ("word", "character"):
-        race("100,000 short utterances", corpora.short_utterances(100_000, _SYSTEM), unit)
+        race("100,000 short utterances with 8% errors", pairs, unit)
+
+
+def recognized() -> None:
+    race("100,000 short utterances from a recognizer", corpora.short_utterances(100_000), "character")
 
 
 def calls() -> None:
@@ -102,7 +104,7 @@ def long() -> None:
 
 def pipelines() -> None:
     inputs = {
-        "10,000 short utterances": corpora.short_utterances(10_000, _SYSTEM),
+        "10,000 short utterances": corpora.noisy_utterances(10_000),
         "11 calls": corpora.calls(),
     }
     for title, pairs in inputs.items():
@@ -151,6 +153,6 @@ def scaling() -> None:
 if __name__ == "__main__":
     print(f"Input: {corpora.SOURCE}")
     warm_up()
-    for section in (short, calls, long, pipelines, scripts, cliffs, scaling):
+    for section in (short, recognized, calls, long, pipelines, scripts, cliffs, scaling):
         if section.__name__ in sys.argv or len(sys.argv) == 1:
             section()

@@ -25,7 +25,7 @@ def _accumulating(pairs: corpora.Pairs, size: int) -> None:
 
 
 def batches() -> None:
-    pairs = corpora.short_utterances(_UTTERANCES, "wfst100")
+    pairs = corpora.noisy_utterances(_UTTERANCES)
     calls = {
         "werdict.wer": werdict.wer,
         "the same, language given": partial(werdict.wer, language="en"),
