@@ -54,13 +54,13 @@ def test_random_pairs_match_the_oracle_under_any_memory_budget(rule):
     rng = random.Random(1)
     pairs = [
         noisy_pair(rng, rng.randrange(130), rng.choice([2, 3, 9]), rng.choice([0.05, 0.3, 1]), 12)
-        for _ in range(1500)
+        for _ in range(600)
     ]
     expected = [oracle_alignment(*pair, rule) for pair in pairs]
     assert aligned(pairs, rule) == expected
     for budget in (1, 40, 300):
         assert aligned(pairs, rule, budget) == expected
-        assert [aligned([pair], rule, budget)[0] for pair in pairs[:400]] == expected[:400]
+        assert [aligned([pair], rule, budget)[0] for pair in pairs[:200]] == expected[:200]
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,7 @@ from werdict.kernels.distance import (
 )
 from werdict.kernels.narrow_band import MOST_GAPS, MOST_TOKENS, trace_narrow
 from werdict.kernels.table import CELLS, LANES, Ops, table_space, trace
+from werdict.kernels.vectors import bits, load
 from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
 
 SCLITE_GAP_COST = 3
@@ -84,15 +85,24 @@ def _align_middle(reference: Ids, hypothesis: Ids, gap_cost: int, space: _Worksp
 
 
 @subroutine
+def _same_run(reference: Ids, row: int, hypothesis: Ids, column: int) -> bool:
+    return bool(bits(load(reference, row) == load(hypothesis, column)) == uint64((1 << CELLS) - 1))
+
+
+@subroutine
 def _align_pair(reference: Ids, hypothesis: Ids, gap_cost: int, space: _Workspace, ops: Ops) -> int:
     """Write the alignment into `ops`, which holds only hits, and return its length."""
     rows, columns = len(reference), len(hypothesis)
+    while min(rows, columns) >= CELLS and _same_run(reference, rows - CELLS, hypothesis, columns - CELLS):
+        rows, columns = rows - CELLS, columns - CELLS
     while rows and columns and reference[uint64(rows - 1)] == hypothesis[uint64(columns - 1)]:
         rows, columns = rows - 1, columns - 1
     suffix = len(reference) - rows
     if not rows and not columns:
         return suffix
     prefix = 0
+    while prefix + CELLS <= min(rows, columns) and _same_run(reference, prefix, hypothesis, prefix):
+        prefix += CELLS
     while prefix < min(rows, columns) and reference[uint64(prefix)] == hypothesis[uint64(prefix)]:
         prefix += 1
     middle = space.ops[_align_middle(reference[prefix:rows], hypothesis[prefix:columns], gap_cost, space) :]
