@@ -34,7 +34,7 @@ class Language(NamedTuple):
 
 _HUMS = "hm hmm hmmm mmm"
 # Languages of which only the decimal comma is known.
-_DECIMAL_COMMA = """af ba be bg br bs ca cs da el eo et eu fi fo fy gl hr hy is ka kl ky ln lt lv mk no oc
+_DECIMAL_COMMA = """af ba be bg br bs ca cs el eo et eu fi fo fy gl hr hy is ka kl ky ln lt lv mk no oc
     se sk sl sq sr su tg tk tt uz wo"""
 # Languages that need no rule here. Detection names only a language that has a row.
 _PLAIN = "am bn cy ga gu kn ml mn mr ms mt ne pa ps si so sw ta te tl yo zu"
@@ -50,6 +50,7 @@ LANGUAGES: dict[str, Language] = {
         usual_range=(15, 35),
     ),
     "az": Language("Azerbaijani", "aze azj", ("dotless_i",), decimal_comma=True),
+    "da": Language("Danish", "dan", decimal_comma=True, fillers=f"øh øhm {_HUMS}"),
     "de": Language(
         "German",
         "deu ger",
@@ -113,7 +114,7 @@ LANGUAGES: dict[str, Language] = {
         negations="nee niet niets niks geen nooit niemand nergens noch zonder",
     ),
     "nn": Language("Norwegian Nynorsk", decimal_comma=True, stemmer="no"),
-    "pl": Language("Polish", "pol", decimal_comma=True),
+    "pl": Language("Polish", "pol", decimal_comma=True, fillers=f"eee yyy {_HUMS}"),
     "pt": Language(
         "Portuguese",
         "por",
@@ -130,7 +131,7 @@ LANGUAGES: dict[str, Language] = {
         fillers="ээ эээ эм хм ммм",
         negations="нет не ни никогда ничего никто нигде нельзя без",
     ),
-    "sv": Language("Swedish", "swe", decimal_comma=True),
+    "sv": Language("Swedish", "swe", decimal_comma=True, fillers=f"eh ehm öh öhm {_HUMS}"),
     "th": Language("Thai", "tha", segmenter="thai"),
     "tr": Language("Turkish", "tur", ("dotless_i",), decimal_comma=True),
     "uk": Language("Ukrainian", "ukr", decimal_comma=True),

@@ -262,7 +262,7 @@ class Figures:
             )
 
     def _sequence(self, figure: str) -> str:
-        """Numbers with marks between them, such as 120/80, 9/11 and 1.2.3."""
+        """Return the pattern of numbers with marks between them, such as 120/80, 9/11 and 1.2.3."""
         parts = _SEPARATOR.split(figure)
         digits = "".join(parts[::2])
         said = [
@@ -295,6 +295,10 @@ class Figures:
             is_repeated = text.startswith(mark, high.end + text.startswith(" ", high.end)) or (
                 before and before[0] == mark
             )
+            is_repeated = is_repeated or mark in self._grammar.words("ordinal_endings")
+            if not mark and int(high.whole) <= 31 and word_before(text, low.start)[0] in self._names.months:
+                day = self._grammar.template("day_after_month").format(d=self._said.day(int(high.whole)))
+                added.append(Reading(high.start, high.end, EXPANDED + day))
             if " " in between and is_repeated and in_row <= 1:
                 stop = text.rindex(" ", low.end, high.start)
                 added += [one._replace(content=one.content + to) for one in found if one.end == stop]
@@ -342,6 +346,10 @@ class Figures:
             # 7.45 and 745 may each be 7:45, but they are not each other.
             atom = f"{'' if is_sure else EXPANDED}{parts[0]}:{parts[1]}:{parts[2] or 0}{VALUE}"
             pattern = either(atom, self._said.clock(*parts)) if is_sure or mark else atom  # type: ignore[arg-type]
+            following = self._clock.match(text, time.end() + 1)
+            if mark == ":" and following and following[2] == ":":
+                # The hyphen of 9:00-10:30 was punctuation.
+                pattern += optional(EXPANDED + self._grammar.template("range"))
             for end in {time.end(), time.start(5) if word else time.end()}:
                 yield Reading(time.start(), end, pattern)
 

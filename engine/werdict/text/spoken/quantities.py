@@ -7,6 +7,7 @@ from werdict.text.spoken.grammar import Grammar
 from werdict.text.spoken.names import Names
 from werdict.text.spoken.number_words import NumberWords
 from werdict.text.spoken.patterns import (
+    DIGIT,
     EXPANDED,
     NAMED,
     NOTHING,
@@ -43,7 +44,7 @@ class Quantities:
 
     @cached_property
     def point_words(self) -> list[str]:
-        """The language's own, or else what CLDR says between 7 and 7."""
+        """The words for the decimal mark: the language's own, or else CLDR's."""
         return self._grammar.phrases("point") or self._numbers.words_beside_seven("7.7")
 
     @cached_property
@@ -51,7 +52,7 @@ class Quantities:
         return self._grammar.phrases("minus") or self._numbers.words_beside_seven("-7")
 
     def count(self, number: int) -> str:
-        """A whole number before a noun, where 1 may be an article and 120 may be `one twenty`."""
+        """Return the pattern of a count, where 1 may be an article and 120 may be `one twenty`."""
         if 100 <= number < 10_000:
             return either(f"{number}{VALUE}", UNGROUPABLE + one_by_one(str(number)))
         return either(f"1{VALUE}", self._article) if number == 1 else f"{number}{VALUE}"
@@ -70,7 +71,9 @@ class Quantities:
         said, short = [], fraction.rstrip("0")
         before = self.count(int(whole)) if whole.strip("0") else optional(self._zero)
         digits = [UNGROUPABLE + one_by_one(form) for form in (fraction, short) if form]
-        digits += [form + VALUE for form in (fraction, short) if form and form[0] != "0"]
+        # After any zeros, the digits may be said as one number.
+        zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
+        digits += [zeros + form.lstrip("0") + VALUE for form in (fraction, short) if short]
         said.append(before + self._point + choice(digits))
         if templates := self._grammar.templates("decimals"):
             for key in ("*", f".{short}", f"{int(whole)}.{short}"):
@@ -80,7 +83,7 @@ class Quantities:
         return said
 
     def number(self, whole: str, fraction: str = "") -> str:
-        """A value as figures give it."""
+        """Return the pattern of a value in figures."""
         said = self._said_decimal(whole, fraction) if fraction else []
         if len(whole) > 2 and whole[-1] == "0" and not fraction:
             said += self._said_with_scales(whole)
@@ -88,7 +91,7 @@ class Quantities:
         return either(atom, EXPANDED + choice(said)) if said else atom
 
     def _said_with_scales(self, whole: str) -> list[str]:
-        """1,500,000 as 1.5 million, or as a million and a half."""
+        """Return the ways to say 1,500,000 with a scale: 1.5 million, or a million and a half."""
         said, scaled = [], self._grammar.templates("scaled")
         for scale, name in self._scales.items():
             if scale <= 4 * int(whole) < 40_000 * scale:
@@ -100,7 +103,7 @@ class Quantities:
         return said
 
     def scaled(self, whole: str, fraction: str, scale: int) -> str:
-        """Figures with the name of a power of ten after them."""
+        """Return the pattern of figures that the name of a power of ten follows."""
         name = self._scales.get(scale, NOTHING)
         value = plain_decimal(whole, fraction, scale)
         said = [(self.number(whole, fraction) if fraction else self.count(int(whole))) + name]

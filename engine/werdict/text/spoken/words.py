@@ -32,6 +32,8 @@ class Variants:
         )
         for domain in grammar.words("domains"):
             self._abbreviations.setdefault(domain, []).append(f"{grammar['dot']} {domain}")
+        if grammar["dot"]:
+            self._abbreviations["www"] = [f"www {grammar['dot']}"]
         self._clitics, self._symbols = grammar.table("clitics"), grammar.table("symbols")
         self._spellings = _listed_spellings(grammar)
         self._rules = [(re.compile(old), new) for old, new in grammar["spelling_rules"]]
