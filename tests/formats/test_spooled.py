@@ -54,6 +54,8 @@ SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
     ("reference", "hypothesis", "refused"),
     [
         ([SAID], [SAID], False),
+        ([SAID.decode().encode("utf-16")], [SAID.decode().encode("utf-8-sig")], False),
+        ([SAID], [SAID + b"\xc3"], True),
         ([SAID], [b"utt_3 b\r\nutt_1 a\r\n"], False),
         ([b"utt_3 b\nutt_1 a\nutt_2 c"], [gzip.compress(SAID)], False),
         ([SAID, b"utt_4 d e\nutt_5 f\n"], [SAID], False),
@@ -65,7 +67,8 @@ SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
         ([SAID], [b"utt_1 a\nutt_2 caf\xe9\n"], True),
     ],
 )
-def test_files_on_disk_give_what_bytes_give(reference, hypothesis, refused):
+def test_files_on_disk_give_what_bytes_give(reference, hypothesis, refused, monkeypatch):
+    monkeypatch.setattr("werdict.formats.decoding._BLOCK", 3)
     files = {"reference": reference, "hypothesis": hypothesis}
     expected = outcome(files, bytes)
     assert isinstance(expected[0], str) == refused

@@ -2,13 +2,15 @@
 
 import codecs
 import re
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 
 import webencodings
 
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
 
+_BLOCK = 1 << 22
 # Two carriage returns before a line feed are one ending, converted twice.
 _LINE_END = re.compile(r"\r(?:\r?\n)?")
 TERMINAL_CODE = r"\[[\d;:?]*[A-Za-z]"
@@ -22,7 +24,7 @@ def decode(upload: Upload, encoding: str | None = None, setting: str | None = No
     A byte order mark decides, or else `encoding`, or else it is UTF-8. A refusal tells of `setting`.
     """
     try:
-        text, used = webencodings.decode(upload.data, _codec(encoding or "utf-8"), errors="strict")
+        text, used = _decoded(upload, _codec(encoding or "utf-8"))
     except UnicodeError as fault:
         raise _undecodable(upload, fault, encoding, setting) from None
     if "\r" in text:
@@ -41,6 +43,20 @@ def decode(upload: Upload, encoding: str | None = None, setting: str | None = No
             line=text.count("\n", 0, text.index("\0")) + 1,
         )
     return without_display_codes(text).removesuffix("\x1a"), used.name
+
+
+def _decoded(upload: Upload, codec: webencodings.Encoding) -> tuple[str, webencodings.Encoding]:
+    if upload.is_spooled:
+        # A fault is met again below, where its place in the whole file is known.
+        with suppress(UnicodeError):
+            blocks = iter(partial(upload.stream().read, _BLOCK), b"")
+            pieces, used = webencodings.iter_decode(blocks, codec, errors="strict")
+            text = ""
+            # This grows the text in place. `join` would hold it twice.
+            for piece in pieces:
+                text += piece
+            return text, used
+    return webencodings.decode(upload.data, codec, errors="strict")  # type: ignore[no-any-return]
 
 
 def without_display_codes(text: str) -> str:

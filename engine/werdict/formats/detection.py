@@ -40,10 +40,11 @@ class File:
         return content
 
 
-def open_text(source: Source, settings: ReadSettings) -> None:
+def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
     """Decode a file into its source."""
     unsupported.refuse_binary(source)
-    upload = Upload(source.name, source.data)
+    if upload.is_spooled:
+        source.data = b""
     encoding, setting = settings.encoding_of(source.role), _ENCODING_SETTINGS.get(source.role, "encoding")
     source.text, source.encoding = decode(upload, encoding, setting)
     if not encoding:
@@ -80,7 +81,7 @@ def open_file(
     if found and FORMATS[found].binary:
         unsupported.refuse_binary(source)
         return File(source, found)
-    open_text(source, settings)
+    open_text(source, upload, settings)
     if not source.text or source.text.isspace():
         return File(source, found, is_blank=True)
     source.data = b""

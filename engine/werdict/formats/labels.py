@@ -26,7 +26,7 @@ def with_speakers(
     names: list[str] = []
     for upload in uploads:
         source = Source(upload.name, "speakers", settings, limits, data=upload.data)
-        open_text(source, settings)
+        open_text(source, upload, settings)
         listed = read_kaldi(source)
         if not all(listed.texts):
             row = listed.texts.index("")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import orjson
 
 from werdict.errors import InputError, LimitError
@@ -72,11 +73,17 @@ def _outside_strings(raw: bytes, marks: bytes) -> Iterator[bytes]:
         inside = (inside + len(pieces) - 1) % 2
 
 
+def _count(raw: bytes, marks: bytes) -> int:
+    """Count the bytes that are among the marks, several times as fast as `bytes.count`."""
+    blocks = np.split(np.frombuffer(raw, np.uint8), range(_BLOCK, len(raw), _BLOCK))
+    return sum(int(np.count_nonzero(block == mark)) for block in blocks for mark in marks)
+
+
 def _has_too_many_values(raw: bytes, limits: Limits) -> bool:
     for marks, each in ((b",", _VALUES_AN_UTTERANCE), (b"[{", _CONTAINERS_AN_UTTERANCE)):
         most = SPARE_VALUES + each * limits.max_utterances
         # Counting within strings too is quicker, and nearly always settles it.
-        if len(raw) > most and sum(map(raw.count, marks)) > most:
+        if len(raw) > most and _count(raw, marks) > most:
             totals = accumulate(map(len, _outside_strings(raw, marks)))
             if any(total > most for total in totals):
                 return True

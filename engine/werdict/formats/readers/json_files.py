@@ -62,7 +62,13 @@ def parsed(source: Source) -> Any:
         source.data, source.text = text.encode(), ""
         # The parser needs the memory that a second copy would hold.
         del text
-        source.json = _parse(source, source.data)
+        # Looking for NaN takes nearly as long as parsing, so it waits until the parser objects.
+        try:
+            source.json = parse_json(source.data, source.limits, file=source.name)
+        except InputError as fault:
+            if fault.code != "malformed_json":
+                raise
+            source.json = _parse(source, source.data)
     return source.json
 
 
