@@ -1,6 +1,7 @@
 """Check every utterance's counts against rapidfuzz, which shares no code with our aligner."""
 
 import sys
+from codecs import utf_32_le_decode
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
     if largest_id > sys.maxunicode:
         whole = tokens.ids.tolist()
     else:
-        whole = str(tokens.ids.astype("<u4", copy=False).data, "utf-32-le", "surrogatepass")
+        whole = utf_32_le_decode(tokens.ids.astype("<i4", copy=False).tobytes(), "surrogatepass")[0]
     offsets = tokens.offsets.tolist()
     return [whole[start:end] for start, end in zip(offsets, offsets[1:], strict=False)]  # noqa: RUF007
 
@@ -34,9 +35,8 @@ def _distances(
 ) -> Integers:
     size = len(alignments.vocabulary)
     references, hypotheses = _sequences(sides[0], size), _sequences(sides[1], size)
-    long_rows, long_distances = [], []
-    if len(alignments.ops) > _LONG:
-        long_rows = np.flatnonzero(np.diff(alignments.op_offsets) > _LONG).tolist()
+    offsets, long_distances = alignments.op_offsets, []
+    long_rows = (offsets[1:] - offsets[:-1] > _LONG).nonzero()[0].tolist() if offsets[-1] > _LONG else []
     for row in long_rows:
         long_distances.append(distance(references[row], hypotheses[row], score_cutoff=int(at_most[row])))
         references[row] = hypotheses[row] = ""

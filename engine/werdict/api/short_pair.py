@@ -65,9 +65,7 @@ def _rules_for(given: Options, reference: str) -> _Rules | None:
 
 
 def _may_restyle(traits_of: Callable[[str], int], ref: list[str], hyp: list[str], ops: bytes) -> bool:
-    """Whether the usual way could find a window to restyle. It may err only toward yes."""
-    if reduce(or_, map(traits_of, {*ref, *hyp}), 0) & FIGURE:
-        return True
+    """Whether the usual way could restyle words that hold no figure. It may err only toward yes."""
     if len(ops) > _WHOLE:
         start = max(len(ops) - len(ops.lstrip(b"\0")) - _NEIGHBOURS, 0)
         end = min(len(ops.rstrip(b"\0")) - len(ops) + _NEIGHBOURS, 0) or None
@@ -158,18 +156,23 @@ def score_short_pair(reference: str, hypothesis: str, given: Options, verify: bo
     normalizer, texts = rules.normalizer, (reference, hypothesis)
     joined = "\0".join(map(normalizer.rewrite, texts) if normalizer.rewrite else texts)
     ref, hyp = map(str.split, normalizer.normalize(joined).split("\0"))
+    distinct = {*ref, *hyp}
     for rule in normalizer.context_rules:
-        ref, hyp = rule.apply(ref), rule.apply(hyp)
+        if any(map(rule.involves, distinct)):
+            ref, hyp = rule.apply(ref), rule.apply(hyp)
+            distinct = {*ref, *hyp}
     words, split = ref + hyp, len(ref)
     if len(words) > _MOST_WORDS:
         return None
     if ref == hyp:
         metrics = Metrics(split, 0, 0, 0, 1, 0)
         return ShortPair(rules.options, metrics, texts, words, bytes(split), verify)
-    ids = bytes(map(dict(zip(words, range(_MOST_WORDS), strict=False)).__getitem__, words))
+    ids = bytes(map(dict(zip(distinct, range(_MOST_WORDS), strict=False)).__getitem__, words))
     steps, hits, substitutions, deletions, insertions = align_short_pair(ids, split)
     ops = steps.tobytes()
-    if rules.traits and _may_restyle(rules.traits, ref, hyp, ops):
+    if (traits := rules.traits) and (
+        reduce(or_, map(traits, distinct)) & FIGURE or _may_restyle(traits, ref, hyp, ops)
+    ):
         return None
     if verify and substitutions + deletions + insertions != Levenshtein.distance(ids[:split], ids[split:]):
         return None
