@@ -18,7 +18,7 @@ from benchmarks.files import as_csv, as_json_lines
 from benchmarks.timing import cpu_time
 from werdict.formats import Upload, parse_json, read_corpus, read_records, read_reference
 
-ROUNDS = 5
+ROUNDS = 3
 Row = tuple[str, str, str]
 Case = tuple[str, Callable[[], object], Callable[[], object]]
 

@@ -123,7 +123,6 @@ def large_corpus(deployment, connection, upload):
     print(
         f"  peak memory: API {memory.peak / 2**20:.0f} MB, worker {max(map(peak_megabytes, scorers)):.0f} MB"
     )
-    return scoring
 
 
 def beside_others(deployment, upload):
@@ -145,28 +144,30 @@ def small(setup, records, errors):
 
 
 def large(setup, records, errors):
+    # 2,000,000 of these utterances are a little over the default limit on a request.
+    with fresh(setup, workers=2, max_request_bytes=2**30) as deployment:
+        for copies in (10, 20):
+            large_corpus(deployment, Connection(deployment), Upload(records, errors, copies))
+
+
+def sharing(setup, records, errors):
     upload = Upload(records, errors, copies=10)
     with fresh(setup, workers=2) as deployment:
-        two = large_corpus(deployment, Connection(deployment), upload)
+        *_, two = upload.run(Connection(deployment))
         beside_others(deployment, upload)
     with fresh(setup, workers=1) as deployment:
         *_, one = upload.run(Connection(deployment))
     print(f"  from the 202: one worker {one:.2f} s, two {two:.2f} s, {one / two:.2f} times as fast")
 
 
-def largest(setup, records, errors):
-    upload = Upload(records, errors, copies=20)
-    # 2,000,000 of these utterances are a little over the default limit on a request.
-    with fresh(setup, workers=2, max_request_bytes=len(upload.body)) as deployment:
-        large_corpus(deployment, Connection(deployment), upload)
-
-
 def main():
-    stages = {stage.__name__: stage for stage in (small, large, largest)}
+    stages = {stage.__name__: stage for stage in (small, large, sharing)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--setup", choices=SETUPS, help="default: both")
-    parser.add_argument("--stage", choices=stages, help="1, 10 or 20 times the utterances; default: all")
-    parser.add_argument("--utterances", type=int, default=100_000)
+    parser.add_argument("--stage", choices=stages, help="default: all")
+    parser.add_argument(
+        "--utterances", type=int, default=100_000, help="large jobs have 10 and 20 times as many"
+    )
     given = parser.parse_args()
     records, errors = utterances(given.utterances)
     for setup in [given.setup] if given.setup else SETUPS:

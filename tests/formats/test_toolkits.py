@@ -5,7 +5,7 @@ import json
 
 import pyarrow
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
@@ -45,6 +45,7 @@ def test_parquet_that_is_damaged_or_unpacks_too_far():
 
 @settings(max_examples=60)
 @given(st.lists(st.tuples(WORDS, WORDS), min_size=1, max_size=3), st.booleans())
+@example([(["a"], ["['"])], False)
 def test_what_icefall_prints_comes_back(pairs, timed):
     content = "".join(
         f"c-{n}:\tref={ref}\nc-{n}:\thyp={hyp}\n" + f"c-{n}:\ttimestamp_hyp=[0.040]\n" * timed

@@ -11,6 +11,8 @@ _LINE = re.compile(r"(\S.*?):[ \t]+(ref|hyp|timestamp_ref|timestamp_hyp)=(.*)")
 _STRING = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _LIST = re.compile(rf"\[{_STRING}(?:\s*,\s*{_STRING})*+\]")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+# No valid text, so its row is refused.
+_BROKEN = "\0"
 
 
 def is_recogs(source: Source) -> bool:
@@ -46,7 +48,7 @@ def read_recogs(source: Source) -> Table:
     )
     for column in ("reference", "hypothesis"):
         for row, text in enumerate(table.columns[column]):
-            if text and (text.startswith(("['", '["')) or not is_valid_text(text)):
+            if text and not is_valid_text(text):
                 raise table.fault(row, column, "is a broken list", "Give the file as icefall wrote it.")
     return table
 
@@ -60,10 +62,10 @@ def _text(value: str) -> str:
         if "'" not in words:
             return words
     if not _LIST.fullmatch(value):
-        return value
+        return _BROKEN if value.startswith(("['", '["')) else value
     if "\\" not in value:
         return " ".join(map("".join, _QUOTED.findall(value)))
     try:
         return " ".join(ast.literal_eval(value))
     except (SyntaxError, ValueError):
-        return value
+        return _BROKEN
