@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 import werdict
 from tests.analysis.builders import corpus_of, scored, selected
+from werdict.analysis.query import UtteranceQuery
 from werdict.model.corpus import Entity
+from werdict.results.matches import find_matches
 
 
 def span(text, label, words):
@@ -93,6 +95,8 @@ def test_counts_agree_with_a_walk_through_the_alignment(rows):
         assert [column.tolist() for column in result.ratio(f"entity:{label}")] == [errors, lengths]
         assert by_class(result)[label] == (sum(errors), sum(lengths))
         assert selected(result, entity=label) == [row for row, count in enumerate(errors) if count]
+        matches = find_matches(result, UtteranceQuery(entity=label), range(len(errors)))
+        assert [len(matches[row]) for row in range(len(errors))] == list(errors)
 
 
 def test_spans_may_be_those_of_spacy_or_hugging_face():

@@ -17,7 +17,7 @@ from werdict.model.ragged import Indexes
 from werdict.results.result import Result
 from werdict.results.utterance import Utterance
 
-POINTING_FILTERS = ("word", "word_kind", "flag", "keyword", "concept", "mark")
+POINTING_FILTERS = ("word", "word_kind", "flag", "keyword", "concept", "entity", "mark")
 
 
 def points_to_steps(query: UtteranceQuery) -> bool:
@@ -62,6 +62,11 @@ def _spans(part: Part, query: UtteranceQuery, options: Options) -> Iterator[list
         texts = reference.texts if chosen is None else [*map(reference.chosen_text, range(part.size), chosen)]
         kinds = find_kinds(texts, alignments, edits, options).of_errors(edits)
         yield single(edits.steps[kinds == KINDS.index(query.word_kind)])
+    if query.entity is not None and options.unit == "word":
+        # Here, so that reading a stored analysis does not load numba.
+        from werdict.metrics.written.entities import entity_errors
+
+        yield single(entity_errors(part.corpus.reference, alignments, options, query.entity))
     for flag, (steps, lengths) in flag_spans(alignments, edits, options.unit).items() if query.flag else ():
         if query.flag in (flag, "any"):
             yield [np.column_stack([steps, steps + lengths - 1])]

@@ -9,17 +9,18 @@ import numpy as np
 from werdict.errors import LimitError
 from werdict.metrics.base import LivePart, Measurement, Metric
 from werdict.metrics.written.tracing import revisions
-from werdict.model.alignments import DELETION, INSERTION, SUBSTITUTION, Tokens
-from werdict.model.corpus import Corpus
+from werdict.model.alignments import DELETION, INSERTION, SUBSTITUTION, Alignments, Tokens
+from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.counts import Ratio, ratio
 from werdict.model.edits import Edits
 from werdict.model.limits import Limits
-from werdict.model.listed_order import in_listed_order
+from werdict.model.listed_order import in_listed_order, listed_steps
 from werdict.model.metric_specs import ENTITY_PREFIX
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, encode, offsets_of
 from werdict.model.schemas.analysis import EntityErrors
 from werdict.model.tally import Tally
+from werdict.text.tokenizer import Tokenizer
 
 # Each class has its counts for every utterance.
 MAX_CLASSES = 100
@@ -35,16 +36,15 @@ class _Spans(NamedTuple):
     ends: Indexes
 
 
-def _spans(part: LivePart, tokens: Tokens) -> tuple[list[str], _Spans]:
+def _spans(reference: Transcripts, tokenizer: Tokenizer, tokens: Tokens) -> tuple[list[str], _Spans]:
     """Return the classes' names and the spans. Cutting the text at the spans' ends shows their words."""
-    reference, tokenizer = part.corpus.reference, part.aligner.tokenizer
     listed = [spans or [] for spans in reference.entities or ()]
     labels, *bounds = list(zip(*chain.from_iterable(listed), strict=True)) or ((), (), ())
     names = sorted(set(labels))
     rows = np.repeat(np.arange(len(listed)), list(map(len, listed)))
     # One character more for each text, so that even an empty one has a cut of its own.
     text = " ".join(reference.texts)
-    text_starts = offsets_of(np.fromiter(map(len, reference.texts), np.int64, part.size) + 1)
+    text_starts = offsets_of(np.fromiter(map(len, reference.texts), np.int64, len(reference)) + 1)
     starts, ends = (np.array(column, np.int64) + text_starts[rows] for column in bounds)
     cuts = np.sort(np.concatenate([text_starts, starts, ends]))
     words = tokenizer.words([text[start:end] for start, end in pairwise(cuts.tolist())])
@@ -84,6 +84,23 @@ def _by_row(counts: Indexes, rows: Indexes, size: int) -> Ratio:
     return Ratio(*(column.astype(np.int32) for column in sums))
 
 
+def entity_errors(reference: Transcripts, by_word: Alignments, options: Options, label: str) -> Indexes:
+    """Return the steps of a stored batch that are errors inside an entity of one class."""
+    if not reference.entities:
+        return np.zeros(0, np.intp)
+    alignments, tokenizer = in_listed_order(by_word), Tokenizer(options)
+    ids = tokenizer.literal([word or "_" for word in alignments.vocabulary]).ids
+    names, spans = _spans(
+        reference, tokenizer, alignments.reference._replace(ids=ids[alignments.reference.ids])
+    )
+    edits, own = Edits(alignments), spans.classes == (names.index(label) if label in names else -1)
+    started = np.searchsorted(np.sort(spans.starts[own]), edits.reference_positions, "right")
+    # An insertion is inside a span only if the word after it is.
+    ended = np.searchsorted(np.sort(spans.ends[own]), edits.reference_positions + edits.inserted, "right")
+    steps: Indexes = listed_steps(by_word)[edits.steps[started > ended]]
+    return steps
+
+
 class Entities(Metric):
     def validate(self, corpus: Corpus, options: Options, limits: Limits) -> None:
         if (
@@ -97,7 +114,7 @@ class Entities(Metric):
     def measure(self, part: LivePart) -> Measurement:
         by_word = part.in_unit("word")
         alignments = in_listed_order(by_word.alignments)
-        names, spans = _spans(by_word, alignments.reference)
+        names, spans = _spans(by_word.corpus.reference, by_word.aligner.tokenizer, alignments.reference)
         edits = Edits(alignments)
         counts = _counts(spans, edits)
         of_any_class = _counts(spans._replace(classes=np.zeros_like(spans.classes)), edits)
