@@ -42,7 +42,7 @@ def test_a_phrase_is_a_hit_only_when_it_is_whole(unit):
         ("acmes", "acmes"),
     ]
     result = scored(pairs, keywords=["ACME Corp", "Acme", "acme", "unsaid"], unit=unit)
-    assert keywords_of(result) == {"acme corp": (1, 2, 2), "acme": (2, 2, 3)}
+    assert keywords_of(result) == {"acme corp": (1, 2, 2), "acme": (2, 2, 3), "unsaid": (0, 0, 0)}
     metrics = result.metrics
     assert (metrics.keyword_recall, metrics.keyword_precision, metrics.keyword_f1) == (3 / 4, 3 / 5, 2 / 3)
     assert selected(result, keyword="Acme Corp") == [0, 1, 2]

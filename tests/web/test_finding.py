@@ -6,36 +6,33 @@ from playwright.sync_api import expect
 
 from tests.web.browsers import Visitor
 
-
-def shown_from_the_left(page):
-    """Return the reference's characters in a one-line alignment, in the order in which they stand."""
-    return page.locator(".aligned").first.evaluate(
-        """line => {
-        const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), range = new Range(), found = [];
-        while (texts.nextNode()) {
-            const text = texts.currentNode;
-            if (text.parentElement.matches(".slip > :not(:first-child)")) continue;
-            for (let place = 0; place < text.length; place++) {
-                range.setStart(text, place);
-                range.setEnd(text, place + 1);
-                found.push([range.getBoundingClientRect().left, text.data[place]]);
-            }
+# The reference's characters in a one-line alignment, in the order in which they stand.
+FROM_THE_LEFT = """line => {
+    const texts = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), range = new Range(), found = [];
+    while (texts.nextNode()) {
+        const text = texts.currentNode;
+        if (text.parentElement.matches(".slip > :not(:first-child)")) continue;
+        for (let place = 0; place < text.length; place++) {
+            range.setStart(text, place);
+            range.setEnd(text, place + 1);
+            found.push([range.getBoundingClientRect().left, text.data[place]]);
         }
-        return found.sort((a, b) => a[0] - b[0]).map(([, letter]) => letter).join("").replace(/\\s/g, "");
-    }"""
-    )
+    }
+    return found.sort((a, b) => a[0] - b[0]).map(([, letter]) => letter).join("").replace(/\\s/g, "");
+}"""
+MIXED_DIRECTIONS = (
+    ("ولد عام 1984 هنا", "ولد عام 1974 هنا", "character", "انه1984ماعدلو"),
+    ("ذهب الولد الى New York امس", "ذهب الولد الى New Work امس", "word", "سماnewyorkىلادلولابهذ"),
+    ("ذهب الولد الى New York امس", "ذهب الولد الى New جدا York امس", "word", "سماnew+yorkىلادلولابهذ"),
+    ("ذهب ولد and then he came home", "ذهب بنت and then he came home", "word", "دلوبهذandthenhecamehome"),
+)
 
 
 def test_errors_keep_their_place_in_text_of_both_directions(member, page):
-    for reference, hypothesis, unit, expected in (
-        ("ولد عام 1984 هنا", "ولد عام 1974 هنا", "character", "انه1984ماعدلو"),
-        ("ذهب الولد الى New York امس", "ذهب الولد الى New Work امس", "word", "سماnewyorkىلادلولابهذ"),
-        ("ذهب الولد الى New York امس", "ذهب الولد الى Few جدا York امس", "word", "سماnew+yorkىلادلولابهذ"),
-        ("ذهب ولد and then he came home", "ذهب بنت and then he came home", "word", "دلوبهذandthenhecamehome"),
-    ):
+    for reference, hypothesis, unit, expected in MIXED_DIRECTIONS:
         options = {"unit": unit, "normalizer": "standard"}
         member.open(f"/jobs/{member.score(reference=reference, hypothesis=hypothesis, options=options)}")
-        assert shown_from_the_left(page) == expected
+        assert page.locator(".aligned").evaluate(FROM_THE_LEFT) == expected
     expect(page.locator(".slip")).to_have_attribute(
         "title", "\u2066substitution: \u2068ولد\u2069 → \u2068بنت\u2069\u2069"
     )
@@ -165,13 +162,13 @@ def test_the_history_finds_what_it_shows_and_keeps_ticks(member, page):
 
 
 def test_the_gate_offers_every_baseline_and_forgets_a_stale_verdict(member, page):
-    said = "a " * 98
+    said = " ".join("a" * 98)
     member.api.post("/v1/datasets", json={"name": "calls", "reference": said}).raise_for_status()
     member.score(
         reference=said, hypothesis=said, system="old", name="by hand", options={"normalizer": "none"}
     )
     member.open(f"/jobs/{member.score(dataset='calls', hypothesis='a ' * 95)}/gate")
-    expect(page.locator("#baseline option")).to_have_text(["None", re.compile("^old: 0.00%, none")])
+    expect(page.locator("#baseline option")).to_have_text(["None", re.compile("^old, by hand: 0.00%, none")])
     limit = page.get_by_label("Highest error rate")
     limit.fill("4%")
     member.press("Judge")

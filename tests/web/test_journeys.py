@@ -13,6 +13,7 @@ from tests.web.browsers import Member, upload
 
 REF = "u1 the cat sat on the mat\nu2 a dog barked\nu3 good night\n"
 HYP = "u1 the cat sat on a mat\nu2 a dog barked\nu3 good\n"
+STANDARD = {"normalizer": "standard"}
 
 
 def rows(page):
@@ -137,6 +138,8 @@ def test_filtering_the_history_and_comparing_two_jobs(member, page):
     member.press("Compare")
     expect(page.get_by_role("alert")).to_contain_text("different references")
 
+    for system in ("other", "small"):
+        page.get_by_label(f"Compare {system}").uncheck()
     page.get_by_label("Tags").fill("nightly")
     member.press("Filter")
     page.wait_for_url(f"{member.url}/history?team={member.team}&tag=nightly")
@@ -225,7 +228,7 @@ def test_a_gate_is_tried_on_a_job(member, page):
     member.score(reference="other words", hypothesis="a", system="elsewhere")
     member.open(f"/jobs/{member.score(reference='a b c d', hypothesis='a b c')}/gate")
     expect(page.get_by_label("Baseline", exact=True).locator("option")).to_have_text(
-        ["None", re.compile("^old, 0.00%")]
+        ["None", re.compile("^old: 0.00%")]
     )
     page.get_by_label("Highest error rate").fill("30")
     member.press("Judge")
@@ -253,7 +256,7 @@ def test_a_missed_name_leads_to_where_it_was_misheard(member, page):
 def test_rankings_carry_their_jobs_warnings(member, page):
     member.api.post("/v1/datasets", json={"name": "sums", "reference": "pay 15 now"}).raise_for_status()
     jobs = [
-        member.score(dataset="sums", hypothesis=f"pay {system} now", system=system)
+        member.score(dataset="sums", hypothesis=f"pay {system} now", system=system, options=STANDARD)
         for system in ("15", "fifteen", "50")
     ]
     for path in (f"/datasets/{member.team}/sums", "/compare?job=" + "&job=".join(jobs)):
@@ -273,7 +276,8 @@ def test_the_keys_send_a_form_of_files(member, page):
 
 def test_a_lineup_is_scored_again_under_other_rules(member, page):
     jobs = [
-        member.score(reference="pay 15 now", hypothesis=f"pay {sum} now") for sum in ("15", "fifteen", "50")
+        member.score(reference="pay 15 now", hypothesis=f"pay {sum} now", options=STANDARD)
+        for sum in ("15", "fifteen", "50")
     ]
     member.open("/compare?job=" + "&job=".join(jobs))
     expect(rows(page).locator("b")).to_have_text(["0.00%", "33.33%", "33.33%"])

@@ -54,6 +54,7 @@ def test_an_operator_is_warned_of_the_last_key_and_sees_only_another_teams_keys(
         member.follow("Team")
         page.get_by_text("Revoke…").click()
         expect(page.locator(".menu")).to_contain_text(re.compile("last operator's key.*--operator", re.S))
+        page.keyboard.press("Escape")
         for name, words in (
             ("a/b", "Use up to 100 letters"),
             ("vendors", ""),

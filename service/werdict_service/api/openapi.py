@@ -123,7 +123,10 @@ def _as_form(schema: _Schema, json_valued: Collection[str]) -> None:
                 "contentMediaType": "application/json",
                 "description": "A JSON object.",
             }
-        if field.get("type", "string") == "string" and "format" not in field and "enum" not in field:
+        if "enum" in field and "default" not in field:
+            # The page would otherwise choose the first.
+            field["enum"] = ["", *field["enum"]]
+        if field.get("type", "string") == "string" and not field.keys() & {"format", "default"}:
             field["example"] = "example" if name in schema.get("required", ()) else ""
         schema["properties"][name] = field
 

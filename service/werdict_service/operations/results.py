@@ -94,7 +94,7 @@ def get_utterance(
     sought: UtteranceQuery | None = None,
 ) -> UtteranceDetail:
     with opened_result(context, caller, job_id) as result:
-        rows = result.select(UtteranceQuery.model_validate({"id": utterance_id})).tolist()
+        rows: list[int] = result.select(UtteranceQuery.model_validate({"id": utterance_id})).tolist()
         if not rows:
             raise not_found("utterance", utterance_id)
         utterance = result.utterances[rows[0]]

@@ -78,7 +78,8 @@ class Arguments(BaseModel):
         described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
         remedy = (described and described.description) or "Correct it."
         detail = explain(fault)
-        raise Problem(422, "invalid_field", detail[0].upper() + detail[1:], remedy, field=field or None)
+        code = "invalid_option" if field == "options" else "invalid_field"
+        raise Problem(422, code, detail[0].upper() + detail[1:], remedy, field=field or None)
 
     @classmethod
     def _list_of_names(cls) -> str:

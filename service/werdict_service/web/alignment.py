@@ -151,9 +151,14 @@ class Layout:
         """All systems' strips have one scale, which the worst stretch fills."""
         worst = max((sum(_shares(cell).values()) for strip in strips for cell in strip), default=0)
         return [
-            Bar(place, _stack(cell, worst), self._column_of_step[system][cell["start"]])
+            Bar(place, _stack(cell, worst), self._first_error(system, cell))
             for place, cell in enumerate(strips[system])
         ]
+
+    def _first_error(self, system: int, cell: StripCell) -> int:
+        """Return the column of a cell's first error, or else its first column."""
+        places = self._column_of_step[system][cell["start"] : cell["start"] + cell["length"]]
+        return next((place for place in places if not self.columns[place].is_right), places[0])
 
     def _merged(self) -> Iterator[Column]:
         remaining = [iter(utterance["alignment"]) for utterance in self.utterances]

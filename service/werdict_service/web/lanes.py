@@ -12,7 +12,7 @@ from werdict.results.timeline import Lane, TimedWords, Timeline
 # A row of the table spans this many seconds, or else this many steps of the alignment.
 _ROW_SECONDS, _ROW_STEPS = 10, 30
 _PAGE_WORDS = 3_000
-STRIP_CELLS = 400
+_MOST_CELLS = 400
 _LINKS = 200
 # Of a strip's lanes. The table has all.
 _MOST_LANES = 24
@@ -58,11 +58,12 @@ class Link(NamedTuple):
 class Sheet:
     """One page of a timeline."""
 
-    width = STRIP_CELLS
-
     def __init__(self, timeline: Timeline, page: int) -> None:
         self._timeline, self._sides = timeline, (timeline.reference, timeline.hypothesis)
         self._span = _ROW_SECONDS if timeline.has_times else _ROW_STEPS
+        # The strip's cells. With more than there are words, speech would be drawn as thin lines.
+        self.width = min(max(len(side.times) for side in self._sides) + 1, _MOST_CELLS)
+        self.undrawn_lanes = len(timeline.lanes[_MOST_LANES:])
         # Only the rows that hold words are shown.
         slots = np.concatenate([side.times for side in self._sides]) // self._span
         self._slots, rows, words = np.unique(slots, return_inverse=True, return_counts=True)
@@ -109,19 +110,19 @@ class Sheet:
         )
 
     def _across(self, positions: np.ndarray) -> np.ndarray:
-        """Return places on the strip, from 0 to STRIP_CELLS."""
+        """Return places on the strip, from 0 to its width."""
         first, last = self._slots[0] * self._span, (self._slots[-1] + 1) * self._span
-        across: np.ndarray = (positions - first) / max(last - first, self._span) * STRIP_CELLS
+        across: np.ndarray = (positions - first) / max(last - first, self._span) * self.width
         return across
 
     @property
     def strips(self) -> list[Strip]:
-        cells = [self._across(side.times).astype(int).clip(0, STRIP_CELLS - 1) for side in self._sides]
+        cells = [self._across(side.times).astype(int).clip(0, self.width - 1) for side in self._sides]
         return [
             Strip(
                 lane,
                 [
-                    _paths(side, own, side.lanes == place)
+                    _paths(side, own, side.lanes == place, self.width)
                     for side, own in zip(self._sides, cells, strict=True)
                 ],
             )
@@ -134,7 +135,7 @@ class Sheet:
             np.linspace(0, len(self._slots) - 1, _LINKS).astype(int), np.flatnonzero(np.diff(self._pages)) + 1
         )
         starts = self._across(self._slots[rows] * self._span)
-        widths = np.diff(starts, append=STRIP_CELLS)
+        widths = np.diff(starts, append=self.width)
         columns = starts.round(2), widths.round(2), self._pages[rows], rows
         return list(map(Link, *(column.tolist() for column in columns)))
 
@@ -144,15 +145,15 @@ class Sheet:
         return list(map(self._label, np.linspace(first, last, 5)))
 
 
-def _paths(words: TimedWords, cells: Indexes, in_lane: Mask) -> dict[str, str]:
+def _paths(words: TimedWords, cells: Indexes, in_lane: Mask, width: int) -> dict[str, str]:
     """In each cell, the errors rise from below by their share, and misattributed words hang down."""
-    spoken = np.bincount(cells[in_lane], minlength=STRIP_CELLS)
+    spoken = np.bincount(cells[in_lane], minlength=width)
     edges = np.flatnonzero(np.diff(spoken > 0, prepend=False, append=False)).reshape(-1, 2).tolist()
     paths = {"speech": "".join(f"M{start} 0H{end}v1H{start}z" for start, end in edges)}
     marked = {"wrong": (words.ops != HIT, 1, -1), "misattributed": (words.other_lanes >= 0, 0, 1)}
     for name, (chosen, base, direction) in marked.items():
         # A stray word or two is a low bar, and not a full one.
-        shares = np.bincount(cells[in_lane & chosen], minlength=STRIP_CELLS) / np.maximum(spoken, 5)
+        shares = np.bincount(cells[in_lane & chosen], minlength=width) / np.maximum(spoken, 5)
         paths[name] = "".join(
             f"M{cell} {base}h1v{direction * shares[cell]:.2f}h-1z" for cell in np.flatnonzero(shares).tolist()
         )

@@ -69,7 +69,7 @@ def score_form(context: Context, caller: Caller) -> Response:
         # Neither this dataset nor the one before has rules, so what was chosen below stays.
         return Response(status=204)
     form.values.update(example)
-    return _show(context, caller, form)
+    return render("parts/rules_of_dataset.html", form=form) if from_htmx() else _show(context, caller, form)
 
 
 @action("/", "writer", files=[*_SHARED_FILES, *(slot.hypothesis for slot in SLOTS)])

@@ -26,7 +26,7 @@ Position = tuple[datetime | float | None, str]
 
 # A filter that so many jobs pass soon fills a page, whichever index is read.
 _COMMON = 1_000
-_BY_ID = re.compile(r"job +([\da-f]{1,20})|([\da-f]{8,20})")
+_BY_ID = re.compile(r"job +([\da-f]{4,20})|([\da-f]{8,20})")
 _BEFORE_ALL, _AFTER_ALL = datetime(1970, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 

@@ -6,15 +6,12 @@ const keyOf = (form, control) => `${form.getAttribute("action")} ${control.name}
 const owner = () => document.querySelector("[name=csrf_token]")?.value;
 
 function read(control) {
-  if (control.type === "file") return [...control.files];
+  if (control.type === "file") return [...control.files].map((file) => file.name);
   return control.type === "checkbox" ? control.checked : control.value;
 }
 
 function write(control, value) {
-  if (control.type !== "file") return void (control[control.type === "checkbox" ? "checked" : "value"] = value);
-  const chosen = new DataTransfer();
-  for (const file of value) chosen.items.add(file);
-  control.files = chosen.files;
+  if (control.type !== "file") control[control.type === "checkbox" ? "checked" : "value"] = value;
 }
 
 const entries = (wanted) => forms().flatMap((form) => controlsOf(form).filter(wanted).map((control) => [keyOf(form, control), read(control)]));
@@ -46,7 +43,17 @@ document.addEventListener("htmx:beforeRequest", ({ target }) => {
 });
 document.addEventListener("htmx:afterSwap", ({ target }) => target.id === "main" && restore(unsent));
 
+// Only the browser can put files back, and it does not always.
+function comeBack(draft) {
+  restore(draft);
+  const now = new Map(entries((control) => control.type === "file"));
+  const lost = draft.flatMap(([key, names]) => (now.get(key)?.length === 0 ? names.slice(0, 3) : []));
+  const detail = `The browser has not kept the files that you chose. Choose ${lost.join(", ")} again.`;
+  if (lost.length) document.dispatchEvent(new CustomEvent("announce", { detail }));
+}
+
 addEventListener("pageshow", ({ persisted }) => {
   const cameBack = !persisted && performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  if (cameBack && history.state?.owner === owner()) restore(history.state.draft);
+  // After the browser has put back what it remembers itself.
+  if (cameBack && history.state?.owner === owner()) setTimeout(() => comeBack(history.state.draft));
 });

@@ -5,37 +5,45 @@ function announce(text) {
   alerts.replaceChildren(Object.assign(document.createElement("p"), { className: "refusal", textContent: text }));
 }
 
+document.addEventListener("announce", ({ detail }) => announce(detail));
 alerts.addEventListener("click", ({ target }) => target.closest("a") || alerts.replaceChildren());
 document.addEventListener("keydown", (event) => event.key === "Escape" && alerts.replaceChildren());
 
-// A browser refuses to read a file that has changed since it was chosen, or reads only its old length.
+// Chromium refuses to read a file that has changed since it was chosen. Firefox sends it under its old length.
 async function hasChanged(file) {
+  let size = 0;
   try {
-    await file.slice(-1).arrayBuffer();
-    return false;
+    await file.stream().pipeTo(new WritableStream({ write: (chunk) => void (size += chunk.length) }));
   } catch {
     return true;
   }
+  return size !== file.size;
 }
 
-async function dropChangedFiles(form) {
+async function dropChangedFiles(inputs) {
   const names = [];
-  for (const input of form.querySelectorAll("[type=file]:enabled")) {
-    const files = [...input.files];
-    const changed = await Promise.all(files.map(hasChanged));
-    if (!changed.includes(true)) continue;
-    names.push(files[changed.indexOf(true)].name);
-    input.value = "";
-    input.dispatchEvent(new Event("change", { bubbles: true }));
+  for (const input of inputs) {
+    for (const file of input.files) {
+      if (!(await hasChanged(file))) continue;
+      names.push(file.name);
+      input.value = "";
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+      break;
+    }
   }
   return names;
 }
 
-document.addEventListener("htmx:sendError", async ({ target }) => {
-  const changed = await dropChangedFiles(target);
+document.addEventListener("htmx:confirm", async (event) => {
+  const inputs = [...event.target.querySelectorAll("[type=file]:enabled")].filter((input) => input.name && input.files.length);
+  if (!inputs.length) return;
+  event.preventDefault();
+  const changed = await dropChangedFiles(inputs);
   if (changed.length) announce(`${changed.join(", ")} has changed or moved since you chose it. Choose it again.`);
-  else announce("The server cannot be reached. Try again shortly.");
+  else event.detail.issueRequest(true);
 });
+
+document.addEventListener("htmx:sendError", () => announce("The server cannot be reached. Try again shortly."));
 
 // After a new sign-in in another tab, the forms of this one take its token.
 document.addEventListener("signedInAgain", ({ detail }) => {

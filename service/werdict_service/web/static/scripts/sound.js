@@ -77,7 +77,7 @@ async function play(element) {
   } catch (error) {
     if (error.name === "AbortError") return;
     const text = error.name === "Error" ? error.message : `The browser cannot play the audio of ${sound.id}.`;
-    document.getElementById("alerts").replaceChildren(Object.assign(document.createElement("p"), { className: "refusal", textContent: text }));
+    document.dispatchEvent(new CustomEvent("announce", { detail: text }));
   }
 }
 
