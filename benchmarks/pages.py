@@ -4,8 +4,6 @@ import argparse
 import statistics
 from collections import defaultdict
 
-from playwright.sync_api import sync_playwright
-
 from tests.harness.deployments import ended, submit
 from tests.harness.measuring import SETUPS, fresh
 from tests.harness.workloads import utterances
@@ -82,11 +80,7 @@ def main():
     parser.add_argument("--setup", choices=SETUPS, default="embedded")
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    with (
-        fresh(arguments.setup) as deployment,
-        sync_playwright() as playwright,
-        chromium(playwright) as browser,
-    ):
+    with fresh(arguments.setup) as deployment, chromium() as browser:
         member = Member(browser.new_page(), deployment.url, api=deployment.client()).sign_in(
             deployment.admin_key
         )

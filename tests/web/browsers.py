@@ -1,9 +1,10 @@
-"""Ways to use the pages: Chromium, Firefox, and plain HTTP with cookies."""
+"""Two ways to use the pages: Chromium, and plain HTTP with cookies."""
 
 import re
+from contextlib import contextmanager
 from html import unescape
 
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.deployments import submit
 from tests.harness.processes import DEADLINE
@@ -11,30 +12,12 @@ from tests.prerequisites import program
 
 expect.set_options(timeout=DEADLINE * 1000)
 
-_BACKGROUND = """app.normandy.enabled browser.region.update.enabled browser.safebrowsing.malware.enabled
-    browser.safebrowsing.phishing.enabled datareporting.healthreport.uploadEnabled
-    datareporting.policy.dataSubmissionEnabled dom.push.connection.enabled extensions.update.enabled
-    media.gmp-manager.updateEnabled network.captive-portal-service.enabled
-    network.connectivity-service.enabled toolkit.telemetry.enabled toolkit.telemetry.unified"""
-# Firefox looks up no name, and does not update itself, report or probe the network.
-_OFFLINE = {
-    "network.dns.disabled": True,
-    "network.trr.mode": 5,
-    "app.update.disabledForTesting": True,
-    "services.settings.server": "data:,#remote-settings-dummy/v1",
-    **dict.fromkeys(_BACKGROUND.split(), False),
-}
 
-
-def chromium(playwright):
+@contextmanager
+def chromium():
     path = program("chromium")
-    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
-
-
-def firefox(playwright):
-    """Return a stock Firefox, driven over WebDriver BiDi."""
-    path = program("firefox-esr")
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=_OFFLINE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 class Member:

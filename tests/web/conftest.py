@@ -1,7 +1,6 @@
 from itertools import count
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.harness.backends import running_backend
 from tests.service.callers import Service
@@ -11,14 +10,9 @@ _NUMBERS = count()
 
 
 @pytest.fixture(scope="package")
-def playwright():
-    with sync_playwright() as running:
+def browser():
+    with chromium() as running:
         yield running
-
-
-@pytest.fixture(scope="package")
-def browser(playwright):
-    return chromium(playwright)
 
 
 @pytest.fixture
