@@ -54,6 +54,7 @@ SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
     ("reference", "hypothesis", "refused"),
     [
         ([SAID], [SAID], False),
+        ([SAID], [b'id,hyp,ref,accent\nutt_3,"b, c",b c,x\nutt_2,,,y\n'], False),
         ([SAID.decode().encode("utf-16")], [SAID.decode().encode("utf-8-sig")], False),
         ([SAID], [SAID + b"\xc3"], True),
         ([SAID], [b"utt_3 b\r\nutt_1 a\r\n"], False),

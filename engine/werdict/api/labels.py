@@ -17,6 +17,8 @@ _MISSING = ("NAType", "NaTType")
 
 
 class _Arguments(cells.Table):
+    columns: dict[str, list[Any]]
+
     def place(self, row: int, column: str) -> dict[str, Any]:
         return {"field": f"{column}[{row}]"}
 

@@ -1,5 +1,6 @@
 """Files that describe the utterances: Kaldi's utt2spk, and a table of labels."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -101,7 +102,7 @@ def with_labels(
     return replace(reference, metadata=metadata, **columns), reading, warnings
 
 
-def _filled(known: list[Any] | None, values: list[Any] | None, rows: list[int | None]) -> list[Scalar]:
+def _filled(known: list[Any] | None, values: Sequence[Any] | None, rows: list[int | None]) -> list[Scalar]:
     """Return each utterance's value in the table, or else the one that it had."""
     return [
         own if row is None or not values or values[row] is None else values[row]

@@ -1,5 +1,6 @@
 """The `utterances` of a JSON body, whose field names are fixed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from werdict.errors import InputError
@@ -70,7 +71,7 @@ def reference_side(table: Table) -> Transcripts:
     return Transcripts(texts, alternatives=alternatives, entities=entities, **_labels(table), **_times(table))
 
 
-def hypothesis_texts(table: Table) -> tuple[list[str], list[bool] | None]:
+def hypothesis_texts(table: Table) -> tuple[Sequence[str], list[bool] | None]:
     """Return the hypotheses, and which of them are missing."""
     if "hypothesis" not in table.columns:
         raise table.fault(

@@ -42,7 +42,7 @@ def segments_of(table: Table, source: Source) -> Transcripts | None:
     if span[1] == "duration":
         segments = [piece._replace(end=(piece.start or 0) + (piece.end or 0)) for piece in segments]
     # Whisper writes whole milliseconds.
-    if table.textual and all(map(str.isdecimal, table.columns["start"] + table.columns["end"])):
+    if table.textual and all(map(str.isdecimal, [*table.columns["start"], *table.columns["end"]])):
         segments = [
             one._replace(start=(one.start or 0) / 1000, end=(one.end or 0) / 1000) for one in segments
         ]

@@ -1,7 +1,7 @@
 """Checking and converting a table's values, a column at a time."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType
 from typing import Any, TypeVar
@@ -26,7 +26,7 @@ _MAX_CELLS = 64_000_000
 class Table:
     """Columns of equal length. A value is None where a record lacks it."""
 
-    columns: dict[str, list[Any]]
+    columns: Mapping[str, Sequence[Any]]
     size: int
     file: str | None = None
     # Each row's line in the file; without them, rows are named by their index in `path`.
@@ -78,7 +78,7 @@ def labels(table: Table, column: str) -> list[str | None] | None:
     return table.converted(column, _label, "a text or a whole number")
 
 
-def texts(table: Table, column: str, convert: Callable[[Any], str]) -> list[str]:
+def texts(table: Table, column: str, convert: Callable[[Any], str]) -> Sequence[str]:
     return (
         table.columns[column] if table.holds_only(column, str) else table.converted(column, convert, "a text")
     )
@@ -138,7 +138,7 @@ def unnest(table: Table, column: str) -> dict[str, list[Any]]:
     return columns_of(records, table.file)
 
 
-def columns_of(records: list[dict[str, Any]], file: str | None) -> dict[str, list[Any]]:
+def columns_of(records: Sequence[dict[str, Any]], file: str | None) -> dict[str, list[Any]]:
     names = dict.fromkeys(records[0]) if records else {}
     names |= dict.fromkeys(sorted(set().union(*records)))
     check_width(len(names), file, len(records))
@@ -156,11 +156,11 @@ def check_width(columns: int, file: str | None, rows: int = 1) -> None:
         )
 
 
-def is_scalar(values: list[Any]) -> bool:
+def is_scalar(values: Sequence[Any]) -> bool:
     return set(map(type, values)) <= _SCALARS
 
 
-def shared(values: list[str]) -> list[Scalar]:
+def shared(values: Sequence[str]) -> list[Scalar]:
     """Return a column of text in which equal cells share one string, and empty cells are None."""
     pool: dict[str, Scalar] = {"": None}
     return list(map(pool.setdefault, values, values))

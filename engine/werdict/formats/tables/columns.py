@@ -1,7 +1,7 @@
 """Which of a table's columns hold the ids, references and hypotheses."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,7 +49,9 @@ class Columns:
         self._take_all(REFERENCES | TEXTS, settings.reference_column)
         side = self._labelled(cells.texts(self._table, column, _cell_text))
         return (
-            replace(side, metadata=side.metadata | {OWN_REFERENCE: self._table.columns[own]}) if own else side
+            replace(side, metadata=side.metadata | {OWN_REFERENCE: [*self._table.columns[own]]})
+            if own
+            else side
         )
 
     def holds_both_sides(self) -> bool:
@@ -134,7 +136,7 @@ class Columns:
             return self._required(stated, "hypothesis_column")
         return self._only("hypothesis", HYPOTHESES, TEXTS, {"utterance"})
 
-    def _references(self) -> tuple[list[str], list[list[str] | None] | None]:
+    def _references(self) -> tuple[Sequence[str], list[list[str] | None] | None]:
         table = self._table
         listed = next((name for name in self._find({"references"}) if not table.holds_only(name, str)), "")
         self._free.pop(listed, None)
@@ -178,7 +180,9 @@ class Columns:
     def _is_scalar(self, name: str) -> bool:
         return self._table.textual or cells.is_scalar(self._table.columns[name])
 
-    def _labelled(self, texts: list[str], alternatives: list[list[str] | None] | None = None) -> Transcripts:
+    def _labelled(
+        self, texts: Sequence[str], alternatives: list[list[str] | None] | None = None
+    ) -> Transcripts:
         table, settings = self._table, self._source.settings
         side = Transcripts(texts, self._ids(texts), alternatives=alternatives)
         if name := self._preferred(SPEAKERS, settings.speaker_column, "speaker_column"):
@@ -192,7 +196,7 @@ class Columns:
             side = replace(side, entities=self._entities(texts))
         return replace(side, metadata=self._metadata())
 
-    def _entities(self, texts: list[str]) -> list[list[Entity] | None] | None:
+    def _entities(self, texts: Sequence[str]) -> list[list[Entity] | None] | None:
         for name in self._find({"entities"})[:1]:
             try:
                 spans = spans_column(self._table, name, texts)
@@ -204,7 +208,7 @@ class Columns:
                 return spans
         return None
 
-    def _ids(self, texts: list[str]) -> list[str] | None:
+    def _ids(self, texts: Sequence[str]) -> list[str] | None:
         table = self._table
         name = self._preferred(IDS, self._source.settings.id_column, "id_column") or self._unusual_id()
         if not name:
@@ -250,11 +254,11 @@ class Columns:
             if key == "metadata" and table.holds_only(name, dict, type(None)):
                 columns |= cells.unnest(table, name)
             else:
-                columns[name] = table.columns[name]
+                columns[name] = [*table.columns[name]]
         return {name: values for name, values in columns.items() if cells.is_scalar(values)}
 
 
-def _could_be_ids(values: list[Any]) -> bool:
+def _could_be_ids(values: Sequence[Any]) -> bool:
     is_unlike = re.compile(r"^$|\s|^\d+[.,]\d+$").search
     return len(set(values)) == len(values) and not any(is_unlike(str(value)) for value in values[:50])
 
@@ -269,7 +273,7 @@ def _cell_text(value: Any) -> str:
 
 def references_of(
     table: Table, names: list[str], listed: str, convert: Callable[[Any], str]
-) -> tuple[list[str], list[list[str] | None] | None]:
+) -> tuple[Sequence[str], list[list[str] | None] | None]:
     """Return each row's first reference and its further ones, from columns of texts and a column of lists."""
     if len(names) == 1 and listed not in table.columns:
         return cells.texts(table, names[0], convert), None

@@ -164,7 +164,7 @@ class _Body:
     def regular(self) -> Table | None:
         """Read the table quickly, or return None unless every line is one full row."""
         width, delimiter = len(self._names), self._delimiter
-        columns: list[list[str]] = [[] for _ in self._names]
+        columns = [self._source.new_column() for _ in self._names]
         for chunk in self._source.chunks(self._start):
             lines = chunk.removesuffix("\n").split("\n")
             if self._quoted and '"' in chunk:
@@ -180,7 +180,7 @@ class _Body:
             else:
                 return None
             for index, column in enumerate(columns):
-                column += cells[index::width]
+                column.extend(cells[index::width])
             self._source.check_count(len(columns[0]))
         for row in [row for row, cell in enumerate(columns[0]) if len(cell) < 2 or cell == self._names[0]]:
             cells = [column[row] for column in columns]

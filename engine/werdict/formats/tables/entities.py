@@ -1,5 +1,6 @@
 """A column of entities: the tagged spans that are given with each reference."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -21,7 +22,7 @@ def is_class(name: object) -> bool:
     return isinstance(name, str) and 0 < len(name) <= _LONGEST_CLASS and is_valid_text(name)
 
 
-def spans_column(table: Table, column: str, texts: list[str]) -> list[list[Entity] | None] | None:
+def spans_column(table: Table, column: str, texts: Sequence[str]) -> list[list[Entity] | None] | None:
     """Check each row's entities against its reference."""
     rows: list[list[Entity] | None] = []
     for row, (listed, text) in enumerate(zip(table.columns[column], texts, strict=True)):

@@ -68,7 +68,9 @@ def without_blank_end(row: list[str]) -> list[str]:
     return row[:end]
 
 
-def named_table(names: list[str], columns: list[list[str]], lines: Sequence[int], source: Source) -> Table:
+def named_table(
+    names: list[str], columns: Sequence[Sequence[str]], lines: Sequence[int], source: Source
+) -> Table:
     """Build the table, leaving out unnamed columns that are a data frame's index or an empty margin."""
     kept = {}
     for number, (name, column) in enumerate(zip(names, columns, strict=True), 1):
