@@ -52,7 +52,8 @@ def _agree(ref: int, hyp: int, fragments: Ids) -> bool:
     return bool(fragments[ref, FROM] <= fragments[hyp, fragments[ref, ORDER]] < fragments[ref, UNTIL])
 
 
-@subroutine
+# Optimized only as part of its caller, this loop comes out twice as slow.
+@kernel
 def _push_insertions(row: Ids, top: int, bottom: int, first: Ids, second: Ids, hyp: Ids) -> int:
     """Push insertions from each column from `top` down to `bottom`, and return the lowest reached."""
     skip, lowest, column = hyp[_SKIP], max(bottom - 1, 0), top
