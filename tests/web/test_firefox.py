@@ -4,6 +4,7 @@ import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.harness.deployments import submit
@@ -102,8 +103,7 @@ def test_two_systems_are_compared_gated_and_ranked(firefox, tmp_path):
     firefox.see(".slip", "the")
     firefox.click("Hypothesis 1")
     firefox.click("Gate")
-    firefox.find("#max_error_rate").send_keys("10%")
-    firefox.click("Judge")
+    firefox.find("#max_error_rate").send_keys("10%", Keys.ENTER)
     firefox.see("h2", "It fails")
     firefox.click("firefox/pets@1")
     firefox.see("tbody tr:first-child", "Hypothesis 2")
