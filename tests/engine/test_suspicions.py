@@ -6,7 +6,7 @@ import pytest
 
 import werdict
 from werdict.formats import Upload, read_corpus
-from werdict.statistics.gate import judge, parse_rules
+from werdict.statistics.gate import gate
 
 CHANCE = random.Random(3)
 WORDS = ["".join(CHANCE.choices("abcdefghiklmnop", k=5)) for _ in range(400)]
@@ -71,7 +71,5 @@ def test_real_systems_are_not_suspected(data):
 
 def test_a_suspicion_fails_a_gate_that_the_rate_would_pass():
     result = werdict.score(*FAULTS["a line lost near the end"][:2], normalizer="standard")
-    judgement = judge(
-        parse_rules({"max_error_rate": 0.9}), {"status": "succeeded", "result": result.to_dict()}
-    )
+    judgement = gate(result, max_error_rate=0.9)
     assert (judgement["passed"], [check["rule"] for check in judgement["checks"]]) == (False, ["plausible"])

@@ -17,7 +17,7 @@ def test_the_manual_has_every_setting_with_its_default():
     for name, field in Settings.model_fields.items():
         if not field.default_factory:
             assert rows[name.upper()].replace(",", "") == (
-                "unset" if field.default is None else str(field.default)
+                "unset" if field.default in (None, ()) else str(field.default)
             )
 
 

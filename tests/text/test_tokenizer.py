@@ -140,3 +140,9 @@ def test_spellings_stay_right_when_the_speller_forgets(monkeypatch):
     speller = Speller(Options())
     for text in ("A, B.", "B. C!", "A, C!"):
         assert speller.spellings(text, [text[0].lower(), text[3].lower()]) == text.split()
+
+
+@pytest.mark.parametrize("letter", ["\ue000", "\ue001"])
+def test_a_private_use_character_is_a_letter_like_any_other(letter):
+    words = normalizer_for(Options(language="en")).words
+    assert words(f"'cause a{letter}b um {letter} uh-uh") == ["'cause", f"a{letter}b", letter, "uh-uh"]

@@ -25,7 +25,8 @@ _AFTER_ER = frozenset(["positive", "negative", "visit", "visits", "doctor", "nur
 # Hums that mean yes, no or dismay. With a space, "uh uh" is two hesitations unless it is all that is said.
 _HUMS = re.compile(r"(?:uh|um|unh|nuh|m+|hm+)-(?:huh|hum|hm+)|(?:nuh|huh)-uh|(?:mm+|hm+)-mm+|uh-oh")
 # Stands in a word whose punctuation shows that it is no hesitation, until fillers have been dropped.
-_KEPT = "\ue000"
+# It is a noncharacter, which Unicode reserves for such use: a private one may be a real letter.
+_KEPT = "\ufdd0"
 _HYPHENED_NO = re.compile(r"[-‐‑](?<=(?<![\w-])[uU][hH].)(?=[uU][hH](?![\w-]))")
 _INITIALS = re.compile(r"\.(?<=(?<![\w.])[AEUaeu]\.)(?=[HMRhmr](?!\w|\.\w))")
 _DRAWN_OUT = re.compile(r"(.)\1+")
@@ -90,7 +91,7 @@ def dropping_fillers(language: str | None, dot: str) -> ContextRule:
             elif not involves(word) or _KEPT in word or is_meant(before, this, after):
                 kept.append(word.replace(2 * _KEPT, "-").replace(_KEPT, dot))
             index += 1
-        return kept
+        return list(filter(None, kept))
 
     # Most runs are a filler between two common words, and come again in every job.
     remembered = lru_cache(50_000)(lambda run: drop(list(run)))

@@ -33,8 +33,8 @@ _DEBRIS = {
 }
 _END_TIME = re.compile(rf"{_TIME}\]")
 _ASCII = bytes(range(128))
-# Without its apostrophe, 'cause is another word. A private character keeps its place.
-_ELIDED, _APOSTROPHE = re.compile(r"['’‘](?<![^\s\0].)(?=(?i:cause)(?![\w'’]))"), "\ue001"
+# Without its apostrophe, 'cause is another word. A noncharacter keeps its place.
+_ELIDED, _APOSTROPHE = re.compile(r"['’‘](?<![^\s\0].)(?=(?i:cause)(?![\w'’]))"), "\ufdd1"
 _EMOJI = regex.compile(
     r"[[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}\u20e3\ufffd]--[‼⁉ℹ]]+", regex.V1
 )
