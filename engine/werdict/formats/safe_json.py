@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
-import numpy as np
 import orjson
 
 from werdict.errors import InputError, LimitError
@@ -75,6 +74,9 @@ def _outside_strings(raw: bytes, marks: bytes) -> Iterator[bytes]:
 
 def _count(raw: bytes, marks: bytes) -> int:
     """Count the bytes that are among the marks, several times as fast as `bytes.count`."""
+    # Here, because commands that only talk to a server import the readers' settings.
+    import numpy as np
+
     blocks = np.split(np.frombuffer(raw, np.uint8), range(_BLOCK, len(raw), _BLOCK))
     return sum(int(np.count_nonzero(block == mark)) for block in blocks for mark in marks)
 
