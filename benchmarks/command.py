@@ -1,12 +1,10 @@
 """`werdict score` beside the `jiwer` command, as whole processes: `python -m benchmarks.command`."""
 
 import argparse
-import compileall
 import json
 import os
 import subprocess
 import sys
-import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -14,7 +12,6 @@ from unittest.mock import patch
 
 from benchmarks.corpora import SOURCE, short_utterances
 from benchmarks.timing import children_time
-from tests.prerequisites import ROOT
 
 PROGRAMS = Path(sys.executable).parent
 # The share of jiwer's time to stay within.
@@ -82,12 +79,8 @@ def main() -> None:
     parser.add_argument("counts", nargs="*", type=int, default=[1, 2_620, 100_000])
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
-    # Both sides get the bytecode that pip would have written, and the kernels are compiled beforehand.
-    for folder in (
-        sysconfig.get_path("purelib"),
-        *(ROOT / name for name in ("engine", "store", "client", "cli")),
-    ):
-        compileall.compile_dir(folder, quiet=2)
+    # The first of the repeats leaves both sides the bytecode that pip would have written.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     starts: dict[str, list[object]] = {
         "werdict --help": ["--help"],
         "werdict submit --help": ["submit", "--help"],
