@@ -45,7 +45,12 @@ class Upload:
         """Copies get ids of their own. They save a worker nothing, since it scores each part afresh."""
         self.records, self.size, self.errors = records, len(records) * copies, errors * copies
         files = {
-            side: (name, b"".join(data.replace(b"u0", b"u%02d" % copy) for copy in range(copies)))
+            side: (
+                name,
+                b"".join(
+                    data.replace(b"u0", b"u%0*d" % (len(str(copies - 1)), copy)) for copy in range(copies)
+                ),
+            )
             for side, (name, data) in as_files(records).items()
         }
         self.body, self.content_type = multipart(files)
