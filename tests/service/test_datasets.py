@@ -110,6 +110,7 @@ def test_a_job_is_shared_only_while_its_dataset_is(team, other):
         "team": team.name,
         "key_id": None,
         "key_name": None,
+        "key_prefix": None,
     }
 
 
