@@ -11,8 +11,9 @@ from tests.harness.deployments import deployed
 from tests.service.callers import file
 from tests.web.browsers import Member, Visitor, refusals
 
-REFERENCES = ["The cat sat by the floor.", "We met in parish.", "It was a fine day.", "Nothing is wrong."]
-HEARD = ["the cat sat by the door", "we met in paris", "it was a fine say", "nothing is wrong"]
+# Each wrong word is more like its reference than the one before, so the suspects rank in this order.
+REFERENCES = ["The cat sat by the floor.", "We met in parish.", "It was yesterday.", "Nothing is wrong."]
+HEARD = ["the cat sat by the door", "we met in paris", "it was yesterdays", "nothing is wrong"]
 
 
 @pytest.fixture
