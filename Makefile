@@ -16,7 +16,7 @@ test: $(VENV)/.group-test
 
 # The engine's tests, which need no server or browser.
 quick: $(VENV)/.group-test
-	$(VENV)/bin/pytest $(QUICK) $(ARGS)
+	$(VENV)/bin/pytest --numprocesses auto $(QUICK) $(ARGS)
 
 # The same tests with the oldest release of each dependency that pyproject.toml allows.
 floors: $(VENV)/.group-test
