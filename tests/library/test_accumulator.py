@@ -64,7 +64,7 @@ def test_one_utterance_at_a_time_equals_scoring_a_language_at_once(data, name):
     assert total.compute().to_dict() == werdict.score(*sides(pairs)).metrics.to_dict()
 
 
-@pytest.mark.parametrize("sentences", [1, 300])
+@pytest.mark.parametrize("sentences", [1, 1000])
 def test_a_short_batch_is_scored_in_the_language_of_the_rest(sentences):
     short, rest = [("2", "zwei")], [(GERMAN, GERMAN)] * sentences
     assert accumulated(short).compute().errors == 1
@@ -74,16 +74,30 @@ def test_a_short_batch_is_scored_in_the_language_of_the_rest(sentences):
     assert (total.compute().utterances, total.compute().wer, total.language) == (0, None, "en")
 
 
+@pytest.mark.parametrize("size", [1, 50])
+def test_a_start_in_another_language_does_not_decide_for_the_rest(size):
+    pairs = [(ENGLISH, ENGLISH)] * 150 + [(f"{GERMAN} 2", f"{GERMAN} zwei")] * 1000
+    assert accumulated(pairs, size).compute().errors == werdict.score(*sides(pairs)).metrics.errors == 0
+
+
+def test_counts_in_the_language_of_a_minority_are_refused():
+    english, german = [(ENGLISH, ENGLISH)] * 700, [(f"{GERMAN} 2", f"{GERMAN} zwei")] * 1500
+    assert accumulated(german + english, 50).compute().errors == 0
+    assert accumulated(english + german, 50, language="de").compute().errors == 0
+    with pytest.raises(werdict.InputError, match="'en', but more of the references are in 'de'"):
+        accumulated(english + german, 50).compute()
+
+
 @pytest.mark.parametrize(
     ("other", "message"),
     [
-        (lambda: accumulated([(GERMAN, "")] * 300), r"language \(en and de\)"),
+        (lambda: accumulated([(GERMAN, "")] * 1500), r"language \(en and de\)"),
         (lambda: werdict.Accumulator(unit="character"), "unit"),
         (lambda: werdict.score("a", "a"), "Result"),
     ],
 )
 def test_counts_that_do_not_add_are_refused_and_change_nothing(other, message):
-    total = accumulated([(ENGLISH, "")] * 300)
+    total = accumulated([(ENGLISH, "")] * 1500)
     before = total.compute()
     with pytest.raises(werdict.InputError, match=message):
         total.merge(copy.copy(total), other())

@@ -14,20 +14,18 @@ from werdict.model.counts import Metrics
 from werdict.model.metric_specs import NAMED_METRICS
 from werdict.model.options import Options
 from werdict.model.tally import Tally, add_tallies
-from werdict.text.language_detection import settle_language
+from werdict.text.language_detection import detect_language, settle_language
 
 _COUNTS = ("hits", "substitutions", "deletions", "insertions", "utterances", "wrong_utterances")
 # Small batches wait until they make this many characters, since a call costs as much as many utterances.
 _WAITING_CHARACTERS = 100_000
-# With this many on both sides together, the references are as much text as a language is ever told from.
-_TELLING_CHARACTERS = 16_000
 
 
 class Accumulator:
     """Counts that grow batch by batch in constant memory, and equal those of scoring everything at once.
 
     It pickles, so each process can keep one and `merge` them at the end. Without a `language`, that is told
-    once, from the first few thousand characters of the references.
+    from the first few hundred references, and `compute` refuses if the later ones are mostly in another.
 
     >>> total = werdict.Accumulator()
     >>> total.update(["we met Ana", "yes"], ["we met Hannah", "yes"])
@@ -51,7 +49,7 @@ class Accumulator:
         # The options with their language, once that is known.
         self._settled = self.options if self.options.language or not self.options.needs_language else None
         # An empty pair shows at once what the options lack, and gives every metric its zeros.
-        self._totals = self._scored([""], [""], self.options) | {"utterances": 0}
+        self._totals: Tally = self._scored([""], [""], self.options) | {"utterances": 0}
         self._clear_waiting()
 
     @property
@@ -88,6 +86,7 @@ class Accumulator:
         """Return the counts and rates so far. More batches may follow."""
         if self._settled:
             self._score_waiting()
+            self._check_language()
         # While the language is open, the figures are provisional and the texts go on waiting.
         waiting = self._scored(self._references, self._hypotheses, self._options_for(self._references))
         totals = add_tallies([self._totals, waiting])
@@ -117,7 +116,7 @@ class Accumulator:
         self._waiting = 0
 
     def _add(self, references: list[str], hypotheses: list[str], characters: int) -> None:
-        if self._waiting + characters > (_WAITING_CHARACTERS if self._settled else _TELLING_CHARACTERS):
+        if self._waiting + characters > _WAITING_CHARACTERS:
             self._score_waiting(references, hypotheses)
         else:
             self._references += references
@@ -125,11 +124,30 @@ class Accumulator:
             self._waiting += characters
 
     def _score_waiting(self, references: Sequence[str] = (), hypotheses: Sequence[str] = ()) -> None:
-        options = self._options_for([*self._references, *references])
+        all_references = [*self._references, *references]
+        options = self._options_for(all_references)
         # The new rows come first, so that a refusal names them by their places in their batch.
         scored = self._scored([*references, *self._references], [*hypotheses, *self._hypotheses], options)
+        if self._tells_language and (language := detect_language(all_references)):
+            scored["characters_by_language"] = {language: sum(map(len, all_references))}
         self._settled, self._totals = options, add_tallies([self._totals, scored])
         self._clear_waiting()
+
+    @property
+    def _tells_language(self) -> bool:
+        return self.options.needs_language and not (self.options.language or self.options.traits.language)
+
+    def _check_language(self) -> None:
+        """Raise InputError if the batches were counted in another language than most of them are in."""
+        characters = self._totals.get("characters_by_language", {})
+        commonest = max(characters, key=characters.get, default=self.language)
+        if self._tells_language and characters.get(commonest, 0) > characters.get(self.language, 0):
+            detail = (
+                f"The batches were counted in the language of the first references, {self.language!r}, "
+                f"but more of the references are in {commonest!r}."
+            )
+            remedy = "Give the accumulator a `language`, or keep one for each language."
+            raise InputError("mixed_languages", detail, remedy, field="options.language")
 
     def _scored(self, references: list[str], hypotheses: list[str], options: Options) -> Tally:
         if not references:
