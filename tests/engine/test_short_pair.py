@@ -16,6 +16,7 @@ STYLED = [
     *("it's", "it is", "can't", "can not", "cannot", "no one", "noone", "colour", "color", "Mr.", "mister"),
     *("um", "uh huh", "[noise]", "21", "twenty one", "$5", "five dollars", "a hundred"),
     *("one hundred and five", "Café,", "你好", "home land", "homeland"),
+    *("10 kg", "ten kilograms", "3:30", "three thirty", "s e c", "SEC", "1st", "first"),
 ]
 
 
@@ -56,7 +57,7 @@ def test_a_pair_alone_gives_what_a_job_gives(named):
         assert alone.utterances[0].to_dict() == job.utterances[0].to_dict(), (reference, hypothesis)
         if number % 25 == 0:
             assert alone.to_dict() == pickle.loads(pickle.dumps(alone)).to_dict() == job.to_dict()
-    assert short > 50
+    assert short == 250
 
 
 @pytest.mark.parametrize("named", [{"unit": "character"}, {"alignment": "sclite"}, {"keywords": ["a"]}])
@@ -68,3 +69,21 @@ def test_a_keyword_that_only_equals_one_seen_before_is_still_refused():
     werdict.wer("a", "a", keep_case=True)
     with pytest.raises(werdict.InputError):
         werdict.wer("a", "a", keep_case=1)
+
+
+@pytest.mark.parametrize(
+    ("variable", "code"), [("TOKENS", "too_many_tokens"), ("WORD_LENGTH", "word_too_long")]
+)
+def test_a_limit_that_is_lowered_later_holds_for_words_seen_before(monkeypatch, variable, code):
+    for size in (1, 2):
+        pairs = ["we saw the captain"] * size, ["we saw a captain"] * size
+        assert werdict.wer(*pairs) == 0.25
+        with monkeypatch.context() as patch, pytest.raises(werdict.InputError) as refusal:
+            patch.setenv(f"WERDICT_MAX_{variable}", "3")
+            werdict.wer(*pairs)
+        assert refusal.value.code == code
+
+
+def test_a_pair_that_grows_too_long_by_restyling_is_still_scored():
+    reference = "twenty five cats " * 50
+    assert werdict.wer(reference, "25 cats " * 50, language="en") == 0

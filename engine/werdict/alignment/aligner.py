@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from werdict.alignment.plain import Scored, align
 from werdict.alignment.restyling import Restyler, realigned
-from werdict.alignment.token_limits import check_token_limit
+from werdict.alignment.token_limits import check_token_limit, check_words
 from werdict.alignment.verification import minimal_distances, verify, verify_sclite
 from werdict.model.alignments import DELETION, Tokens
 from werdict.model.corpus import Transcripts
@@ -55,11 +55,15 @@ class Aligner(NamedTuple):
 
     def read(self, texts: list[str], side: str, source: Transcripts, name_row: RowNamer) -> Tokens:
         """Tokenize texts that come from `source`, with any marks among the words."""
-        if not (source.markup or _reads_markup(self.options)):
-            return self.tokenizer.words(texts)
+        options, tokenizer = self.options, self.tokenizer
+        pieces = None if source.markup or _reads_markup(options) else tokenizer.split(texts)
+        if pieces is None or tokenizer.pieces.longest > self.limits.max_word_length:
+            check_words(side, enumerate(texts), options, self.limits, name_row)
+        if pieces is not None:
+            return tokenizer.words_of_pieces(pieces)
         from werdict.alignment.nist.streams import read_streams
 
-        return read_streams(texts, side, source, self.options, self.tokenizer, name_row)
+        return read_streams(texts, side, source, options, tokenizer, name_row)
 
     def align(self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer) -> Scored:
         """Align words, after restyling the hypothesis if the options ask for that."""
@@ -71,15 +75,7 @@ class Aligner(NamedTuple):
         ).any()
         if is_marked or options.unit != "word" or options.alignment != "minimal":
             return self._align_restyled(reference, hypothesis, bool(is_marked), name_row)
-        check_token_limit("reference", reference.offsets, self.limits, name_row)
-        check_token_limit("hypothesis", hypothesis.offsets, self.limits, name_row)
-        alignments = align(self.tokenizer.word_vocabulary, reference, hypothesis)
-        restyler = Restyler(options, self.tokenizer)
-        if changes := restyler.changes(alignments):
-            alignments = realigned(alignments, *restyler.apply(changes, hypothesis, by_character=False))
-        if self.verify:
-            verify(alignments, name_row)
-        return Scored(alignments)
+        return self._align_plain(reference, hypothesis, name_row, Restyler(options, self.tokenizer))
 
     def _align_restyled(
         self, reference: Tokens, hypothesis: Tokens, is_marked: bool, name_row: RowNamer
@@ -153,7 +149,9 @@ class Aligner(NamedTuple):
         )
         return np.asarray(sum(counts)) > 0
 
-    def _align_plain(self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer) -> Scored:
+    def _align_plain(
+        self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer, restyler: Restyler | None = None
+    ) -> Scored:
         options, vocabulary = self.options, self.tokenizer.word_vocabulary
         if options.unit == "character":
             reference, hypothesis = (
@@ -164,6 +162,8 @@ class Aligner(NamedTuple):
         check_token_limit("reference", reference.offsets, self.limits, name_row)
         check_token_limit("hypothesis", hypothesis.offsets, self.limits, name_row)
         alignments = align(vocabulary, reference, hypothesis, options.alignment)
+        if restyler and (changes := restyler.changes(alignments)):
+            alignments = realigned(alignments, *restyler.apply(changes, hypothesis, by_character=False))
         if options.alignment == "minimal":
             if self.verify:
                 verify(alignments, name_row)

@@ -7,18 +7,18 @@ hypothesis. The counts come from aligning those in the usual way.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from werdict.alignment.plain import align
+from werdict.kernels.interning import Bytes
 from werdict.kernels.reading_model import GLUE
 from werdict.kernels.restyling import FACING_START, KIND, START, STOP, restyle_windows
 from werdict.kernels.spans import Spans, splice, take_rows
-from werdict.kernels.windows import HAS_AMOUNTS, find_snippets, find_windows
-from werdict.model.alignments import Alignments, Differences, Tokens
+from werdict.kernels.windows import HAS_AMOUNTS, Traits, find_snippets, find_windows
+from werdict.model.alignments import Alignments, Differences, Ids, Offsets, Tokens
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, join_tokens, take_tokens
-from werdict.text.spoken.readers import reader_of
+from werdict.text.spoken.readers import CompoundReader, reader_of
 from werdict.text.tokenizer import Tokenizer
 
 _THIS_AND_NEXT = np.arange(2)
@@ -48,12 +48,29 @@ class Changes(NamedTuple):
         return both.take(np.argsort(both.table[:, START]))
 
 
+def choose_changes(
+    reader: CompoundReader,
+    windows: Spans,
+    reference: Ids,
+    hypothesis: Ids,
+    spellings: Bytes,
+    starts: Offsets,
+    traits: Traits,
+) -> tuple[Spans, list[str]]:
+    """Return the stretches of the hypothesis to change within these windows, and the new words of each."""
+    given = (windows, reference, hypothesis, spellings, starts, traits)
+    snippets, places, offsets = find_snippets(*given)
+    records = b"".join(map(reader.records, snippets.tobytes().split(b"\0")[:-1]))
+    table, text = restyle_windows(*given, records, places, offsets, reader.free_spacing)
+    return table, str(text.data, "utf-8").split("\0")[:-1] if len(table) else []
+
+
 class Restyler:
     def __init__(self, options: Options, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         self._reader = reader_of(options)
 
-    def _learn_words(self) -> NDArray[np.uint16]:
+    def _learn_words(self) -> Traits:
         tokenizer = self._tokenizer
         if new := tokenizer.word_vocabulary[len(tokenizer.word_traits) :]:
             traits = np.fromiter(map(self._reader.traits, new), np.uint16, len(new))
@@ -81,15 +98,8 @@ class Restyler:
             return None
         if np.count_nonzero(windows[:, HAS_AMOUNTS]):
             self._learn_glue()
-        given = (windows, ref.ids, hyp.ids, *spellings, traits)
-        snippets, places, offsets = find_snippets(*given)
-        records = bytearray(b"".join(map(self._reader.records, snippets.tobytes().split(b"\0")[:-1])))
-        table, text = restyle_windows(
-            *given, np.frombuffer(records, np.uint8), places, offsets, self._reader.free_spacing
-        )
-        if not len(table):
-            return None
-        return Changes(table, self._tokenizer.literal(str(text.data, "utf-8").split("\0")[:-1]))
+        table, words = choose_changes(self._reader, windows, ref.ids, hyp.ids, *spellings, traits)
+        return Changes(table, self._tokenizer.literal(words)) if words else None
 
     def nearer_by_character(self, changes: Changes, aligned: Alignments) -> Changes:
         """Keep the matches, and the rewrites that have fewer wrong characters than what they replace."""

@@ -1,7 +1,7 @@
 """Refuse an utterance that has too many tokens to align, or too long a word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -69,17 +69,22 @@ def _count_characters(words: list[str], normalizer: Normalizer) -> int:
     return spaces + sum(map(len, words))
 
 
-def word_too_long(side: str, utterance: str, limits: Limits) -> LimitError:
-    return LimitError(
-        "word_too_long",
-        f"The {side} of utterance {utterance!r} has a word of more than {limits.max_word_length:,} "
-        "characters (WERDICT_MAX_WORD_LENGTH).",
-        "Check that it is a transcript. Score text that has no spaces with `unit: character`.",
-        field=side,
-    )
+def check_words(
+    side: str, texts: Iterable[tuple[int, str]], options: Options, limits: Limits, name_row: RowNamer
+) -> None:
+    """Refuse too long a word in these rows. Views repeat a word many times, so each must be bounded."""
+    for row, text in texts if options.unit == "word" else ():
+        if _has_word_past(text, options, limits):
+            raise LimitError(
+                "word_too_long",
+                f"The {side} of utterance {name_row(row)!r} has a word of more than "
+                f"{limits.max_word_length:,} characters (WERDICT_MAX_WORD_LENGTH).",
+                "Check that it is a transcript. Score text that has no spaces with `unit: character`.",
+                field=side,
+            )
 
 
-def has_word_past(text: str, options: Options, limits: Limits) -> bool:
+def _has_word_past(text: str, options: Options, limits: Limits) -> bool:
     """Return whether a word is too long, even once the text rules have split what has no spaces."""
     limit = limits.max_word_length
     if len(text) <= limit:

@@ -2,13 +2,13 @@
 
 from werdict.api.columns import refuse_bad_text
 from werdict.api.score import PART_ROWS, score
-from werdict.api.short_pair import score_short_pair
+from werdict.api.short_pair import align_pair
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.counts import Metrics
 from werdict.model.environment import environment_limits
 from werdict.model.options import Options
 from werdict.scoring.pipeline import ScoredPart
-from werdict.scoring.validation import check_words, validate
+from werdict.scoring.validation import validate
 from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
@@ -25,8 +25,8 @@ def count(references: list[str], hypotheses: list[str], options: Options, verify
     if not 0 < len(references) <= PART_ROWS:
         return score(references, hypotheses, verify=verify, options=options).metrics
     try:
-        if len(references) == 1 and (pair := score_short_pair(references[0], hypotheses[0], options, verify)):
-            return pair.metrics
+        if len(references) == 1 and (pair := align_pair(references[0], hypotheses[0], options, verify)):
+            return Metrics.of_one(pair.counts, options.unit)
         corpus = Corpus(Transcripts(references), Transcripts(hypotheses))
         return _count_part(corpus, settle_language(options, references), verify)
     except (AttributeError, TypeError, ValueError):
@@ -36,7 +36,6 @@ def count(references: list[str], hypotheses: list[str], options: Options, verify
 
 def _count_part(corpus: Corpus, options: Options, verify: bool) -> Metrics:
     limits, key = environment_limits(), (options.language, options.unit)
-    check_words(corpus, range(len(corpus)), options, limits)
     # Taken out while in use, so that no other thread gets it, and a call that fails does not put it back.
     known, tokenizer, calls = _idle.pop(key, (None, None, 0))
     if tokenizer is None or vars(known) != vars(options):

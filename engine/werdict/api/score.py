@@ -6,8 +6,9 @@ from typing import Any, Unpack
 
 from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_nothing
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
-from werdict.api.short_pair import score_short_pair
+from werdict.api.short_pair import ShortPair, align_pair
 from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.counts import Metrics
 from werdict.model.options import Unit
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.result import Result
@@ -50,9 +51,10 @@ def score(
     if not references:
         refuse_nothing()
     is_alone = len(references) == 1 and not labels
-    if is_alone and (pair := score_short_pair(references[0], hypotheses[0], options, verify)):
-        result = Result(pair.options, (pair,), pair.provenance)
-        result.metrics = pair.metrics
+    if is_alone and (aligned := align_pair(references[0], hypotheses[0], options, verify)):
+        pair = ShortPair((references[0], hypotheses[0]), aligned, verify)
+        result = Result(aligned.options, (pair,), pair.provenance)
+        result.metrics = Metrics.of_one(aligned.counts, options.unit)
         return result
     if labels:
         # Only now, since it loads the readers.

@@ -1,39 +1,42 @@
 """One short pair by word, under plain options, where setting up a batch would take most of the time."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from werdict.kernels.alignment import align_short_pair
-from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, CUE, FIGURE, HOST, VARIANT
-from werdict.model.alignments import INSERTION, Alignments, Counts, Tokens
+from werdict.alignment.restyling import choose_changes
+from werdict.kernels.interning import PADDING
+from werdict.kernels.reading_model import GLUE
+from werdict.kernels.restyling import KIND
+from werdict.kernels.short_pair import MOST_WORDS, PairCounts, Restyling, align_short_pair
+from werdict.kernels.table import Ops
+from werdict.kernels.windows import HAS_AMOUNTS
+from werdict.model.alignments import Alignments, Counts, Tokens
 from werdict.model.corpus import Corpus, Labels, Transcripts, is_valid_text
-from werdict.model.counts import Metrics, Ratio
+from werdict.model.counts import Ratio
+from werdict.model.environment import environment_limits
 from werdict.model.options import DEFAULT_OPTIONS, Options, with_language
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.model.tally import Tally
 from werdict.results.saved import pickled_part
 from werdict.scoring.pipeline import ScoredPart, score_part
+from werdict.text.boundaries import boundary_classes
 from werdict.text.language_detection import language_to_use
 from werdict.text.normalizer import Normalizer, normalizer_for
 from werdict.text.rules import TextOptions
-from werdict.text.spoken.readers import reader_of
+from werdict.text.spoken.readers import CompoundReader, reader_of
 
-# Both sides together, so that an id fits in a byte.
-_MOST_WORDS = 256
 _MOST_CHARACTERS = 2000
-_APOSTROPHE = "'"
-# Restyling reads an alignment of up to this many steps whole, and otherwise its errors and their neighbours.
-_WHOLE, _NEIGHBOURS = 8, 1
 # The options that do no more than choose the words. Any other must have its default.
 _PLAIN = {*TextOptions._fields, "replacements", "merge_compounds", "domain"}
-_MOST_RULES = 64
+_MOST_RULES, _REMEMBERED_WORDS = 16, 30_000
+# A further trait, in the top bit: a context rule involves the word.
+_INVOLVED = 1 << 15
+_CLASSES = boundary_classes()
 
 
 class _Rules(NamedTuple):
@@ -41,12 +44,25 @@ class _Rules(NamedTuple):
     given: Options
     options: Options
     normalizer: Normalizer
-    # Of each word, where the hypothesis may be restyled.
-    traits: Callable[[str], int] | None
+    # None unless the hypothesis may be restyled.
+    reader: CompoundReader | None
+    # A word's traits as two bytes, or None if no rule asks for any.
+    traits: Callable[[str], bytes] | None
 
 
-# By the id of the given options and the language that was detected.
-_known: dict[tuple[int, str | None], _Rules] = {}
+class Aligned(NamedTuple):
+    """A short pair's hits, substitutions, deletions and insertions, and what they came from."""
+
+    counts: PairCounts
+    options: Options
+    # Of both sides, end to end. None if the hypothesis was restyled.
+    words: list[str] | None
+    # None if all are hits.
+    ops: Ops | None
+
+
+# By the id of the given options, with the language if that had to be detected.
+_known: dict[int | tuple[int, str], _Rules] = {}
 
 
 def _rules_for(given: Options, reference: str) -> _Rules | None:
@@ -54,45 +70,95 @@ def _rules_for(given: Options, reference: str) -> _Rules | None:
     for name in given.model_fields_set - _PLAIN:
         if getattr(given, name) != getattr(DEFAULT_OPTIONS, name):
             return None
-    key = id(given), None if given.language else language_to_use(given, [reference])
-    if not (rules := _known.get(key)):
-        options = with_language(given, key[1]) if key[1] else given
-        traits = reader_of(options).traits if options.restyles else None
-        if len(_known) >= _MOST_RULES:
-            _known.clear()
-        rules = _known[key] = _Rules(given, options, normalizer_for(options), traits)
+    language = language_to_use(given, [reference])
+    if rules := _known.get(key := (id(given), language) if language else id(given)):
+        return rules
+    options = with_language(given, language) if language else given
+    normalizer, reader = normalizer_for(options), reader_of(options) if options.restyles else None
+
+    @lru_cache(_REMEMBERED_WORDS)
+    def traits(word: str) -> bytes:
+        is_involved = any(rule.involves(word) for rule in normalizer.context_rules)
+        return ((reader.traits(word) if reader else 0) | _INVOLVED * is_involved).to_bytes(2, "little")
+
+    if len(_known) >= _MOST_RULES:
+        _known.clear()
+    asked = traits if reader or normalizer.context_rules else None
+    rules = _known[key] = _Rules(given, options, normalizer, reader, asked)
     return rules
 
 
-def _may_restyle(traits_of: Callable[[str], int], ref: list[str], hyp: list[str], ops: bytes) -> bool:
-    """Whether the usual way could restyle words that hold no figure. It may err only toward yes."""
-    if len(ops) > _WHOLE:
-        start = max(len(ops) - len(ops.lstrip(b"\0")) - _NEIGHBOURS, 0)
-        end = min(len(ops.rstrip(b"\0")) - len(ops) + _NEIGHBOURS, 0) or None
-        ref, hyp = ref[start:end], hyp[start:end]
-    # Without figures, number words matter only where there may be too many of them.
-    alone = VARIANT | AMOUNT * (INSERTION in ops)
-    for words, others in ((ref, hyp), (hyp, ref)):
-        previous, before, starts = "", 0, f" {' '.join(others)}".replace(_APOSTROPHE, "")
-        for word in words:
-            traits = traits_of(word)
-            if traits & alone or (before & HOST and traits & CLITIC) or (before & ASKS and traits & CUE):
-                return True
-            if previous and f" {previous.replace(_APOSTROPHE, '')}{word[0]}" in starts:
-                return True
-            previous, before = word, traits
-    return False
+def _normalized(rules: _Rules, reference: str, hypothesis: str) -> tuple[list[str], list[str], bytes]:
+    """Return the words of each side, and the traits of all of them if the sides differ."""
+    normalizer, traits_of = rules.normalizer, rules.traits
+    if normalizer.rewrite:
+        reference, hypothesis = normalizer.rewrite(reference), normalizer.rewrite(hypothesis)
+    reference, hypothesis = normalizer.normalize(f"{reference}\0{hypothesis}").split("\0")
+    ref = reference.split()
+    hyp = ref if reference == hypothesis else hypothesis.split()
+    if not traits_of:
+        return ref, hyp, b""
+    traits = b"".join(map(traits_of, ref if hyp is ref else ref + hyp))
+    if not traits[1::2].isascii():
+        for rule in normalizer.context_rules:
+            ref, hyp = rule.apply(ref), rule.apply(hyp)
+        traits = b"".join(map(traits_of, ref + hyp))
+    return ref, hyp, traits if rules.reader else b""
+
+
+def _align(ref: list[str], hyp: list[str], traits: bytes) -> tuple[Ops, PairCounts, Restyling | None]:
+    return align_short_pair(f"{' '.join(ref)}\0{' '.join(hyp)}\0{PADDING}".encode(), traits, _CLASSES)
+
+
+def _restyle(reader: CompoundReader, words: list[str], found: Restyling) -> list[str] | None:
+    """Return both sides' words with the hypothesis in the reference's style, or None if it is so already."""
+    windows, ids, spellings, starts, traits = found
+    if any(windows[:, HAS_AMOUNTS].tolist()):
+        traits |= np.array([GLUE * reader.is_glue(word) for word in dict.fromkeys(words)], np.uint16)
+    table, changes = choose_changes(reader, windows, ids, ids, spellings, starts, traits)
+    if not changes:
+        return None
+    restyled = words.copy()
+    for (start, stop), change in zip(table[::-1, :KIND].tolist(), reversed(changes), strict=True):
+        restyled[start:stop] = change.split()
+    return restyled
+
+
+def align_pair(reference: str, hypothesis: str, given: Options, verify: bool) -> Aligned | None:
+    """Align a pair, or return None to leave a long one, other options or any fault to the usual way."""
+    if not (type(reference) is type(hypothesis) is str):
+        return None
+    both, limits = reference + hypothesis, environment_limits()
+    if not len(both) <= _MOST_CHARACTERS <= limits.max_word_length or limits.max_tokens < MOST_WORDS:
+        return None
+    if not is_valid_text(both) or not (rules := _known.get(id(given)) or _rules_for(given, reference)):
+        return None
+    ref, hyp, traits = _normalized(rules, reference, hypothesis)
+    if len(words := ref + hyp) > MOST_WORDS:
+        return None
+    if ref == hyp:
+        return Aligned((len(ref), 0, 0, 0), rules.options, words, None)
+    ops, counts, found = _align(ref, hyp, traits)
+    if restyled := found and rules.reader and _restyle(rules.reader, words, found):
+        if len(restyled) > MOST_WORDS:
+            return None
+        hyp = restyled[len(ref) :]
+        ops, counts, _ = _align(ref, hyp, b"")
+    hits, substitutions, deletions, insertions = counts
+    if verify and (
+        substitutions + deletions + insertions != Levenshtein.distance(ref, hyp)
+        or (hits + substitutions + deletions, hits + substitutions + insertions) != (len(ref), len(hyp))
+    ):
+        return None
+    return Aligned(counts, rules.options, None if restyled else words, ops)
 
 
 @dataclass(eq=False)
 class ShortPair:
     """A Part that holds its alignment, and leaves the rest of a report to a part scored the usual way."""
 
-    options: Options
-    metrics: Metrics
     _texts: tuple[str, str]
-    _words: list[str]
-    _ops: bytes
+    _aligned: Aligned
     _verify: bool
     size = 1
 
@@ -105,18 +171,21 @@ class ShortPair:
 
     @cached_property
     def alignments(self) -> Alignments:
-        vocabulary, ids = np.unique(np.array(self._words, object), return_inverse=True)
+        (hits, substitutions, deletions, _), _, words, ops = self._aligned
+        if words is None:
+            return self._in_full.alignments
+        vocabulary, ids = np.unique(np.array(words, object), return_inverse=True)
         reference, hypothesis = (
             Tokens(side, np.array([0, len(side)]))
-            for side in np.split(ids.astype(np.int32), [self.metrics.reference_length])
+            for side in np.split(ids.astype(np.int32), [hits + substitutions + deletions])
         )
-        ops = np.frombuffer(self._ops, np.uint8).copy()
-        counts = np.bincount(ops, minlength=4).astype(np.int32)[None]
-        return Alignments(vocabulary.tolist(), reference, hypothesis, ops, np.array([0, len(ops)]), counts)
+        ops = np.zeros(hits, np.uint8) if ops is None else ops
+        offsets = np.array([0, len(ops)])
+        return Alignments(vocabulary.tolist(), reference, hypothesis, ops, offsets, self.counts)
 
     @property
     def counts(self) -> Counts:
-        return self.alignments.counts
+        return np.array([self._aligned.counts], np.int32)
 
     @cached_property
     def labels(self) -> Labels:
@@ -124,7 +193,7 @@ class ShortPair:
 
     @cached_property
     def _in_full(self) -> ScoredPart:
-        return score_part(self.corpus, self.options, self._verify)
+        return score_part(self.corpus, self._aligned.options, self._verify)
 
     @property
     def totals(self) -> Tally:
@@ -140,41 +209,3 @@ class ShortPair:
 
     def provenance(self) -> Provenance:
         return Provenance(fingerprint(self.corpus.reference))
-
-
-def score_short_pair(reference: str, hypothesis: str, given: Options, verify: bool) -> ShortPair | None:
-    """Score a pair, or return None to leave a long or restyled pair, or any fault, to the usual way."""
-    if (
-        not (type(reference) is type(hypothesis) is str)
-        or len(both := reference + hypothesis) > _MOST_CHARACTERS
-    ):
-        return None
-    if not is_valid_text(both) or not (rules := _rules_for(given, reference)):
-        return None
-    if "WERDICT_MAX_TOKENS" in os.environ or "WERDICT_MAX_WORD_LENGTH" in os.environ:
-        return None
-    normalizer, texts = rules.normalizer, (reference, hypothesis)
-    joined = "\0".join(map(normalizer.rewrite, texts) if normalizer.rewrite else texts)
-    ref, hyp = map(str.split, normalizer.normalize(joined).split("\0"))
-    distinct = {*ref, *hyp}
-    for rule in normalizer.context_rules:
-        if any(map(rule.involves, distinct)):
-            ref, hyp = rule.apply(ref), rule.apply(hyp)
-            distinct = {*ref, *hyp}
-    words, split = ref + hyp, len(ref)
-    if len(words) > _MOST_WORDS:
-        return None
-    if ref == hyp:
-        metrics = Metrics(split, 0, 0, 0, 1, 0)
-        return ShortPair(rules.options, metrics, texts, words, bytes(split), verify)
-    ids = bytes(map(dict(zip(distinct, range(_MOST_WORDS), strict=False)).__getitem__, words))
-    steps, hits, substitutions, deletions, insertions = align_short_pair(ids, split)
-    ops = steps.tobytes()
-    if (traits := rules.traits) and (
-        reduce(or_, map(traits, distinct)) & FIGURE or _may_restyle(traits, ref, hyp, ops)
-    ):
-        return None
-    if verify and substitutions + deletions + insertions != Levenshtein.distance(ids[:split], ids[split:]):
-        return None
-    metrics = Metrics(hits, substitutions, deletions, insertions, 1, 1)
-    return ShortPair(rules.options, metrics, texts, words, ops, verify)

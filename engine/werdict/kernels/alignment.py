@@ -19,7 +19,7 @@ from werdict.kernels.distance import (
 from werdict.kernels.narrow_band import MOST_GAPS, MOST_TOKENS, trace_narrow
 from werdict.kernels.table import CELLS, LANES, Ops, table_space, trace
 from werdict.kernels.vectors import bits, load
-from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION, Counts, Ids, Offsets
+from werdict.model.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offsets
 
 SCLITE_GAP_COST = 3
 # No difference in substitutions can outweigh one more error.
@@ -188,20 +188,3 @@ def align_batch(
         reference, reference_offsets, hypothesis, hypothesis_offsets, gap_cost, space, ops, op_offsets, counts
     )
     return ops[: op_offsets[pairs]], op_offsets, counts
-
-
-@kernel
-def align_short_pair(ids: bytes, reference_length: int) -> tuple[Ops, int, int, int, int]:
-    """Align one pair, given as bytes end to end: passing arrays would cost more than the work."""
-    tokens = np.frombuffer(ids, np.uint8).astype(np.int32)
-    offsets = np.array([0, reference_length, len(tokens)])
-    ops, _, counts = align_batch(
-        tokens[:reference_length],
-        offsets[:2],
-        tokens[reference_length:],
-        offsets[1:] - reference_length,
-        len(tokens),
-        MINIMAL_GAP_COST,
-        MEMORY_BUDGET,
-    )
-    return ops, counts[0, HIT], counts[0, SUBSTITUTION], counts[0, DELETION], counts[0, INSERTION]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
-from numpy.typing import NDArray
 
 from werdict.kernels.compiler import inlined, kernel, subroutine
 from werdict.kernels.interning import Bytes
@@ -22,7 +21,7 @@ from werdict.kernels.matching import (
 )
 from werdict.kernels.reading_model import HEADER, REWRITE
 from werdict.kernels.spans import Spans, write_words
-from werdict.kernels.windows import HYP_END, HYP_START, REF_END, REF_START, Words
+from werdict.kernels.windows import HYP_END, HYP_START, REF_END, REF_START, Traits, Words
 from werdict.model.alignments import Ids, Offsets
 
 # A restyled word costs far less than an error, so that only what lowers the errors is restyled.
@@ -243,14 +242,14 @@ def restyle_windows(
     hyp_ids: Ids,
     spellings: Bytes,
     starts: Offsets,
-    traits: NDArray[np.uint16],
-    records: Bytes,
+    traits: Traits,
+    readings: bytes,
     places: Offsets,
     offsets: Offsets,
     free_spacing: bool,
 ) -> tuple[Spans, Bytes]:
     """Return the differences, in order, and the new words of each, ending in NUL."""
-    words = Words(spellings, starts, traits)
+    words, records = Words(spellings, starts, traits), np.frombuffer(readings, np.uint8)
     longest = cells = most_bytes = all_bytes = tokens = 0
     for window in windows:
         rows, columns = window[REF_END] - window[REF_START], window[HYP_END] - window[HYP_START]

@@ -26,6 +26,8 @@ from werdict.kernels.spans import Spans, write_words
 from werdict.kernels.table import Ops
 from werdict.model.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offsets
 
+Traits = NDArray[np.uint16]
+
 # A window's columns: its tokens on each side, and whether amounts are read in it.
 REF_START, REF_END, HYP_START, HYP_END, HAS_AMOUNTS = range(5)
 _PAIR = 1 << 16
@@ -44,7 +46,7 @@ class Words(NamedTuple):
 
     spellings: Bytes
     starts: Offsets
-    traits: NDArray[np.uint16]
+    traits: Traits
 
 
 @inlined
@@ -171,7 +173,7 @@ def find_windows(
     hyp_offsets: Offsets,
     spellings: Bytes,
     starts: Offsets,
-    traits: NDArray[np.uint16],
+    traits: Traits,
 ) -> Spans:
     """Return the windows that hold a word with other readings, or words that might be joined."""
     words = Words(spellings, starts, traits)
@@ -211,7 +213,7 @@ def _side_snippets(ids: Ids, has_amounts: bool, words: Words, spans: Spans) -> i
 
 @kernel
 def find_snippets(
-    windows: Spans, ref: Ids, hyp: Ids, spellings: Bytes, starts: Offsets, traits: NDArray[np.uint16]
+    windows: Spans, ref: Ids, hyp: Ids, spellings: Bytes, starts: Offsets, traits: Traits
 ) -> tuple[Bytes, Offsets, Offsets]:
     """Return the snippets to read, the first word of each in its window, and each window side's offset.
 

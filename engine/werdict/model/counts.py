@@ -1,6 +1,6 @@
 """Counts, and the rates that follow from them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
@@ -102,7 +102,7 @@ class Metrics(ExtraOutputs):
         return cls(hits, substitutions, deletions, insertions, len(counts), wrong, unit, extras)
 
     @classmethod
-    def of_one(cls, counts: list[int], unit: Unit) -> "Metrics":
+    def of_one(cls, counts: Sequence[int], unit: Unit) -> "Metrics":
         hits, substitutions, deletions, insertions = counts
         return cls(hits, substitutions, deletions, insertions, 1, int(sum(counts) > hits), unit)
 

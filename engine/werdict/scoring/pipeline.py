@@ -1,5 +1,6 @@
 """Score a part of a job, or a whole corpus in this process."""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -32,7 +33,7 @@ from werdict.results.saved import pickled_part
 from werdict.scoring.partition import cut
 from werdict.scoring.summary import part_totals
 from werdict.scoring.threads import share_out
-from werdict.scoring.validation import check_words, settle_speakers, validate
+from werdict.scoring.validation import settle_speakers, validate
 from werdict.text.language_detection import settle_language
 from werdict.text.tokenizer import Tokenizer
 
@@ -87,8 +88,10 @@ class ScoredPart:
         if (key := tuple(changes.items())) not in self._rescored:
             options = self.options.model_copy(update={**changes, "extra_metrics": ()})
             tokenizer = self.tokenizer if changes.keys() == {"unit"} else Tokenizer(options)
+            # Its words are not shown, so their length needs no bound.
+            limits = replace(self.aligner.limits, max_word_length=sys.maxsize)
             self._rescored[key] = ScoredPart(
-                self._whole, self._rows, options, tokenizer, self.verified, self.aligner.limits
+                self._whole, self._rows, options, tokenizer, self.verified, limits
             )
         return self._rescored[key]
 
@@ -218,8 +221,6 @@ def score_corpus(
         for rows in share:
             if len(tokenizer.word_vocabulary) > _SHARED_WORDS:
                 tokenizer = Tokenizer(options)
-            if cuts is not None:
-                check_words(corpus, rows, options, limits)
             part = ScoredPart(corpus, rows, options, tokenizer, verify, limits)
             if reporting:
                 # Not by reading the property, whose lock in Python 3.11 would let one thread in at a time.

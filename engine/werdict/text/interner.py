@@ -19,6 +19,8 @@ class Interner:
     def __init__(self, classes: Classes) -> None:
         self._classes = classes
         self._count = 0
+        # The length of the longest string, in bytes.
+        self.longest = 0
         self._keys = np.empty((0, 2), np.uint64)
         self._starts = np.zeros(1, np.int64)
         self._spellings = np.empty(0, np.uint8)
@@ -38,7 +40,7 @@ class Interner:
         data = np.frombuffer(text.encode(), np.uint8)
         if not len(self._keys):
             self._grow(1 << min(len(text) // 2, 1 << 13).bit_length())
-        used = self._starts[self._count]
+        known, used = self._count, self._starts[self._count]
         if len(self._spellings) < used + 2 * len(data):
             spellings = np.empty(2 * used + 3 * len(data), np.uint8)
             spellings[:used] = self._spellings[:used]
@@ -52,6 +54,9 @@ class Interner:
             self._grow(4 * len(self._keys))
         if found != rows:
             raise ValueError("A text holds a NUL character.")
+        if self._count > known and self._starts[self._count] - used > self.longest:
+            starts = self._starts[known : self._count + 1]
+            self.longest = max(self.longest, int((starts[1:] - starts[:-1]).max()) - 1)
         return Tokens(ids[: offsets[-1]], offsets)
 
     def joined(self, first: int = 0) -> str:

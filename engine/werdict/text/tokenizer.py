@@ -60,9 +60,12 @@ class Tokenizer:
         self._revised = {context_rule: dict[str, str]() for context_rule in normalizer.context_rules}
 
     def words(self, texts: list[str]) -> Tokens:
-        if self.normalizer.rewrite:
-            texts = list(map(self.normalizer.rewrite, texts))
-        return self.words_of_pieces(self.pieces.intern(texts))
+        return self.words_of_pieces(self.split(texts))
+
+    def split(self, texts: list[str]) -> Tokens:
+        """Return the ids of the texts' raw pieces."""
+        rewrite = self.normalizer.rewrite
+        return self.pieces.intern(list(map(rewrite, texts)) if rewrite else texts)
 
     def words_of_pieces(self, pieces: Tokens) -> Tokens:
         runs = self._piece_words
