@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from werdict_cli.command import explain
+from werdict_cli.startup import leave_short_process
 from werdict_cli.terminal import Span, err
 
 _SECTIONS = {
@@ -75,6 +76,16 @@ class Werdict(click.Group):
             commands = filter(None, (self.get_command(ctx, name) for name in names))
             with formatter.section(title):
                 formatter.write_dl([(f"{one.name:{width}}", one.get_short_help_str(64)) for one in commands])
+
+    def __call__(self, *args: Any, **named: Any) -> NoReturn:
+        """Run as the whole process."""
+        # Looking through every installed package for pydantic's plugins would delay each command.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+        try:
+            self.main(*args, **named)
+        except SystemExit as ending:
+            leave_short_process(ending.code)
+            raise
 
     def main(self, *args: Any, **named: Any) -> NoReturn:
         """Every fault ends in one line."""

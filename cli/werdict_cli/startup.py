@@ -1,19 +1,23 @@
 """Savings that only the owner of a short process may make. A library must leave these things alone."""
 
+import atexit
 import gc
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from werdict_cli.terminal import err
 
+_is_short = False
+
 
 @contextmanager
 def short_process() -> Iterator[None]:
-    """Do not look for cycles among millions of new objects, now or on the way out."""
+    """Do not look for cycles among millions of new objects."""
+    global _is_short
+    _is_short = True
     # Nothing here multiplies matrices, so a pool of threads for that would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Otherwise numba leaves a colour code on the terminal, even under NO_COLOR.
@@ -24,6 +28,17 @@ def short_process() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def leave_short_process(status: object) -> None:
+    """End now if this was a short process, since unloading numba would take a tenth of its time."""
+    if _is_short and isinstance(status, int | None) and sys.stdout and sys.stderr:
+        # Output that cannot be written is left for Python's own exit to report.
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            atexit._run_exitfuncs()
+            os._exit(status or 0)
 
 
 @contextmanager
@@ -62,6 +77,8 @@ def compiling_ahead() -> Iterator[None]:
 
     If that process fails, they are compiled here as usual.
     """
+    import subprocess
+
     from werdict.kernels.ahead import KERNELS
     from werdict.kernels.compiler import LOADING
 

@@ -60,7 +60,8 @@ def choose_changes(
     """Return the stretches of the hypothesis to change within these windows, and the new words of each."""
     given = (windows, reference, hypothesis, spellings, starts, traits)
     snippets, places, offsets = find_snippets(*given)
-    records = b"".join(map(reader.records, snippets.tobytes().split(b"\0")[:-1]))
+    readings = bytearray().join(map(reader.records, snippets.tobytes().split(b"\0")[:-1]))
+    records = np.frombuffer(readings, np.uint8)
     table, text = restyle_windows(*given, records, places, offsets, reader.free_spacing)
     return table, str(text.data, "utf-8").split("\0")[:-1] if len(table) else []
 

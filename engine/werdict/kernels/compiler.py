@@ -6,6 +6,7 @@ This builds on numba's private parts, since its defaults double both the first c
 import getpass
 import os
 import tempfile
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -28,7 +29,19 @@ LOADING = "werdict:loading"
 _INLINED: set[Callable[..., Any]] = set()
 
 
+@cache
+def _sources_stamp() -> int:
+    here = Path(__file__).parent
+    sources = [*sorted(here.glob("*.py")), here.parent / "model" / "alignments.py"]
+    return zlib.crc32(b"".join(map(Path.read_bytes, sources)))
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches only the kernel's own file, so it would keep old code for a subroutine in another.
+        self._cache_file._source_stamp = _sources_stamp()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Load machine code, without first importing all that numba needs in order to compile."""
         event.start_event(LOADING, self._py_func.__name__)

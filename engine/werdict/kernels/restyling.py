@@ -202,7 +202,7 @@ def _false_join(moves: int, ref: Side, hyp: Side, records: Bytes, table: _Table)
 
     Three letters that are joined cost two errors fewer wherever they stand, and only a hit may earn that.
     """
-    path, lane, rows, join = table.path, table.lane, table.path[0, _ROW], -1
+    path, lane, rows, join = table.path, table.lane, np.int64(table.path[0, _ROW]), -1
     if table.costs[path[0, _COLUMN] * (rows + 1) + rows] < _ERROR:
         return -1
     for row in range(rows + 1):
@@ -243,13 +243,13 @@ def restyle_windows(
     spellings: Bytes,
     starts: Offsets,
     traits: Traits,
-    readings: bytes,
+    records: Bytes,
     places: Offsets,
     offsets: Offsets,
     free_spacing: bool,
 ) -> tuple[Spans, Bytes]:
     """Return the differences, in order, and the new words of each, ending in NUL."""
-    words, records = Words(spellings, starts, traits), np.frombuffer(readings, np.uint8)
+    words = Words(spellings, starts, traits)
     longest = cells = most_bytes = all_bytes = tokens = 0
     for window in windows:
         rows, columns = window[REF_END] - window[REF_START], window[HYP_END] - window[HYP_START]
