@@ -202,7 +202,7 @@ def _false_join(moves: int, ref: Side, hyp: Side, records: Bytes, table: _Table)
 
     Three letters that are joined cost two errors fewer wherever they stand, and only a hit may earn that.
     """
-    path, lane, rows, join = table.path, table.lane, np.int64(table.path[0, _ROW]), -1
+    path, lane, rows, join = table.path, table.lane, int(np.int64(table.path[0, _ROW])), -1
     if table.costs[path[0, _COLUMN] * (rows + 1) + rows] < _ERROR:
         return -1
     for row in range(rows + 1):
