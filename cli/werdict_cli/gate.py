@@ -1,13 +1,11 @@
 """`werdict gate`, on a server's job or on files, and what it shares with the gate of a suite."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from werdict.errors import InputError
 from werdict_cli.command import command, json_option, stacked
 from werdict_cli.flags import gate_flags, given, reading_flags, scoring_flags
 from werdict_cli.inputs import described_options, take_described
@@ -35,6 +33,7 @@ gate_options = stacked(
     ),
     click.option("--markdown", type=_OUTPUT, help="Write the judgement for a pull request. - prints it."),
     click.option("--junit", type=_OUTPUT, help="Write the judgement as JUnit XML. - prints it."),
+    click.option("--html", type=_OUTPUT, help="Write a report that starts with the judgement. - prints it."),
     timeout_option,
     json_option,
     url_option,
@@ -53,7 +52,6 @@ gate_options = stacked(
 )
 @click.option("--baseline", metavar="JOB|HYP", help="The job, or the hypothesis, to compare with.")
 @gate_options
-@click.option("--html", type=_OUTPUT, help="With files: write a report that starts with the judgement.")
 @described_options
 def gate(
     arguments: tuple[str, ...],
@@ -76,40 +74,24 @@ def gate(
     judgement: Mapping[str, Any]
     if len(arguments) == 2 or are_files(arguments, described):
         judgement = _judge_files(arguments, baseline, described, rules, html)
-    elif html:
-        raise click.UsageError("--html goes with files. For a job, use `werdict compare --export html`.")
     else:
-        values = rules.model_dump(exclude_defaults=True)
-        judgement = connect().gate(arguments[0], baseline=baseline, timeout=timeout, **values)
+        client, values = connect(), rules.model_dump(exclude_defaults=True)
+        judgement = client.gate(arguments[0], baseline=baseline, timeout=timeout, **values)
+        if html:
+            write_export(client.gate_report(arguments[0], baseline=baseline, **values), output_path(html))
     conclude(judgement, arguments[-1] + (f" against {baseline}" if baseline else ""), **outputs, html=html)
 
 
 def read_rules(file: Path | None, has_baseline: bool) -> "GateRules":
     """Return the rules that were typed together with those of a file."""
-    from werdict.statistics.gate_rules import parse_rules
+    from werdict.statistics.gate_rules import parse_rules, read_rule_file
 
     rules = parse_rules(given("rules"))
     if file:
-        listed = parse_rules(_document(file), str(file)).listed()
-        rules = rules.model_copy(update={"rules": listed})
+        rules = rules.model_copy(update={"rules": read_rule_file(file.read_bytes(), str(file))})
     for rule in rules.listed():
         rule.require_sound(has_baseline)
     return rules
-
-
-def _document(file: Path) -> Any:
-    from werdict.formats import Upload, parse_json, read_text
-
-    text = read_text(Upload(str(file), file.read_bytes())).strip()
-    try:
-        is_json = "".join(text[:100].split()).startswith(("{", "[{")) or file.suffix.lower() == ".json"
-        document = parse_json(text, file=str(file)) if is_json else tomllib.loads(text)
-    except tomllib.TOMLDecodeError as fault:
-        remedy = 'Write TOML, with a percentage in quotes as in "12%", or JSON.'
-        raise InputError("invalid_gate", f"{fault}.", remedy, file=str(file)) from None
-    if not document:
-        raise InputError("invalid_gate", "The file has no rule.", "Add one, or leave it out.", file=str(file))
-    return {"rules": document} if isinstance(document, list) else document
 
 
 def _judge_files(
@@ -131,7 +113,7 @@ def _judge_files(
             from werdict_service.web.reports import local_report
 
             report = local_report(names, results, rules.listed()[0].metric, judgement)
-            write_export(report.chunks, _path(html))
+            write_export(report.chunks, output_path(html))
     return judgement
 
 
@@ -151,9 +133,9 @@ def conclude(
         from werdict.exports.judgements import export_judgement
 
         if markdown:
-            write_export(export_judgement(judgement, "markdown", title).chunks, _path(markdown))
+            write_export(export_judgement(judgement, "markdown", title).chunks, output_path(markdown))
         if junit:
-            write_export(export_judgement(judgement, "junit", title).chunks, _path(junit))
+            write_export(export_judgement(judgement, "junit", title).chunks, output_path(junit))
     if as_json:
         print_json(judgement)
     for check in judgement["checks"]:
@@ -166,5 +148,5 @@ def conclude(
         raise click.exceptions.Exit(_FAILED_THE_GATE)
 
 
-def _path(output: str) -> Path | None:
+def output_path(output: str) -> Path | None:
     return None if output == "-" else Path(output)

@@ -125,8 +125,8 @@ def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
     if as_json:
         print_json({**summary, **details})
         return
-    show_summary(summary, result.options.unit)
-    show_details(details, result.options.unit)
+    show_summary(summary)
+    show_details(details, summary)
     warn(summary["warnings"])
 
 
@@ -196,5 +196,5 @@ def _report_ranking(names: Sequence[str], results: Sequence["Result"], wanted: W
     show_ranking([row["result"] | row for row in rows], results[0].signature, wanted.metric)
     for row in rows if wanted.anything else ():
         heading(f"== {row['system']} ==")
-        show_details(row["result"], results[0].options.unit)
+        show_details(row["result"], row["result"])
     warn(merged_warnings((row["system"], row["result"]["warnings"]) for row in rows))

@@ -7,14 +7,15 @@ from werdict_client.arguments import Role
 from werdict_client.bodies import json_body
 from werdict_client.datasets import DatasetCalls
 from werdict_client.errors import InvalidInputError
-from werdict_client.logins import find_key, find_url
+from werdict_client.logins import clean_url, locate
 from werdict_client.shapes import Event, Identity, Key, NewKey, Team
 from werdict_client.suites import SuiteCalls
 from werdict_client.transport import Transport, path_of
 
 
 class Client(SuiteCalls, DatasetCalls):
-    """`url` and `api_key` default to WERDICT_URL and WERDICT_API_KEY, and then to `werdict login`'s.
+    """`url` and `api_key` default to WERDICT_URL and WERDICT_API_KEY, then to `werdict login`'s,
+    and then to those of this user's running `werdict serve`.
 
     `timeout` is the longest silence, in seconds, that one try of a request puts up with.
     """
@@ -22,9 +23,8 @@ class Client(SuiteCalls, DatasetCalls):
     def __init__(
         self, url: str | None = None, api_key: str | None = None, *, timeout: float = 120, retries: int = 4
     ) -> None:
-        if not (address := find_url(url)):
-            raise InvalidInputError("No server is known. Set WERDICT_URL, or run `werdict login URL`.")
-        if not (key := (api_key or find_key(address) or "").strip()):
+        address, known = (clean_url(url), None) if url and api_key else locate(url)
+        if not (key := (api_key or known or "").strip()):
             raise InvalidInputError(
                 f"No key is known for {address}. Set WERDICT_URL and WERDICT_API_KEY, "
                 f"or run `werdict login {address}`."

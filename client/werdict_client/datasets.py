@@ -12,6 +12,7 @@ from werdict_client.shapes import (
     Leaderboard,
     Reference,
     ReferenceChange,
+    Review,
     Score,
     StoredVersion,
     Suspect,
@@ -74,6 +75,30 @@ class DatasetCalls:
         self._settled(path, timeout, {"limit": 1})
         return self._transport.items(path, {}, limit)
 
+    def accept(self, suspect: Suspect, replacement: str | None = None, *, note: str | None = None) -> Review:
+        """Accept a suspect's replacement, or your own for the same characters, for the next version."""
+        text = suspect["replacement"] if replacement is None else replacement
+        return self._decide(suspect, reference=text, span=suspect["span"], note=note)
+
+    def dismiss(self, suspect: Suspect, *, note: str | None = None) -> Review:
+        """Record that the reference is right at this place, so that it is not listed again."""
+        return self._decide(suspect, note=note)
+
+    def reviews(self, dataset: str, *, limit: int | None = None) -> Iterator[Review]:
+        """Iterate over the dismissed places, and the accepted changes that are in no version yet."""
+        return self._transport.items(self._dataset_path(dataset, "reviews"), {}, limit)
+
+    def undo_review(self, dataset: str, review_id: str) -> None:
+        self._transport.call("DELETE", self._dataset_path(dataset, "reviews", review_id))
+
+    def publish_reviews(self, dataset: str, *, description: str | None = None) -> StoredVersion:
+        """Make the next version from every accepted change."""
+        path, body = (
+            self._dataset_path(dataset, "reviews", "publish"),
+            json_body({"description": description}),
+        )
+        return cast(StoredVersion, self._transport.call("POST", path, **body))
+
     def correct_dataset(
         self,
         dataset: str,
@@ -134,6 +159,12 @@ class DatasetCalls:
         if filters.get("fill"):
             self._settled(path, None, filters | {"limit": limit or 10_000})
         return self._transport.items(path, filters, limit)
+
+    def _decide(self, suspect: Suspect, **decision: object) -> Review:
+        body = json_body({"id": suspect["id"], "place": suspect["place"], **decision})
+        return cast(
+            Review, self._transport.call("POST", self._dataset_path(suspect["dataset"], "reviews"), **body)
+        )
 
     def _settled(self, path: str, timeout: float | None, params: Mapping[str, Any]) -> None:
         if pending := poll(self._transport, "GET", path, timeout, params=params)["pending"]:

@@ -1,6 +1,11 @@
 """What the client raises."""
 
-from werdict_client.shapes import Comparison, Job, Problem
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from werdict_client.shapes import Comparison, Job, Problem
 
 
 class ClientError(Exception):

@@ -214,6 +214,19 @@ class JobCalls:
         job = self.job(job_id)
         raise WaitTimeoutError(self.job(baseline) if baseline and job["status"] not in UNFINISHED else job)
 
+    def gate_report(
+        self,
+        job_id: str,
+        *,
+        baseline: str | None = None,
+        timeout: float | None = None,
+        **rules: Unpack[GateRules],
+    ) -> Iterator[bytes]:
+        """Return the HTML report of the job or the comparison, under the gate's judgement, in chunks."""
+        self.gate(job_id, baseline=baseline, timeout=timeout, **rules)
+        body = json_body({"baseline": baseline, **rules})
+        return self._transport.download(path_of("jobs", job_id, "gate"), {"format": "html"}, "POST", **body)
+
 
 def _succeeded(work: Job | Comparison) -> Job | Comparison:
     if work["status"] in UNFINISHED:

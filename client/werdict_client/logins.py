@@ -2,11 +2,17 @@
 
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 
 from werdict_client.errors import InvalidInputError
+
+# The files in its data folder through which `werdict serve` tells this user's other programs where it is.
+KEY_FILE = "admin.key"
+ADDRESS_FILE = "server.url"
 
 
 def clean_url(url: str) -> str:
@@ -51,12 +57,53 @@ def save_login(url: str, key: str | None) -> None:
     Path(draft.name).replace(file)
 
 
-def find_url(url: str | None = None) -> str | None:
-    found = url or os.environ.get("WERDICT_URL") or next(reversed(read_logins()), None)
-    return clean_url(found) if found else None
+def locate(url: str | None) -> tuple[str, str | None]:
+    """Return the server that is named, else the last one logged in to, else the local one; and its key."""
+    named = url or os.environ.get("WERDICT_URL") or next(reversed(read_logins()), None)
+    if not (address := clean_url(named) if named else read_local(ADDRESS_FILE)):
+        raise InvalidInputError(
+            "No server is known. Start `werdict serve`, set WERDICT_URL, or run `werdict login URL`."
+        )
+    if (key := _find_key(address)) or not (local := read_local(ADDRESS_FILE)):
+        return address, key
+    if local in (address, address.replace("://localhost:", "://127.0.0.1:")):
+        # Its own address, because `localhost` may also lead to another program, on IPv6.
+        return local, read_local(KEY_FILE)
+    return address, None
 
 
-def find_key(url: str) -> str | None:
-    """A key goes only to the server that it was saved for, or set beside."""
+def _find_key(url: str) -> str | None:
+    """Return a key only for the server that it was saved for, or set beside."""
     home, key = os.environ.get("WERDICT_URL"), os.environ.get("WERDICT_API_KEY")
     return key if key and (not home or clean_url(home) == url) else read_logins().get(url)
+
+
+def local_folder() -> Path:
+    """Return the server's data folder. The client may not import the store, so a test holds the two equal."""
+    default = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "werdict"
+    return Path(os.environ.get("WERDICT_DATA_DIR") or default).expanduser()
+
+
+def read_local(name: str, folder: Path | None = None) -> str | None:
+    """Return the first admin key, or the address of the server that is running."""
+    file = (folder or local_folder()) / name
+    if not os.path.isfile(file):
+        return None
+    with file.open() as opened:
+        # A killed server leaves its address behind, and the key must not go to the port's next owner.
+        if name == ADDRESS_FILE and take_lock(opened, shared=True):
+            return None
+        return opened.read().strip()
+
+
+def take_lock(file: IO[str], *, shared: bool) -> bool:
+    """A reader fails if a server holds the lock; a server waits for readers. Windows has no such lock."""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    try:
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB if shared else fcntl.LOCK_EX)
+    except BlockingIOError:
+        return False
+    return True

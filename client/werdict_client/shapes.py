@@ -343,6 +343,7 @@ class Score(TypedDict):
     sampling: Sampling
     coverage: Coverage
     metrics: Metrics
+    mostly_characters: bool
     warnings: list[str]
 
 
@@ -511,6 +512,7 @@ class Suspect(TypedDict):
     systems: list[str]
     heard: list[Heard]
     times: list[float] | None
+    dataset: str
     review: Review | None
 
 
@@ -762,6 +764,7 @@ class RankedScore(TypedDict):
     sampling: Sampling
     coverage: Coverage
     metrics: Metrics
+    mostly_characters: bool
     warnings: list[str]
     rank: int | None
     value: float | None

@@ -76,8 +76,10 @@ class Transport:
     def items(self, path: str, params: Mapping[str, Any], limit: int | None = None) -> Iterator[Any]:
         return (item for page in self.pages(path, params, limit) for item in page["items"])
 
-    def download(self, path: str, params: Mapping[str, Any]) -> Iterator[bytes]:
-        with closing(self._send("GET", path, params=params, stream=True)) as reply:
+    def download(
+        self, path: str, params: Mapping[str, Any], method: str = "GET", **content: Any
+    ) -> Iterator[bytes]:
+        with closing(self._send(method, path, params=params, stream=True, **content)) as reply:
             try:
                 yield from reply.iter_bytes()
             except httpx2.RequestError as fault:

@@ -45,6 +45,14 @@ def test_a_gate_on_files_is_the_servers(team):
             == as_json("gate", jobs[new], "--baseline", jobs[old], *rules, status=status)["checks"]
         )
         assert {check["metric"] for check in here["checks"]} == {"error_rate", "cer"}
+    for baseline, shown in ((["--baseline", jobs[1]], "Most worsened"), ([], "How it adds up")):
+        text = Page(
+            run("gate", jobs[0], *baseline, "--max-error-rate", "5%", "--html", "-", status=1).stdout
+        ).text
+        assert 0 < text.index("It fails the gate") < text.index(shown)
+    unrelated = run("submit", "a b", "a c", "-q").stdout.strip()
+    run("gate", unrelated, "--baseline", jobs[0], "--html", "gate.html", status=2)
+    assert "It fails the gate" in Path("gate.html").read_text()
     assert "goes with files" in refusal("gate", jobs[0], "--max-error-rate", "5%", "--keep-case")
 
 
@@ -52,6 +60,8 @@ def test_a_gate_on_files_is_the_servers(team):
     ("text", "message"),
     [
         ("max_error_rate = 5%", "in quotes"),
+        pytest.param("a." * 9000 + "a = 1", "too long", id="dotted"),
+        pytest.param("a = " + "[" * 9000, "in quotes", id="nested"),
         ("# none yet", "no rule"),
         ('[[rules]]\nmax_eror_rate = "5%"', "rules.0.max_eror_rate"),
         ('{"max_error_rate": 5}', "at most 1"),
@@ -197,6 +207,10 @@ def test_a_folder_goes_to_a_whole_suite(team):
     gate = ("suites", "gate", "release", "--system", "asr")
     run(*gate, "--baseline-checkpoint", "9")
     assert "FAIL  read: " in run(*gate, "--checkpoint", "9", "--baseline", "asr", status=1).stdout
+    report = Page(run(*gate, "--checkpoint", "9", "--baseline", "asr", "--html", "-", status=1).stdout).text
+    assert all(
+        text in report for text in ("It fails the gate", "Baseline asr 10", "read: The candidate is worse")
+    )
     shutil.copy(CANDIDATE, "out/read.trn")
     assert "Keep one" in refusal(*submit, "11")
     run("suites", "delete", "release", "--yes")

@@ -9,7 +9,7 @@ from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_js
 from tests.harness.deployments import Deployment
 from tests.harness.processes import free_port
 from tests.harness.servers import Redis
-from werdict_client import Client
+from werdict_client import APIError, Client
 
 pytestmark = pytest.mark.usefixtures("team")
 
@@ -231,3 +231,57 @@ def test_a_reference_is_doubted_and_corrected_and_the_gate_bridges_the_versions(
         "gate", submitted("heard.txt", "--dataset", "doors"), "--baseline", old[0], "--max-regression", "0"
     )
     assert "scored again" in gate.stderr
+
+
+def test_suspects_are_accepted_dismissed_and_published(team):
+    Path("said.txt").write_text("u1 请把门关上好吗\nu2 我们九点开门\nu3 谢谢你的帮助\n")
+    Path("heard.txt").write_text("u1 请把窗关上好吗\nu2 我们十点开门\nu3 谢谢您的帮助\n")
+    run("datasets", "create", "zh", "said.txt")
+    for name in "ab":
+        submitted("heard.txt", "--dataset", "zh", "--system", name)
+    suspects = {one["id"]: one for one in as_json("datasets", "suspects", "zh")}
+    first, second = suspects["u1"]["place"], suspects["u2"]["place"]
+    assert f"{first}\n  请把[-门-]{{+窗+}}关上好吗" in run("datasets", "suspects", "zh").stdout
+    review = ("datasets", "review", "zh")
+    assert "no suspect at the place 'x'" in refusal(*review, "--accept", first, "--dismiss", "x")
+    assert as_json(*review) == []
+    assert (
+        "2 accepted changes" in run(*review, "--accept", first, "--accept", second, "--note", "heard").stderr
+    )
+    assert "dismissed by" in run(*review, "--undo", second, "--dismiss", second).stdout
+    assert run(*review, "--publish").stdout.strip() == f"{team}/zh@2"
+    assert [one["id"] for one in as_json("datasets", "suspects", "zh")] == ["u3"]
+    with Client() as client:
+        client.correct_dataset("zh", [{"id": "u3", "reference": "好的，好的，真的是非常非常谢谢你的帮助"}])
+        # Its span counts in version 1, so it must not be applied to the longer text.
+        stale = client.accept(suspects["u3"], "他")
+        with pytest.raises(APIError, match="changed since"):
+            client.publish_reviews("zh")
+        client.undo_review("zh", stale["id"])
+        client.accept(next(one for one in client.suspects("zh") if one["replacement"] == "您"), "他")
+        client.publish_reviews("zh")
+        texts = [one["reference"] for one in client.references("zh")]
+    assert texts == ["请把窗关上好吗", "我们九点开门", "好的，好的，真的是非常非常谢谢他的帮助"]
+
+
+def test_mandarin_is_called_cer_everywhere_and_draws_no_warning():
+    Path("said.txt").write_text("".join(f"u{row} 请把 wifi 关上好吗\n" for row in range(20)))
+    Path("heard.txt").write_text("".join(f"u{row} 请把 why 关上好吗\n" for row in range(20)))
+    run("datasets", "create", "zh", "said.txt")
+    job = submitted("heard.txt", "--dataset", "zh", "--system", "a")
+    for words in (
+        ("score", "said.txt", "heard.txt", "--align", "--by", "length", "--extra-metrics", "cer"),
+        ("score", "said.txt", "heard.txt", "said.txt", "--align"),
+        ("show", job, "--align", "--by", "length"),
+        ("utterances", job),
+        ("jobs", "--dataset", "zh"),
+        ("leaderboard", "zh"),
+        ("trend", "zh"),
+    ):
+        output = run(*words).output
+        assert ("CER" in output, "WER" in output, "Warning" in output) == (True, False, False), words
+    summary = run("score", "said.txt", "heard.txt", "--extra-metrics", "cer").stdout
+    assert "20 errors in 140 characters" in summary
+    assert "Spelled-out CER 30.00%" in summary
+    assert "Spelled-out CER" in run("leaderboard", "zh", "--metric", "cer").stdout
+    assert "WER" not in werdict.score_files("said.txt", "heard.txt")._repr_html_()

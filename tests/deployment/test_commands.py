@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from tests.harness.deployments import Deployment, deployed, ended, submit
 from tests.harness.processes import free_port, is_alive, wait_until
 from werdict_cli.main import main
-from werdict_cli.server.local import ADDRESS_FILE, read_local
+from werdict_client.logins import ADDRESS_FILE, read_local
 
 
 @pytest.fixture

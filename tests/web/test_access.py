@@ -56,6 +56,8 @@ ROUTES = {
     "GET /suites": OWN,
     "POST /suites": Expected(403, 422, 422),
     **{f"GET {SUITE}{view}": READ for view in ("", "/export", "/gate", "/details")},
+    f"GET {SUITE}/score": Expected(403, 404, 200),
+    f"POST {SUITE}/score": Expected(403, 404, 422),
     f"POST {SUITE}/gate": Expected(422, 404, 422),
     **{f"POST {SUITE}/{change}": CHANGE for change in ("details", "delete")},
     "GET /comparisons/{comparison_id}/export": READ,

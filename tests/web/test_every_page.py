@@ -81,7 +81,7 @@ def paths(member):
         "/history?" + urlencode({"dataset": MARKUP}): 422,
         "/datasets": 200,
         "/suites": 200,
-        **{f"/suites/{member.team}/all{tab}": 200 for tab in ("", "/gate", "/details")},
+        **{f"/suites/{member.team}/all{tab}": 200 for tab in ("", "/score", "/gate", "/details")},
         dataset: 200,
         f"{dataset}/review?version=1": 200,
         f"{dataset}/changes": 200,

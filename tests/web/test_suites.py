@@ -33,10 +33,18 @@ def test_from_datasets_to_a_ranking_a_gate_and_a_printed_report(member, page, tm
     download.value.save_as(report := tmp_path / "report.html")
 
     member.follow("Gate")
-    page.get_by_label("Candidate system").fill("asr"), page.get_by_label("Baseline system").fill("asr")
+    page.get_by_label("Candidate system").fill("asr")
     page.get_by_label("Baseline checkpoint").fill("900")
     member.press("Judge")
     expect(page.locator("p:has(.badge.bad)")).to_contain_text("read: The candidate is worse")
+    page.get_by_label("More rules").fill("max_error_rate = 5%")
+    member.press("Judge")
+    expect(page.locator("#refusal-rules")).to_contain_text("in quotes")
+    rules = '[[rules]]\ndatasets = ["{}"]\nmax_regression = "{}"\n'
+    page.get_by_label("More rules").fill(rules.format("calls", "0%") + rules.format("read", "25%"))
+    member.press("Judge")
+    expect(page.locator("p:has(.badge.good)")).to_have_count(2)
+    expect(page.locator("p:has(.badge.bad)")).to_have_count(0)
 
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -46,3 +54,27 @@ def test_from_datasets_to_a_ranking_a_gate_and_a_printed_report(member, page, tm
     expect(page.get_by_role("columnheader", name="RTFx")).to_be_visible()
     assert requests == [report.as_uri()]
     assert page.evaluate("document.documentElement.scrollWidth") <= 700
+
+
+def test_a_folder_of_outputs_goes_to_the_whole_suite_or_to_none_of_it(member, page, tmp_path):
+    rows = [{"id": f"u{row}", "reference": REFERENCE} for row in range(2)]
+    for name in ("read", "read.de"):
+        member.api.post("/v1/datasets", json={"name": name, "utterances": rows}).raise_for_status()
+    member.api.post("/v1/suites", json={"name": "all", "datasets": ["read", "read.de"]}).raise_for_status()
+    (outputs := tmp_path / "out" / "read").mkdir(parents=True)
+    for name in ("u0.txt", "u1.txt", "u1.wav", ".hidden"):
+        (outputs / name).write_text(REFERENCE)
+    member.open(f"/suites/{member.team}/all")
+    member.follow("Score a system")
+    page.get_by_label("System", exact=True).fill("asr")
+    for text, refusal in ((None, "no output"), ("id,hypothesis\nu0,a\nu0,b\n", "u0")):
+        if text:
+            (outputs.parent / "read.de.csv").write_text(text)
+        page.get_by_label("Folder of outputs").set_input_files(outputs.parent)
+        member.press("Score")
+        expect(page.locator("#refusal-output_1")).to_contain_text(refusal)
+        assert member.api.get("/v1/jobs").json()["items"] == []
+    (outputs.parent / "read.de.csv").write_text(f"id,hypothesis\nu0,{REFERENCE}\nu1,{REFERENCE} long\n")
+    page.get_by_label("Folder of outputs").set_input_files(outputs.parent)
+    member.press("Score")
+    expect(page.locator("#verdict")).to_contain_text("asr leads, with 2.50%")

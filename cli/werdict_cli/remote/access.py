@@ -6,11 +6,11 @@ from typing import Any, get_args
 import click
 
 from werdict_cli.command import command, json_option, limit_option
-from werdict_cli.remote.connection import connect, locate, url_option
+from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.terminal import err, out, print_json, print_table
 from werdict_cli.views.figures import local_time
 from werdict_client.arguments import Role
-from werdict_client.logins import clean_url, logins_file, read_logins, save_login
+from werdict_client.logins import clean_url, locate, logins_file, read_logins, save_login
 
 _team_option = click.option("--team", help="Another team than your own, for an operator.")
 

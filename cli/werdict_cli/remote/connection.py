@@ -4,9 +4,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from werdict_cli.server.local import ADDRESS_FILE, KEY_FILE, read_local
-from werdict_client.logins import find_key, find_url
-
 if TYPE_CHECKING:
     from werdict_client import Client
 
@@ -32,23 +29,8 @@ timeout_option = click.option(
 )
 
 
-def locate(url: str | None) -> tuple[str, str | None]:
-    """The server that is named, else the last one logged in to, else the one that runs here."""
-    local = read_local(ADDRESS_FILE)
-    if not (address := find_url(url) or local):
-        raise click.ClickException(
-            "No server is known. Start `werdict serve`, set WERDICT_URL, or run `werdict login URL`."
-        )
-    if key := find_key(address):
-        return address, key
-    if local and local in (address, address.replace("://localhost:", "://127.0.0.1:")):
-        # Its own address, because `localhost` may also lead to another program, on IPv6.
-        return local, read_local(KEY_FILE)
-    return address, None
-
-
 def connect() -> "Client":
     from werdict_client import Client
 
     context = click.get_current_context()
-    return context.with_resource(Client(*locate(context.meta.get(_URL))))
+    return context.with_resource(Client(context.meta.get(_URL)))

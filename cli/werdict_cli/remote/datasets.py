@@ -11,7 +11,7 @@ from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
 from werdict_cli.inputs import FILE, entities_option, labels_option, speakers_option
 from werdict_cli.remote.connection import connect, url_option
-from werdict_cli.remote.corrections import changes, concerns_references, correct, suspects
+from werdict_cli.remote.corrections import changes, concerns_references, correct, review, suspects
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import visibility_option
 from werdict_cli.terminal import err, out, print_fields, print_json, print_table
@@ -138,7 +138,7 @@ def delete(dataset: str, yes: bool) -> None:
     err(f"Deleted {dataset}.")
 
 
-for _command in (list_datasets, create, show, rules, suspects, correct, changes, share, delete):
+for _command in (list_datasets, create, show, rules, suspects, review, correct, changes, share, delete):
     datasets.add_command(_command)
 
 

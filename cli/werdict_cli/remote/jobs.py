@@ -5,12 +5,13 @@ from typing import Any, get_args
 
 import click
 
+from werdict.model.formatting import metric_title
 from werdict_cli.command import command, ids_option, json_option, limit_option, stacked
 from werdict_cli.remote.connection import connect, url_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import show_job
 from werdict_cli.terminal import Piece, Span, err, out, print_json, print_table
-from werdict_cli.views.figures import local_time, percent, rate_name
+from werdict_cli.views.figures import local_time, percent
 from werdict_client.arguments import Status
 from werdict_client.shapes import Job
 
@@ -60,7 +61,7 @@ def jobs(limit: int | None, as_json: bool, quiet: bool, **filters: Any) -> None:
 def _row(job: Job, with_team: bool) -> list[Piece]:
     outcome: Piece = Span(job["status"], "red" if job["status"] == "failed" else None)
     if result := job["result"]:
-        outcome = f"{percent(result['metrics']['error_rate'])} {rate_name(result['metrics'])}"
+        outcome = f"{percent(result['metrics']['error_rate'])} {metric_title('error_rate', result)}"
     dataset = (job["dataset"] or "").removeprefix(f"{job['team']}/")
     team = job["team"] if with_team else ""
     return [

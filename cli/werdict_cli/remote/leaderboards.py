@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from werdict.model.formatting import counted, merged_warnings
+from werdict.model.formatting import counted, merged_warnings, metric_title
 from werdict_cli.command import command, json_option, metric_option, stacked
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.jobs import period_options
 from werdict_cli.terminal import err, print_json, print_table
-from werdict_cli.views.figures import local_time, percent, rate_name, span
+from werdict_cli.views.figures import local_time, percent, span
 from werdict_cli.views.files import report_option, write_export
 from werdict_cli.views.standings import show_ranking
 from werdict_cli.views.summary import warn
@@ -104,7 +104,7 @@ def trend(dataset: str, export: str | None, as_json: bool, **filters: Any) -> No
                 "Submitted",
                 "System",
                 "Checkpoint",
-                f">{rate_name(scores[0]['metrics'])}",
+                f">{metric_title('error_rate', scores[0])}",
                 "95% interval",
                 "Job",
             ],

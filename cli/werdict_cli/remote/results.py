@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 import click
 
+from werdict.model.formatting import counted_unit
 from werdict_cli.command import command, json_option, limit_option, metric_option
 from werdict_cli.flags import given, query_flags
 from werdict_cli.remote.connection import connect, timeout_option, url_option
@@ -68,11 +69,11 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
         print_json({**job, "result": job["result"] and {**job["result"], **details}})
         return
     if job["result"]:
-        show_summary(cast("ResultDict", job["result"]), _unit(job))
+        show_summary(cast("ResultDict", job["result"]))
         out()
     show_job(job)
     if job["result"]:
-        show_details(details, _unit(job))
+        show_details(details, job["result"])
         warn(job["result"]["warnings"])
 
 
@@ -96,10 +97,6 @@ def show_job(job: Job) -> None:
     )
 
 
-def _unit(job: Job) -> str:
-    return str(job["options"].get("unit", "word"))
-
-
 @command(
     "JOB --sort errors",
     "JOB --word fifteen --replaced-by fifty",
@@ -113,7 +110,7 @@ def _unit(job: Job) -> str:
 def utterances(job: str, limit: int | None, as_json: bool) -> None:
     """Show a job's utterances, aligned."""
     client = connect()
-    unit = _unit(wait_for(client, job, None))
+    unit = counted_unit(wait_for(client, job, None)["result"] or {})
     found = client.utterances(job, limit=limit, **given("query"))
     if as_json:
         print_json(list(found))

@@ -8,7 +8,7 @@ import click
 from werdict.model.formatting import counted
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import gate_flags, given, reading_flags
-from werdict_cli.gate import conclude, gate_options, read_rules
+from werdict_cli.gate import conclude, gate_options, output_path, read_rules
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import label_options, take_labels
@@ -199,6 +199,10 @@ def gate(suite: str, rules_file: Path | None, timeout: float | None, **values: A
     sides = filter(None, (judgement["candidate"], judgement["baseline"]))
     title = " against ".join(f"{side['system']} {side['checkpoint'] or ''}".strip() for side in sides)
     err(f"Judging {title} on {judgement['suite']}.")
+    if values["html"]:
+        from werdict_service.web.reports import judgement_report
+
+        write_export(judgement_report(judgement).chunks, output_path(values["html"]))
     conclude(judgement, f"{title} on {judgement['suite']}", **values)
 
 

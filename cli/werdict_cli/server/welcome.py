@@ -7,7 +7,8 @@ import click
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from werdict_cli.server.local import KEY_FILE, read_local, write_local
+from werdict_cli.server.local import write_local
+from werdict_client.logins import KEY_FILE, read_local
 from werdict_store.catalog import keys, sessions, teams
 from werdict_store.catalog.access import Caller
 from werdict_store.database import Database

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from werdict.model.formatting import counted
+from werdict.model.formatting import counted, rate_name
 from werdict_cli.terminal import Piece, Span, out, screen_width, width_of
-from werdict_cli.views.figures import percent, rate_name
+from werdict_cli.views.figures import percent
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import StepDict, UtteranceDict
@@ -20,11 +20,12 @@ _Column = tuple[int, "StepDict"]
 
 def show_alignment(utterance: "UtteranceDict", unit: str) -> None:
     """Of a long utterance, only the lines that hold its `matches`, if any do."""
-    metrics, gap = utterance["metrics"], int(unit == "word")
+    metrics = utterance["metrics"]
+    gap = int("wer" in metrics)
     out()
     share = f"{counted(metrics['errors'], 'error')} in {counted(metrics['reference_length'], unit)}"
     missing = ", no hypothesis" if utterance.get("missing") else ""
-    figures = f"  {rate_name(metrics)} {percent(metrics['error_rate'])}, {share}{missing}"
+    figures = f"  {rate_name(unit)} {percent(metrics['error_rate'])}, {share}{missing}"
     out(Span("Utterance ", dim=True), Span(utterance["id"], bold=True), Span(figures, dim=True))
     lines = list(_folded(utterance["alignment"], gap))
     if len(lines) > _MOST_LINES:

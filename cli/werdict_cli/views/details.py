@@ -1,14 +1,15 @@
 """What `score`, `submit` and `show` add on request: alignments, the error analysis and slices."""
 
-from typing import TYPE_CHECKING, NamedTuple, TypedDict, cast
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
 
 import click
 
-from werdict.model.formatting import change_in
+from werdict.model.formatting import change_in, counted_unit, metric_title
 from werdict_cli.command import limit_option, metric_option, stacked
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
 from werdict_cli.views.alignment import COLOURS, show_alignment
-from werdict_cli.views.figures import figure, metric_name, percent, span
+from werdict_cli.views.figures import figure, percent, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.analysis import ErrorAnalysis, KindErrors, MetricEstimate, Slices
@@ -49,21 +50,21 @@ class Details(TypedDict, total=False):
     slices: "list[Slices]"
 
 
-def show_details(details: Details, unit: str) -> None:
+def show_details(details: Details, result: Mapping[str, Any]) -> None:
     if chosen := details.get("chosen"):
         metric = chosen["metric"]
         row: list[Piece] = [
             figure(chosen["value"], metric),
             span(chosen["interval"], chosen["sampling"], metric),
         ]
-        _section(metric_name(metric, {}), ["Value", "95% interval"], [row])
+        _section(metric_title(metric, result), ["Value", "95% interval"], [row])
     if "error_analysis" in details:
         _show_errors(details["error_analysis"])
     for slices in details.get("slices", ()):
-        _show_slices(slices)
+        _show_slices(slices, metric_title(slices["metric"], result))
 
     for utterance in details.get("utterances", ()):
-        show_alignment(utterance, unit)
+        show_alignment(utterance, counted_unit(result))
 
 
 def _section(title: str, titles: list[str], rows: list[list[Piece]]) -> None:
@@ -185,7 +186,7 @@ def _show_missed(kind: "KindErrors") -> None:
     )
 
 
-def _show_slices(slices: "Slices") -> None:
+def _show_slices(slices: "Slices", title: str) -> None:
     items, gap, metric = slices["items"], slices["gap"], slices["metric"]
     part = f" ({len(items):,} of {slices['total']:,})" if len(items) < slices["total"] else ""
     _section(
@@ -194,7 +195,7 @@ def _show_slices(slices: "Slices") -> None:
             "Value",
             ">Utterances",
             ">Length",
-            f">{metric_name(metric, items[0]['metrics'])}",
+            f">{title}",
             "95% interval",
             "",
         ],

@@ -1,11 +1,10 @@
 """Numbers and times for a terminal: the engine's formats, with the command's words for a missing value."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
 from werdict.model import formatting
-from werdict.model.metric_specs import require_output
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import Sampling
@@ -39,16 +38,8 @@ def amount(value: float | None) -> str:
     return "" if value is None else formatting.amount(value)
 
 
-def metric_name(metric: str, metrics: Mapping[str, object]) -> str:
-    return rate_name(metrics) if metric == "error_rate" else require_output(metric).title
-
-
 def probability(p_value: float | None) -> str:
     return "" if p_value is None else formatting.p_value(p_value)
-
-
-def rate_name(metrics: Mapping[str, object]) -> str:
-    return "WER" if "wer" in metrics else "CER"
 
 
 def local_time(moment: str) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from werdict.model.formatting import counted_units, metric_noun
+from werdict.model.formatting import counted_units, metric_noun, metric_title
 from werdict.model.metric_specs import EXTRA_OUTPUTS, require_output
 from werdict_cli.terminal import Piece, Span, heading, out, print_table
-from werdict_cli.views.figures import amount, difference, figure, metric_name, probability, rate_name, span
+from werdict_cli.views.figures import amount, difference, figure, probability, span
 
 _VERDICTS = {"better": "green", "worse": "red", "inconclusive": "yellow"}
 _MOST_CHANGES = 5
@@ -14,13 +14,12 @@ _MOST_CHANGES = 5
 
 def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str, metric: str = "error_rate") -> None:
     """Each row has a `system`, a standing, and a result's metrics, interval and sampling."""
-    title = metric_name(metric, rows[0]["metrics"])
-    titles = {"error_rate": rate_name(rows[0]["metrics"])} | {
-        name: output.title for name, output in EXTRA_OUTPUTS.items()
-    }
+    title = metric_title(metric, rows[0])
+    titles = {name: metric_title(name, rows[0]) for name in ("error_rate", *EXTRA_OUTPUTS)}
     others = [name for name in titles if any(name in row["metrics"] for row in rows)]
+    # Under the character unit, `cer` is the error rate again.
     others = [
-        name for name in others if titles[name] != title and (name != "cer" or titles["error_rate"] != "CER")
+        name for name in others if titles[name] != title and (name != "cer" or "wer" in rows[0]["metrics"])
     ]
     print_table(
         [
@@ -82,6 +81,8 @@ def show_suite_ranking(board: Mapping[str, Any]) -> None:
     out()
     note = " Each is tested against the best, with Holm's correction." * require_output(metric).is_ratio
     out(Span(f"By the plain mean of the {metric_noun(metric)}.{note}", dim=True), wrap=True)
+    if not all(row["rank"] for row in rows):
+        out(Span("A system is ranked once it has a score on every dataset.", dim=True))
 
 
 def lead_titles(metric: str) -> list[str]:

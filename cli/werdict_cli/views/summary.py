@@ -1,19 +1,20 @@
 """A result's figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from werdict.model.formatting import counted, counted_units, too_few
-from werdict.model.metric_specs import EXTRA_OUTPUTS, OUTPUTS
+from werdict.model.formatting import counted, counted_unit, counted_units, metric_title, rate_name, too_few
+from werdict.model.metric_specs import EXTRA_OUTPUTS
 from werdict_cli.command import with_flags
 from werdict_cli.terminal import Span, err, heading, out, print_fields, print_table
-from werdict_cli.views.figures import amount, figure, percent, rate_name, span
+from werdict_cli.views.figures import amount, figure, percent, span
 
 if TYPE_CHECKING:
     from werdict.model.schemas.result import Rating, ResultDict, SpeakerReport
 
 _USUAL = ("accuracy", "mer", "wil", "wip")
 _MOST_MATCHES = 20
+_AS_CHARACTERS = "by character, with a number or a word in another script as one"
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -21,12 +22,13 @@ def warn(warnings: Iterable[str]) -> None:
         err(Span("Warning: ", "yellow"), with_flags(warning))
 
 
-def show_summary(result: "ResultDict", unit: str) -> None:
+def show_summary(result: "ResultDict") -> None:
     metrics, coverage = cast(dict[str, Any], result["metrics"]), result["coverage"]
     if "suspicions" in result:
         out(Span("The input looks misread or wrongly paired. See the first warning.", "yellow"))
-    name = rate_name(metrics)
-    extras = [key for key, output in EXTRA_OUTPUTS.items() if key in metrics and output.title != name]
+    unit = counted_unit(result)
+    name = rate_name(unit)
+    extras = [key for key in EXTRA_OUTPUTS if key in metrics and metric_title(key, result) != name]
     kinds = (counted(metrics[f"{kind}s"], kind) for kind in ("substitution", "deletion", "insertion"))
     utterances = [f"{coverage['utterances']:,}", f"{percent(metrics['ser'])} with an error"]
     if coverage["missing"]:
@@ -40,11 +42,12 @@ def show_summary(result: "ResultDict", unit: str) -> None:
     print_fields(
         [
             ("Errors", ", ".join(kinds)),
+            ("Counted", _AS_CHARACTERS if "mostly_characters" in result else None),
             ("Style", _style(result)),
             ("95% interval", _interval(result)),
             ("Utterances", ", ".join(utterances)),
-            ("Other rates", _listed(metrics, _USUAL) if metrics["error_rate"] is not None else None),
-            ("Extra", _listed(metrics, extras)),
+            ("Other rates", _listed(result, _USUAL) if metrics["error_rate"] is not None else None),
+            ("Extra", _listed(result, extras)),
             ("RTFx", amount(speed["rtfx"]) if speed else None),
             ("sclite costs", f"{counted(excess, 'error')} more than the fewest possible" if excess else None),
             ("Rating", _rating(result["rating"]) if result["rating"] else None),
@@ -83,8 +86,10 @@ def _how(format: str, encoding: str | None) -> str:
     return format if encoding in (None, "utf-8") else f"{format} ({encoding})"
 
 
-def _listed(metrics: dict[str, Any], names: Iterable[str]) -> str:
-    return ", ".join(f"{OUTPUTS[name].title} {figure(metrics[name], name)}" for name in names)
+def _listed(result: Mapping[str, Any], names: Iterable[str]) -> str:
+    return ", ".join(
+        f"{metric_title(name, result)} {figure(result['metrics'][name], name)}" for name in names
+    )
 
 
 def _rating(rating: "Rating") -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from werdict.model.metric_specs import require_output
 
@@ -84,6 +84,23 @@ def p_value(value: float) -> str:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def counted_unit(result: Mapping[str, Any]) -> str:
+    """Return what a result counts. In a script without spaces, its words are mostly single characters."""
+    return "word" if "wer" in result["metrics"] and not result.get("mostly_characters") else "character"
+
+
+def rate_name(unit: str) -> str:
+    return "WER" if unit == "word" else "CER"
+
+
+def metric_title(metric: str, result: Mapping[str, Any]) -> str:
+    """Return a metric's name beside a result's own error rate, which may be called CER too."""
+    if metric == "error_rate":
+        return rate_name(counted_unit(result))
+    is_second_cer = metric == "cer" and result.get("mostly_characters")
+    return "Spelled-out CER" if is_second_cer else require_output(metric).title
 
 
 def counted_units(sampling: Sampling) -> str:

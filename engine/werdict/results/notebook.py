@@ -4,7 +4,7 @@ from html import escape
 
 from werdict.model.alignments import Step
 from werdict.model.counts import Metrics
-from werdict.model.formatting import percent, printable
+from werdict.model.formatting import percent, printable, rate_name
 
 # A notebook stores its output, so a large result shows only this much.
 MOST_UTTERANCES = 10
@@ -12,13 +12,13 @@ MOST_STEPS = 500
 _SHADES = {"substitution": "#e69f0055", "deletion": "#d5303044", "insertion": "#2f8fe055"}
 
 
-def result_html(metrics: Metrics, notes: list[str], utterances: list[str]) -> str:
-    blocks = [f"<p>{_figures(metrics)}</p>", *(f"<p><i>{_text(note)}</i></p>" for note in notes)]
+def result_html(metrics: Metrics, unit: str, notes: list[str], utterances: list[str]) -> str:
+    blocks = [f"<p>{_figures(metrics, unit)}</p>", *(f"<p><i>{_text(note)}</i></p>" for note in notes)]
     return _without_mathematics("".join([*blocks, *utterances]))
 
 
-def utterance_html(name: str, metrics: Metrics, alignment: str) -> str:
-    return _without_mathematics(f"<p><code>{_text(name)}</code> {_figures(metrics)}</p>{alignment}")
+def utterance_html(name: str, metrics: Metrics, unit: str, alignment: str) -> str:
+    return _without_mathematics(f"<p><code>{_text(name)}</code> {_figures(metrics, unit)}</p>{alignment}")
 
 
 def _without_mathematics(html: str) -> str:
@@ -30,14 +30,13 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _figures(metrics: Metrics) -> str:
+def _figures(metrics: Metrics, unit: str) -> str:
     rate = "undefined" if metrics.error_rate is None else percent(metrics.error_rate)
     kinds = " ".join(
         f'<span style="background:{shade};padding:0 .3em">{op}s {getattr(metrics, f"{op}s"):,}</span>'
         for op, shade in _SHADES.items()
     )
-    name = "WER" if metrics.unit == "word" else "CER"
-    return f"<b>{name} {rate}</b> {kinds} reference {metrics.unit}s {metrics.reference_length:,}"
+    return f"<b>{rate_name(unit)} {rate}</b> {kinds} reference {unit}s {metrics.reference_length:,}"
 
 
 def alignment_html(metrics: Metrics, steps: list[Step]) -> str:

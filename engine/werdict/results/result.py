@@ -249,13 +249,16 @@ class Result(Parts):
 
     def _repr_html_(self) -> str:
         total, notes = self.size, self.warnings
+        unit = "character" if self._counts_mostly_characters() else self.metrics.unit
         if total == 1:
-            return result_html(self.metrics, notes, [self.utterances[0]._alignment_html()])
+            return result_html(self.metrics, unit, notes, [self.utterances[0]._alignment_html()])
         rows = list(range(total))
         if total > MOST_UTTERANCES:
             rows = self.select(UtteranceQuery.model_validate({"sort": "errors"}))[:MOST_UTTERANCES].tolist()
             notes.append(f"Showing the {MOST_UTTERANCES} of {total:,} utterances that have the most errors.")
-        return result_html(self.metrics, notes, [self.utterances[row]._repr_html_() for row in rows])
+        return result_html(
+            self.metrics, unit, notes, [self.utterances[row]._repr_html_(unit) for row in rows]
+        )
 
     def __repr__(self) -> str:
         shown = ("error_rate", "errors", "reference_length")

@@ -265,8 +265,8 @@ class Utterance:
     def _alignment_html(self) -> str:
         return alignment_html(self.metrics, self.steps(limit=MOST_STEPS, raw=False))
 
-    def _repr_html_(self) -> str:
-        return utterance_html(self.id, self.metrics, self._alignment_html())
+    def _repr_html_(self, unit: str | None = None) -> str:
+        return utterance_html(self.id, self.metrics, unit or self.metrics.unit, self._alignment_html())
 
     def __repr__(self) -> str:
         return f"Utterance(id={self.id!r}, errors={self.metrics.errors})"

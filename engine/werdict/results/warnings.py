@@ -37,14 +37,9 @@ def warnings_for(metrics: Metrics, totals: Tally, options: Options) -> Iterator[
     yield from lateness_warnings(totals, options)
     for metric, section in measured_metrics(totals):
         yield from metric.warnings(section)
-    if totals["has_unspaced_script"] and options.unit == "word" and options.segmenter == "characters":
-        if options.traits.splits_scripts:
-            yield (
-                "Each character of a script without spaces (Han, kana, Thai, Lao, Khmer, Burmese) is scored "
-                "as a word. Set segmenter to dictionary for real words, or to spaces for segmented text."
-            )
-        else:
-            yield (
-                f"The {options.normalizer} normalizer splits only at spaces, so a whole phrase of a script "
-                "without spaces counts as one word. Use the default normalizer, or the character unit."
-            )
+    is_by_word = options.unit == "word" and options.segmenter == "characters"
+    if totals["has_unspaced_script"] and is_by_word and not options.traits.splits_scripts:
+        yield (
+            f"The {options.normalizer} normalizer splits only at spaces, so a whole phrase of a script "
+            "without spaces counts as one word. Use the default normalizer, or the character unit."
+        )

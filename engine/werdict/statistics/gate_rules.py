@@ -1,5 +1,6 @@
 """The rules of a gate. The command reads them without loading NumPy."""
 
+import tomllib
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -17,6 +18,9 @@ from werdict.errors import InputError
 from werdict.model.metric_specs import output_of, require_output
 
 MOST_RULES = 50
+_MOST_FILE_BYTES = 100_000
+# The TOML parser takes memory by the square of a dotted key's length.
+_MOST_DOTS_IN_A_LINE = 500
 _LIMITS = ("max_error_rate", "max_value", "min_value", "max_regression", "max_relative_regression")
 _Limit = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Name = Annotated[str, Field(min_length=1, max_length=200)]
@@ -151,3 +155,25 @@ def parse_rules(values: Mapping[str, Any], file: str | None = None) -> GateRules
     if file:
         raise InputError("invalid_gate", f"{place[:200]!r}: {detail}", remedy, file=file)
     raise InputError("invalid_gate", detail[:1].upper() + detail[1:], remedy, field=place)
+
+
+def read_rule_file(content: bytes, name: str) -> list[ListedRule]:
+    """Return the rules in a file of TOML or JSON, or raise an InputError that names the fault."""
+    from werdict.formats import Upload, parse_json, read_text
+
+    remedy = 'Write TOML, with a percentage in quotes as in "12%", or JSON.'
+    if len(content) > _MOST_FILE_BYTES:
+        raise InputError("invalid_gate", "This is too long to be a gate's rules.", remedy, file=name)
+    text = read_text(Upload(name, content)).strip()
+    if "".join(text[:100].split()).startswith(("{", "[{")) or name.lower().endswith(".json"):
+        document = parse_json(text, file=name)
+    elif any(line.count(".") > _MOST_DOTS_IN_A_LINE for line in text.split("\n")):
+        raise InputError("invalid_gate", "A line is too long.", remedy, file=name)
+    else:
+        try:
+            document = tomllib.loads(text)
+        except (ValueError, RecursionError) as fault:
+            raise InputError("invalid_gate", f"{fault}.", remedy, file=name) from None
+    if not document:
+        raise InputError("invalid_gate", "The file has no rule.", "Add one, or leave it out.", file=name)
+    return parse_rules({"rules": document} if isinstance(document, list) else document, name).listed()

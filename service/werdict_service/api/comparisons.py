@@ -99,4 +99,5 @@ def gate_job(context: Context, caller: Caller, job_id: str, query: GateQuery, bo
 
     Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
     """
-    return judged(comparisons.gate_job(context, caller, job_id, body, query.wait), query.format)
+    gate, metric = comparisons.gate_job(context, caller, job_id, body, query.wait), body.listed()[0].metric
+    return judged(gate, query.format, lambda: downloads.gate_report(context, caller, gate, metric))

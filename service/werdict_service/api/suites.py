@@ -18,7 +18,7 @@ from werdict_service.schemas.suites import (
     SuiteLeaderboard,
     SuiteView,
 )
-from werdict_service.web import downloads
+from werdict_service.web import downloads, reports
 from werdict_store.catalog.access import Caller
 
 routes = Routes("suites")
@@ -81,4 +81,5 @@ def gate_suite(
 
     Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
     """
-    return judged(suite_boards.gate_suite(context, caller, team, name, body, query.wait), query.format)
+    gate = suite_boards.gate_suite(context, caller, team, name, body, query.wait)
+    return judged(gate, query.format, lambda: reports.judgement_report(gate))

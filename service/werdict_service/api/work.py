@@ -1,11 +1,12 @@
 """What the routes that start jobs, comparisons and datasets share."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, TypeVar
 
 from flask import Response, jsonify, request
 
+from werdict.exports.files import Export
 from werdict.exports.judgements import JudgementFormat, export_judgement
 from werdict_service.bodies import Files, form_body
 from werdict_service.context import Context
@@ -19,16 +20,18 @@ Started = tuple[Mapping[str, Any], int, dict[str, str]]
 
 IDEMPOTENCY = {"Idempotency-Key": "Sent again with the same request, it gives the first reply's id."}
 REPORT_FILES = ("text/csv", "text/html")
-JUDGEMENT_FILES = ("text/markdown", "application/xml", "text/csv")
+JUDGEMENT_FILES = ("text/markdown", "application/xml", *REPORT_FILES)
 
 
-def judged(gate: Mapping[str, Any], format: Literal["json", JudgementFormat]) -> Response:
+def judged(
+    gate: Mapping[str, Any], format: Literal["json", "html", JudgementFormat], report: Callable[[], Export]
+) -> Response:
     """Answer with a gate's judgement. A file says in a header what JSON says in `passed`."""
     if gate["pending"] or format == "json":
         reply = jsonify(gate)
         reply.status_code = 202 if gate["pending"] else 200
         return reply
-    file = export_judgement(gate, format)
+    file = report() if format == "html" else export_judgement(gate, format)
     return Response(
         file.chunks, content_type=file.media_type, headers={"X-Gate-Passed": str(gate["passed"]).lower()}
     )

@@ -139,5 +139,6 @@ def _score(job: Job) -> Score:
         "sampling": result["sampling"],
         "coverage": result["coverage"],
         "metrics": result["metrics"],
+        "mostly_characters": result.get("mostly_characters", False),
         "warnings": result["warnings"],
     }

@@ -84,7 +84,11 @@ def list_suspects(context: Context, caller: Caller, name: DatasetName, query: Su
     with context.database.read() as session:
         for suspect in found:
             review = decided.get(suspect["place"]) if own else None
-            item: SuspectView = {**suspect, "review": _view(session, caller, review) if review else None}
+            item: SuspectView = {
+                **suspect,
+                "dataset": page["dataset"],
+                "review": _view(session, caller, review) if review else None,
+            }
             page["items"].append(item)
     page["total"] = len(suspects) - len(dismissed)
     page["next_cursor"] = cursor_after(numbers[-1], 1, len(suspects)) if next(standing, None) else None

@@ -90,7 +90,7 @@ class ComparisonExport(Arguments):
 
 
 class GateQuery(Waiting):
-    format: Literal["json", "markdown", "junit", "csv"] = Field(
+    format: Literal["json", "markdown", "junit", "csv", "html"] = Field(
         "json", description="While pending, it is JSON."
     )
 

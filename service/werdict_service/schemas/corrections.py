@@ -70,6 +70,9 @@ class SuspectsQuery(VersionQuery, Waiting, Paging):
 
 
 class SuspectView(Suspect):
+    """`dataset` is the id of the version whose text `span` counts in."""
+
+    dataset: str
     review: ReviewView | None
 
 

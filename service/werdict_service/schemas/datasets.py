@@ -153,6 +153,7 @@ class Score(RunView, RunningCosts):
     sampling: Sampling
     coverage: Coverage
     metrics: MetricsDict
+    mostly_characters: bool
     warnings: list[str]
 
 

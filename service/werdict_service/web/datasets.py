@@ -5,6 +5,7 @@ from flask import Response, request, url_for
 from werdict.formats import ReadSettings
 from werdict.model.formatting import merged_warnings
 from werdict.model.metric_specs import ranking_choices
+from werdict.text.changes import marked_changes
 from werdict_service.context import Context
 from werdict_service.operations import datasets as operations
 from werdict_service.operations import versions
@@ -30,7 +31,6 @@ from werdict_service.web.history import as_runs
 from werdict_service.web.option_form import option_values, read_options
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import action, page, patience
-from werdict_service.web.text_changes import marked_changes
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 

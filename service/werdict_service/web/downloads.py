@@ -14,7 +14,7 @@ from werdict.statistics.paired import Matched
 from werdict_service.context import Context
 from werdict_service.operations import changes, comparisons, jobs, leaderboards, results, suite_boards
 from werdict_service.problems import Problem
-from werdict_service.schemas.comparisons import ComparisonExport
+from werdict_service.schemas.comparisons import ComparisonExport, GateView
 from werdict_service.schemas.datasets import LeaderboardExport, TrendExport
 from werdict_service.schemas.results import ExportQuery
 from werdict_service.schemas.suites import SuiteBoardExport
@@ -56,6 +56,18 @@ def comparison(context: Context, caller: Caller, comparison_id: str, query: Comp
             return attachment(reports.comparison_report(result, pair, opened), about)
         whole = with_every_change(result, Matched(opened[0], opened[1], result["metric"]), query.table)
         return attachment(export_comparison(whole, query.table, comparison_id), about)
+
+
+def gate_report(context: Context, caller: Caller, gate: GateView, metric: str) -> Export:
+    """Return the report of the judged job, or of the two that were compared, under the judgement."""
+    if any(check["rule"] in ("succeeded", "comparable", "defined") for check in gate["checks"]):
+        return reports.judgement_report(gate)
+    judged = {"baseline": gate["baseline"], "candidate": gate["job"]}
+    judged |= {each["role"]: each["job"] for each in gate["derived"]}
+    job_ids = list(filter(None, judged.values()))
+    shown = [jobs.get_job(context, caller, job_id) for job_id in job_ids]
+    with results.opened_results(context, caller, job_ids) as opened:
+        return reports.report_of(shown, opened, metric, gate)
 
 
 def leaderboard(context: Context, caller: Caller, name: DatasetName, query: LeaderboardExport) -> Response:

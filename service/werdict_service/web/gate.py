@@ -8,7 +8,7 @@ from werkzeug.datastructures import MultiDict
 
 from werdict.exports.judgements import JudgementFormat, export_judgement
 from werdict.model.metric_specs import ranking_choices
-from werdict.statistics.gate_rules import Rule
+from werdict.statistics.gate_rules import Rule, read_rule_file
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, history, jobs
 from werdict_service.schemas.comparisons import GateBody, GateView
@@ -20,6 +20,8 @@ from werdict_store.catalog.access import Caller
 
 WAIT_SECONDS = 20
 _MOST_BASELINES = 500
+_PASTED = "pasted rules"
+RULE_CONTROLS = {_PASTED: "rules"}
 
 
 @page("/jobs/<job_id>/gate")
@@ -30,7 +32,7 @@ def gate(context: Context, caller: Caller, job_id: str) -> Response:
 @action("/jobs/<job_id>/gate")
 def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response:
     shown, judgement = jobs.get_job(context, caller, job_id), None
-    with form.catching():
+    with form.catching(RULE_CONTROLS):
         baseline = form.text("baseline_id").strip() or form.text("baseline")
         named = GateBody.from_form(MultiDict({"baseline": baseline})).baseline
         rules = GateBody.from_json(rules_of(form) | {"baseline": named})
@@ -40,7 +42,9 @@ def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response
 
 def rules_of(form: Form) -> dict[str, Any]:
     typed = {name: text for name in Rule.model_fields if (text := form.text(name).strip())}
-    return {**typed, "not_significantly_worse": "not_significantly_worse" in form.values}
+    pasted = read_rule_file(form.text("rules").encode(), _PASTED) if form.text("rules").strip() else []
+    listed = [rule.model_dump(exclude_defaults=True) for rule in pasted]
+    return {**typed, "rules": listed, "not_significantly_worse": "not_significantly_worse" in form.values}
 
 
 def judgement_files(judgement: Mapping[str, Any] | None) -> dict[str, str]:

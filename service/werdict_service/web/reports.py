@@ -51,7 +51,13 @@ def local_report(
     names: Sequence[str], results: Sequence[Result], metric: str, judgement: Shown | None = None
 ) -> Export:
     """Return the report of one result, or of a baseline and a candidate, that no server holds."""
-    jobs = list(map(local_job, results, names))
+    return report_of(list(map(local_job, results, names)), results, metric, judgement)
+
+
+def report_of(
+    jobs: Sequence[Shown], results: Sequence[Result], metric: str, judgement: Shown | None
+) -> Export:
+    """Return the report of one job, or of a baseline and a candidate."""
     if len(results) == 1:
         return job_report(jobs[0], results[0], metric, judgement)
     from werdict.statistics.comparison import compare
@@ -120,6 +126,11 @@ def leaderboard_report(title: str, board: Shown, best: tuple[Shown, Result] | No
 
 def suite_report(board: Shown) -> Export:
     return _report("suite", "leaderboard", board=board)
+
+
+def judgement_report(judgement: Shown) -> Export:
+    """Return a gate's judgement alone: a suite's, or one on jobs that have no figures to show."""
+    return _report("judgement", "gate", judgement=judgement)
 
 
 def _worst_stretch(result: Result, row: int) -> UtteranceDict:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from flask import Response, request, url_for
 from werkzeug.datastructures import MultiDict
 
+from werdict.text.changes import marked_changes
 from werdict_service.context import Context
 from werdict_service.operations import reviews
 from werdict_service.operations.datasets import get_dataset
@@ -22,7 +23,6 @@ from werdict_service.web.directions import direction
 from werdict_service.web.forms import Form
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import action, page, patience
-from werdict_service.web.text_changes import marked_changes
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 

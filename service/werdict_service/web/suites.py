@@ -2,13 +2,17 @@
 
 from flask import Response, request, url_for
 
+from werdict.errors import InputError
 from werdict.model.metric_specs import ranking_choices
 from werdict_service.context import Context
-from werdict_service.operations import datasets, suite_boards
+from werdict_service.operations import datasets, jobs, submissions, suite_boards
 from werdict_service.operations import suites as operations
+from werdict_service.operations.access import require_role
 from werdict_service.schemas.arguments import MAX_PAGE_SIZE
 from werdict_service.schemas.datasets import DatasetQuery, RankingQuery
+from werdict_service.schemas.inputs import JobFields
 from werdict_service.schemas.suites import (
+    MAX_DATASETS,
     SuiteBoardExport,
     SuiteBody,
     SuiteChanges,
@@ -17,10 +21,12 @@ from werdict_service.schemas.suites import (
 )
 from werdict_service.web import downloads
 from werdict_service.web.forms import Form
-from werdict_service.web.gate import WAIT_SECONDS, judgement_files, rules_of
+from werdict_service.web.gate import RULE_CONTROLS, WAIT_SECONDS, judgement_files, rules_of
 from werdict_service.web.rendering import from_htmx, go_to, here, render
 from werdict_service.web.routing import action, page, patience
 from werdict_store.catalog.access import Caller
+
+_OUTPUTS = [f"output_{place}" for place in range(MAX_DATASETS)]
 
 
 @page("/suites")
@@ -54,6 +60,51 @@ def export_suite(context: Context, caller: Caller, team: str, name: str) -> Resp
     return downloads.suite_leaderboard(context, caller, team, name, SuiteBoardExport.from_form(request.args))
 
 
+@page("/suites/<team>/<name>/score")
+def suite_outputs(context: Context, caller: Caller, team: str, name: str) -> Response:
+    require_role(caller, "writer")
+    return render("suite/score.html", suite=operations.get_suite(context, caller, team, name), form=Form())
+
+
+@action("/suites/<team>/<name>/score", "writer", files=_OUTPUTS)
+def score_suite(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
+    shown, made = operations.get_suite(context, caller, team, name), []
+    # The form names its datasets, since the suite may have changed after the page was loaded.
+    datasets = dict(zip(_OUTPUTS, form.values.getlist("dataset"), strict=False))
+    with form.catching():
+        _require_outputs(form, list(datasets))
+    for control, dataset in datasets.items():
+        if control in form.files and not form.problem:
+            with form.catching():
+                labels = form.only("system", "checkpoint", "metadata")
+                labels["dataset"] = dataset
+                fields = JobFields.from_form(labels, context.settings.limits)
+                made.append(
+                    submissions.submit_files(context, caller, fields, {"hypothesis": form.files[control]})
+                )
+            if form.problem and form.fault not in ("system", "checkpoint", "metadata"):
+                form.fault = control
+    if not form.problem:
+        return go_to(url_for("web.suite", team=team, name=name))
+    # All or none, so that sending the mended form makes no job twice.
+    for job_id in made:
+        jobs.delete_job(context, caller, job_id)
+    return render("suite/score.html", form.status, suite=shown, form=form)
+
+
+def _require_outputs(form: Form, controls: list[str]) -> None:
+    if not form.text("system").strip():
+        raise InputError(
+            "missing_input", "A suite goes by the names of systems.", "Give one.", field="system"
+        )
+    lacking = [control for control in controls if control not in form.files]
+    if lacking == controls or (lacking and "partial" not in form.values):
+        remedy = "Choose its files, or tick the box below to score only some datasets."
+        raise InputError(
+            "missing_input", "This dataset has no output.", remedy, field=next(iter(lacking), None)
+        )
+
+
 @page("/suites/<team>/<name>/gate")
 def suite_gate(context: Context, caller: Caller, team: str, name: str) -> Response:
     return _gate(context, caller, team, name, Form(), None)
@@ -62,13 +113,8 @@ def suite_gate(context: Context, caller: Caller, team: str, name: str) -> Respon
 @action("/suites/<team>/<name>/gate")
 def judge_suite(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
     judgement = None
-    with form.catching():
-        systems = {
-            side: {"system": system, "checkpoint": form.text(f"{side}_checkpoint").strip() or None}
-            for side in ("candidate", "baseline")
-            if (system := form.text(side).strip())
-        }
-        body = SuiteGateBody.from_json(rules_of(form) | systems)
+    with form.catching(RULE_CONTROLS):
+        body = SuiteGateBody.from_json(rules_of(form) | _systems(form))
         judgement = suite_boards.gate_suite(context, caller, team, name, body, WAIT_SECONDS)
     return _gate(context, caller, team, name, form, judgement)
 
@@ -96,6 +142,19 @@ def change_suite(context: Context, caller: Caller, form: Form, team: str, name: 
 def delete_suite(context: Context, caller: Caller, form: Form, team: str, name: str) -> Response:
     operations.delete_suite(context, caller, team, name)
     return go_to(url_for("web.suites"), "suite_deleted")
+
+
+def _systems(form: Form) -> dict[str, dict[str, str | None]]:
+    """Return the gate's candidate and baseline. A baseline checkpoint alone is of the candidate's system."""
+    sides = {
+        side: (form.text(side).strip(), form.text(f"{side}_checkpoint").strip())
+        for side in ("candidate", "baseline")
+    }
+    return {
+        side: {"system": system or sides["candidate"][0], "checkpoint": checkpoint or None}
+        for side, (system, checkpoint) in sides.items()
+        if system or checkpoint
+    }
 
 
 def _gate(

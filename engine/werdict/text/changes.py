@@ -5,14 +5,19 @@ from typing import Literal
 import regex
 from rapidfuzz.distance import Indel
 
+from werdict.text.scripts import UNSPACED_CLASS
+
 Piece = tuple[Literal["same", "removed", "added"], str]
 
-_TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\w'’]+|\s+|.", regex.DOTALL)
-# Characters of unchanged text that are shown on each side of a change.
-_CONTEXT = 80
+_TOKEN = regex.compile(
+    rf"{UNSPACED_CLASS}\p{{M}}*|[[\w'’]--{UNSPACED_CLASS}]+|\s+|.", regex.DOTALL | regex.V1
+)
+# Tokens of unchanged text that are shown on each side of a change. A space is a token too.
+_CONTEXT = 24
 
 
 def marked_changes(before: str | None, after: str | None) -> list[Piece]:
+    """Return the removed and added pieces in order, with the unchanged text that is near them."""
     old, new = _TOKEN.findall(before or ""), _TOKEN.findall(after or "")
     pieces: list[Piece] = []
     done_old = done_new = 0
@@ -22,8 +27,13 @@ def marked_changes(before: str | None, after: str | None) -> list[Piece]:
         if same.isspace() and block.a > done_old and block.a + block.size < len(old):
             continue
         pieces += [("removed", "".join(old[done_old : block.a])), ("added", "".join(new[done_new : block.b]))]
-        pieces.append(
-            ("same", same if len(same) <= 3 * _CONTEXT else f"{same[:_CONTEXT]} … {same[-_CONTEXT:]}")
-        )
+        if block.size > 3 * _CONTEXT:
+            kept = old[block.a : block.a + block.size]
+            follows_change = block.a or block.b
+            precedes_change = block.a + block.size < len(old) or block.b + block.size < len(new)
+            head = kept[:_CONTEXT] if follows_change or not precedes_change else []
+            tail = kept[-_CONTEXT:] if precedes_change else []
+            same = "".join([*head, " " * bool(head), "…", " " * bool(tail), *tail])
+        pieces.append(("same", same))
         done_old, done_new = block.a + block.size, block.b + block.size
     return [piece for piece in pieces if piece[1]]
