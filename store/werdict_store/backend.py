@@ -28,7 +28,7 @@ class Backend:
     waiter: Waiter
 
     def submitting(self) -> AbstractContextManager[Session]:
-        """A write transaction that may queue or end work."""
+        """Open a write transaction that may queue or end work."""
         return dispatching(self.database, self.dispatcher)
 
     @contextmanager

@@ -98,7 +98,7 @@ def lock_sqlite(connection: Connection, deadline: float, durable: bool) -> None:
 
 
 def empty_sqlite_log(connection: Connection) -> bool:
-    """False if a long reader, such as a backup, still needs it. Waiting for one blocks all writers."""
+    """Empty the write-ahead log, or return False if a long reader, such as a backup, still needs it."""
     with _waiting_at_most(connection, 2):
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
 

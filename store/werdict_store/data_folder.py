@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def data_folder() -> Path:
-    """The same folder from any working directory, so that a history never seems lost."""
+    """Return the data folder. It is the same from any working directory, so no history seems lost."""
     if chosen := os.environ.get("WERDICT_DATA_DIR"):
         return Path(chosen).expanduser()
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "werdict"

@@ -59,7 +59,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        """On PostgreSQL each statement sees the latest commits, so it takes no transaction."""
+        """Open a session for reading. On PostgreSQL each statement sees the latest commits."""
         with self._session() as session:
             if self.sqlite_file:
                 session.connection().exec_driver_sql("BEGIN")
@@ -67,7 +67,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Session]:
-        """A read, however long, that sees one moment throughout."""
+        """Open a session for reading that sees one moment throughout, however long it lasts."""
         with self.read() as session:
             if not self.sqlite_file:
                 session.connection().exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ")
@@ -76,7 +76,7 @@ class Database:
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Session]:
-        """Commits if the block ends without an exception. Never nest two.
+        """Open a transaction, which commits if the block ends without an exception. Never nest two.
 
         Unless it is `durable`, the commit does not wait for the disk, so a power cut may undo it.
         """
@@ -103,7 +103,7 @@ class Database:
 
     @contextmanager
     def only_writer(self) -> Iterator[None]:
-        """SQLite takes one writer at a time, and only one thread of a process need poll for its turn."""
+        """Wait for the turn to write to SQLite, so that only one thread of a process polls for its lock."""
         if not self.sqlite_file or not self.disk:
             yield
             return
@@ -118,7 +118,7 @@ class Database:
             self._sqlite_writer.release()
 
     def scrub(self) -> None:
-        """Call after committing a deletion. It takes the old pages out of SQLite's file and its log.
+        """Take the pages of deleted data out of SQLite's file and its log. Call it after the commit.
 
         It goes in steps, since each takes as much room in the log as it frees in the file.
         """
@@ -137,7 +137,7 @@ class Database:
         return False
 
     def describe(self) -> str:
-        """Its kind and version, known once it has been used."""
+        """Return the database's kind and version, which are known once it has been used."""
         dialect = self.engine.dialect
         return f"{dialect.name} {'.'.join(map(str, dialect.server_version_info or ()))}"
 

@@ -26,7 +26,7 @@ def require_room_in(folder: Path, size: int) -> None:
 
 
 class Disk:
-    """A ballast file holds some space, for the day when another program takes the reserve."""
+    """SQLite's disk. A ballast file holds some space, for the day when another program takes the reserve."""
 
     def __init__(self, database_file: Path) -> None:
         self._folder = database_file.parent
@@ -44,7 +44,7 @@ class Disk:
         require_room_in(self._folder, 4 * size)
 
     def require_room_for_results(self, size: int) -> None:
-        """Results may use the reserve, but for what a deletion needs."""
+        """Raise DiskFullError unless results fit. They may use all but what a deletion needs."""
         if (free := self.free()) < 2 * size + self._ballast_size:
             raise DiskFullError(f"The disk of {self._folder} has only {free:,} bytes free.")
 
@@ -64,6 +64,6 @@ class Disk:
 
 
 def require_room(session: Session, size: int, *, results: bool = False) -> None:
-    """Call in a write, before storing `size` bytes. PostgreSQL's disk cannot be seen from here."""
+    """Raise DiskFullError unless a write may store `size` bytes. PostgreSQL's disk cannot be seen."""
     if disk := session.info.get("disk"):
         (disk.require_room_for_results if results else disk.require_room_for_input)(size)

@@ -23,7 +23,7 @@ class Dispatcher(Publisher, Protocol):
     """An API process's end of the queue."""
 
     def pending(self) -> set[int] | None:
-        """The parts on offer that no worker has taken, or None while the broker is away."""
+        """Return the parts on offer that no worker has taken, or None while the broker is away."""
 
     def running(self, on_announcement: Callable[[str], None]) -> AbstractContextManager[None]:
         """Listen for announcements, and run any workers of its own."""
@@ -31,7 +31,7 @@ class Dispatcher(Publisher, Protocol):
 
 @contextmanager
 def dispatching(database: Database, publisher: Publisher, *, durable: bool = True) -> Iterator[Session]:
-    """A write transaction whose messages leave only if it commits."""
+    """Open a write transaction whose messages leave only if it commits."""
     with database.write(durable=durable) as session:
         yield session
     for work_id in session.info.get("ended", ()):

@@ -26,5 +26,3 @@ class QueueFullError(RuntimeError):
 
     def __init__(self, setting: str, limit: int) -> None:
         super().__init__(f"This team's unfinished work has reached {setting}, which is {limit:,}.")
-        self.setting = setting
-        self.limit = limit

@@ -56,13 +56,13 @@ def find_offer(session: Session, part_id: int) -> Offer | None:
 
 
 def weight(corpus: Corpus) -> int:
-    """How much room a job of one part takes."""
+    """Return how much room in the queue a job of one part takes."""
     characters = sum(map(len, corpus.reference.texts)) + sum(map(len, corpus.hypothesis.texts))
     return min(ROOM, 1 + characters // _CHARACTERS_A_PLACE)
 
 
 def turn(position: int) -> float:
-    """A new job goes ahead of the later parts of a large one, but not for ever."""
+    """Return a part's place in line. A new job goes ahead of a large one's later parts, but not for ever."""
     return time.time() + position * _SECONDS_BETWEEN_TURNS
 
 

@@ -81,7 +81,7 @@ def _republish(database: Database, dispatcher: Dispatcher, part_ids: set[int]) -
 
 
 def _release_stranded(database: Database, dispatcher: Dispatcher) -> None:
-    """A team with nothing in the queue makes no claims, and it is claims that release parts."""
+    """Release the parts of teams that have none on offer. Claims release parts, and they make none."""
     waiting, published = (
         select(QueuedPart.team_id).where(QueuedPart.state == state) for state in ("waiting", "published")
     )

@@ -71,7 +71,7 @@ def load_blocks(database: Database, job_id: str, position: int, names: Sequence[
 
 
 def read_input(session: Session, job_id: str, position: int) -> dict[str, bytes]:
-    """All that a worker needs for a part, in the transaction that claims it."""
+    """Return all the blocks that a worker needs for a part, in the transaction that claims it."""
     rows = session.connection().execute(_INPUT, {"job": job_id, "position": position})
     return dict(rows.all())
 
@@ -81,13 +81,13 @@ def load_setup(database: Database, job_id: str) -> Setup:
 
 
 def load_corpus(database: Database, job_id: str) -> Corpus:
-    """The input as it was submitted, whatever became of the job."""
+    """Return a job's input as it was submitted, whatever became of the job."""
     positions = range(len(load_setup(database, job_id).part_sizes))
     return decode_corpus(load_blocks(database, job_id, position, CORPUS_BLOCKS) for position in positions)
 
 
 def load_result(database: Database, job: Job) -> Result:
-    """The result of a job that has succeeded. Its parts raise GoneError if the job is deleted meanwhile."""
+    """Return the result of a job that has succeeded. If the job is deleted, its parts raise GoneError."""
     return StoredResult(database, job.id, load_setup(database, job.id), job.signature or "")
 
 
@@ -130,16 +130,12 @@ class StoredResult(Result):
         loader = _Loader(database, job_id, fetched or {})
         parts = [StoredPart(loader, position, size) for position, size in enumerate(setup.part_sizes)]
         super().__init__(setup.options, parts, setup.provenance)
+        # The rules that it was scored under, which may not be this release's.
         self._signature = signature
-
-    @property
-    def signature(self) -> str:
-        """The rules that it was scored under, which may not be this release's."""
-        return self._signature
 
 
 class _Loader:
-    """Small blocks come for all parts in one query; large ones one by one.
+    """Loads a job's blocks: the small ones of all parts in one query, and the large ones one by one.
 
     Of those only the latest is kept: views go through the parts in order, and reusing its memory is quicker
     than taking more from the system.
@@ -171,9 +167,8 @@ class _Loader:
         @lru_cache(1)
         def corpus(position: int) -> Corpus:
             given = decode_part(load_blocks(database, job_id, position, CORPUS_BLOCKS))
-            if not is_shared_by_time(given) or "dealt" not in decode_tally(
-                of_each_part("totals")[position]
-            ).get("overlap", ()):
+            totals = decode_tally(of_each_part("totals")[position]) if is_shared_by_time(given) else {}
+            if "dealt" not in totals.get("overlap", ()):
                 return given
             block = load_blocks(database, job_id, position, [DEALT_BLOCK])[DEALT_BLOCK]
             return replace(given, hypothesis=decode_transcripts(block))
@@ -214,6 +209,10 @@ class StoredPart:
     @cached_property
     def totals(self) -> Tally:
         return decode_tally(self._loader.of_each_part("totals")[self._position])
+
+    @property
+    def metric_totals(self) -> Tally:
+        return self.totals
 
     @property
     def ratios(self) -> dict[str, Ratio]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-import orjson
 from sqlalchemy import TextClause, bindparam, distinct, func, insert, select, text
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Corpus
 from werdict.model.options import Options, as_given
 from werdict.model.provenance import Provenance
+from werdict.model.stored_options import split_options
 from werdict.scoring.partition import cut
 from werdict.text.language_detection import settle_language
 from werdict_store import disk, fairness
@@ -21,8 +21,6 @@ from werdict_store.errors import QueueFullError
 from werdict_store.models import Comparison, Job, QueuedPart
 from werdict_store.settings import Settings
 
-# An option that is longer than this, as JSON, stays out of the job's row.
-_MAX_LISTED_OPTION_BYTES = 2048
 _ENCODING_THREADS = 3
 _BLOCKS_A_STATEMENT = 8
 
@@ -43,7 +41,7 @@ class EncodedJob:
 
 
 def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> EncodedJob:
-    """Cut and compress, which is too slow to do inside a transaction."""
+    """Cut a job into parts and compress them, which is too slow to do inside a transaction."""
     spans = cut(corpus, options)
     setup = Setup(
         settle_language(options, corpus.reference.texts),
@@ -51,12 +49,8 @@ def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> Enco
         [len(rows) for rows in spans],
         by_speaker=corpus.by_speaker,
     )
-    listed = {
-        name: value
-        for name, value in as_given(options).model_dump(mode="json").items()
-        if len(orjson.dumps(value)) <= _MAX_LISTED_OPTION_BYTES
-    }
-    large = len(spans) > 1 or len(listed) < len(Options.model_fields)
+    listed, long = split_options(as_given(options))
+    large = len(spans) > 1 or long
     # Compression, which is most of the work, releases the GIL.
     with ThreadPoolExecutor(_ENCODING_THREADS) as pool:
         parts = list((pool.map if len(spans) > 1 else map)(partial(encode_corpus, corpus), spans))

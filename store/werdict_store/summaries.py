@@ -9,26 +9,26 @@ from werdict_store.models import Job
 from werdict_store.stored_jobs import load_blocks
 
 _BLOCK = "recordings"
-# The reports of a result that have an entry for each recording.
-_REPORTS = ("speakers",)
 
 
 def summary_of(result: dict[str, Any]) -> dict[str, Any]:
+    """Return a result without the speakers of each recording."""
+    if "speakers" not in result:
+        return result
     return result | {
-        name: {key: value for key, value in result[name].items() if key != "recordings"}
-        for name in _REPORTS
-        if name in result
+        "speakers": {key: value for key, value in result["speakers"].items() if key != "recordings"}
     }
 
 
 def blocks_beyond_summary(result: dict[str, Any]) -> dict[int, dict[str, bytes]]:
-    lists = {name: result[name]["recordings"] for name in _REPORTS if name in result}
-    return {WHOLE_JOB: {_BLOCK: pack(lists)}} if lists else {}
+    if "speakers" not in result:
+        return {}
+    return {WHOLE_JOB: {_BLOCK: pack({"speakers": result["speakers"]["recordings"]})}}
 
 
 def load_whole_result(database: Database, job: Job) -> dict[str, Any] | None:
     # Release 0.1.0 kept all of it in the row.
-    if not (result := job.result) or all("recordings" in result[name] for name in _REPORTS if name in result):
+    if not (result := job.result) or "speakers" not in result or "recordings" in result["speakers"]:
         return result
-    lists = unpack(load_blocks(database, job.id, WHOLE_JOB, [_BLOCK])[_BLOCK])
-    return result | {name: result[name] | {"recordings": entries} for name, entries in lists.items()}
+    recordings = unpack(load_blocks(database, job.id, WHOLE_JOB, [_BLOCK])[_BLOCK])["speakers"]
+    return result | {"speakers": result["speakers"] | {"recordings": recordings}}

@@ -172,7 +172,7 @@ def withdrawn(session: Session, claims: Sequence[Claim]) -> set[Claim]:
 
 
 def finish_part(session: Session, held: Claim, signature: str) -> bool:
-    """Count one of a job's several parts. The last stays claimed, as the job's report, and gives True."""
+    """Count one of a job's several parts. The last stays claimed, as the job's report, and returns True."""
     connection = session.connection()
     values = {"work": held.work_id, "scored": held.utterances, "scored_under": signature}
     job = connection.execute(_COUNT_SCORED, values).first()
@@ -196,7 +196,7 @@ def fail(session: Session, held: Claim, failure: Failure) -> None:
 
 
 def cancel(session: Session, job_id: str) -> bool:
-    """False if the job had already ended."""
+    """Cancel a job, or return False if it has already ended."""
     team_id = _end(session, Job, job_id, "cancelled", {})
     if team_id is not None:
         _drop_parts(session, job_id, team_id)
@@ -206,7 +206,7 @@ def cancel(session: Session, job_id: str) -> bool:
 def _end(
     session: Session, table: type[Work], work_id: str, status: Status, columns: dict[str, Any]
 ) -> int | None:
-    """The team's id, or None if the work had ended before."""
+    """End a job or comparison. Return its team's id, or None if it had ended before."""
     values = {"work": work_id, "status": status, "finished_at": utc_now(), **columns}
     announce_on_commit(session, work_id)
     return session.connection().scalar(_END[table], values)

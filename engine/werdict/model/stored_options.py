@@ -1,11 +1,15 @@
-"""Reading options that any release has stored, earlier or later than this one."""
+"""Storing options, and reading those that any release has stored, earlier or later than this one."""
 
 from collections.abc import Mapping
 from typing import Any
 
+import orjson
 from pydantic import ValidationError
 
 from werdict.model.options import Options
+
+# An option that is longer than this, as JSON, stays out of the row of a job or a dataset.
+_MAX_LISTED_BYTES = 2048
 
 
 def load_options(values: Mapping[str, Any]) -> Options:
@@ -35,3 +39,10 @@ def _frozen(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: tuple(item) if isinstance(item, list) else item for key, item in value.items()}
     return tuple(value) if isinstance(value, list) else value
+
+
+def split_options(options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options that are short enough to list, and the others."""
+    values = options.model_dump(mode="json")
+    long = {name: value for name, value in values.items() if len(orjson.dumps(value)) > _MAX_LISTED_BYTES}
+    return {name: value for name, value in values.items() if name not in long}, long

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Transcripts
 from werdict.model.options import DEFAULT_OPTIONS, Options, parse_options
+from werdict.model.stored_options import split_options
 from werdict.text.normalizer import normalizer_for
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner, require_role
@@ -138,7 +139,7 @@ def set_rules(session: Session, caller: Caller, dataset: Dataset, options: Optio
     if options:
         # Rules that cannot work would make every job on the dataset fail.
         normalizer_for(options)
-    dataset.options, dataset.long_options = datasets.split_options(options) if options else (None, None)
+    dataset.options, dataset.long_options = split_options(options) if options else (None, None)
     audit.record(
         session, caller, dataset.team_id, "dataset.rules_changed", str(DatasetName(caller.team, dataset.name))
     )

@@ -32,7 +32,7 @@ def encode_scores(part: Part) -> dict[str, bytes]:
 
 
 def encode_alignments(alignments: Alignments) -> bytes:
-    """Without the counts, which have their own block."""
+    """Encode alignments without their counts, which have their own block."""
     return pack(
         {
             "vocabulary": alignments.vocabulary,
@@ -68,7 +68,7 @@ def _differences(columns: dict[str, Any]) -> Differences | None:
 
 
 def _order_column(alignments: Alignments) -> dict[str, Any]:
-    """Each token's place in its text, less the one before it, which is mostly 1 and so compresses well."""
+    """Return the order of overlapping speech as differences, which are mostly 1 and so compress well."""
     order = alignments.reference_order
     return {} if order is None else {"reference_order": np.diff(order, prepend=np.int32(0))}
 
@@ -111,7 +111,7 @@ def decode_tally(block: bytes) -> Tally:
 
 
 def _narrow(values: NDArray[Any]) -> NDArray[Any]:
-    """The same integers in the smallest type that holds them, which leaves less to compress."""
+    """Return the same integers in the smallest type that holds them, which leaves less to compress."""
     if values.dtype.kind == "f" or values.min(initial=0) < 0:
         return values
     return values.astype(np.min_scalar_type(values.max(initial=0)))

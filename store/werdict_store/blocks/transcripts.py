@@ -19,7 +19,7 @@ _Columns = dict[str, Any]
 
 
 def _segment(text: str, speaker: Any, start: Any, end: Any, words: Any = None) -> Segment:
-    """Release 0.1 stored no words."""
+    """Build a stored segment. Those of release 0.1 have no words."""
     return Segment(text, speaker, start, end, words and list(map(tuple, words)))
 
 
@@ -51,7 +51,7 @@ def encode_corpus(corpus: Corpus, rows: range) -> dict[str, bytes]:
 
 
 def decode_part(blocks: Mapping[str, bytes]) -> Corpus:
-    """What `corpus.take(rows)` gave: rows without ids are named by their position in the whole."""
+    """Return a part's corpus. Rows without ids are named by their position in the whole job."""
     labels = unpack(blocks["labels"])
     return _numbered(_corpus(unpack(blocks["reference"]), unpack(blocks["hypothesis"]), labels), labels)
 
@@ -74,7 +74,7 @@ def decode_sampling_labels(block: bytes) -> Labels:
 
 
 def decode_corpus(parts: Iterable[Mapping[str, bytes]]) -> Corpus:
-    """The corpus that the parts were cut from."""
+    """Return the corpus that the parts were cut from."""
     pieces = [_corpus(*(unpack(blocks[name]) for name in CORPUS_BLOCKS)) for blocks in parts]
     return Corpus(
         join_transcripts([piece.reference for piece in pieces]),

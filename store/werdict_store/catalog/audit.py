@@ -23,7 +23,7 @@ def record(
 def list_events(
     session: Session, team_id: int, action: str | None, subject: str | None, before: int | None, limit: int
 ) -> Sequence[tuple[AuditEvent, ApiKey | None]]:
-    """Newest first, each with the key that acted."""
+    """Return a team's events, newest first, each with the key that acted."""
     query = select(AuditEvent).where(AuditEvent.team_id == team_id)
     if action:
         query = query.where(AuditEvent.action == action)

@@ -47,7 +47,7 @@ def find_latest(
 def list_comparisons(
     session: Session, caller: Caller, job_id: str | None, before: tuple[datetime, str] | None, limit: int
 ) -> Sequence[Comparison]:
-    """Those that the caller's team asked for, newest first."""
+    """Return the comparisons that the caller's team asked for, newest first."""
     query = _visible(caller).where(Comparison.team_id == caller.team_id)
     if job_id:
         query = query.where(_has_baseline(job_id) | _has_candidate(job_id))

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-import orjson
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
@@ -18,8 +17,6 @@ from werdict_store.catalog.jobs import USUAL_COMPRESSION
 from werdict_store.errors import NewerDataError
 from werdict_store.models import Dataset, DatasetBlock, DatasetVersion, Job, JobTerm, Review, Team
 
-# An option that is longer than this, as JSON, is not loaded with the dataset's row.
-_MAX_LISTED_BYTES = 2048
 _NAME = re.compile(r"(?:([^/@]+)/)?([^/@]+)(?:@(?:v?([0-9]{1,9})|latest))?")
 
 
@@ -47,7 +44,7 @@ class DatasetName(NamedTuple):
 def find_dataset(
     session: Session, caller: Caller, name: DatasetName, lock: Literal["keep", "change"] | None = None
 ) -> Dataset | None:
-    """Without a team, the caller's own. Lock a dataset before any of its jobs."""
+    """Find a dataset, by default of the caller's team. Lock a dataset before any of its jobs."""
     owner = select(Team.id).where(Team.name == (name.team or caller.team)).scalar_subquery()
     query = select(Dataset).where(Dataset.team_id == owner, Dataset.name == name.name, caller.sees_dataset())
     if lock:
@@ -56,7 +53,7 @@ def find_dataset(
 
 
 def find_version(session: Session, dataset: Dataset, number: int | None) -> DatasetVersion | None:
-    """Without a number, the latest."""
+    """Find a version by its number, or the latest if none is given."""
     query = select(DatasetVersion).where(DatasetVersion.dataset_id == dataset.id)
     if number is not None:
         query = query.where(DatasetVersion.number == number)
@@ -64,19 +61,19 @@ def find_version(session: Session, dataset: Dataset, number: int | None) -> Data
 
 
 def holds(session: Session, version: DatasetVersion, blocks: list[bytes]) -> bool:
-    """Whether these are exactly its stored blocks."""
+    """Whether a version's stored blocks are exactly these."""
     stored = select(DatasetBlock.data).where(DatasetBlock.version_id == version.id)
     return session.scalars(stored.order_by(DatasetBlock.position)).all() == blocks
 
 
 def unpacked_size(session: Session, version: DatasetVersion) -> int:
-    """Roughly, the bytes of text that loading it takes."""
+    """Return roughly how many bytes of text loading a version takes."""
     stored = select(func.sum(func.length(DatasetBlock.data))).where(DatasetBlock.version_id == version.id)
     return USUAL_COMPRESSION * (session.scalar(stored) or 0)
 
 
 def list_versions(session: Session, datasets: Sequence[Dataset]) -> dict[int, list[DatasetVersion]]:
-    """By dataset id, newest first."""
+    """Return each dataset's versions by its id, newest first."""
     versions: dict[int, list[DatasetVersion]] = {dataset.id: [] for dataset in datasets}
     query = select(DatasetVersion).where(DatasetVersion.dataset_id.in_(versions))
     for version in session.scalars(query.order_by(DatasetVersion.number.desc())):
@@ -87,7 +84,7 @@ def list_versions(session: Session, datasets: Sequence[Dataset]) -> dict[int, li
 def list_datasets(
     session: Session, caller: Caller, team: str | None, name: str | None, before: int | None, limit: int
 ) -> Sequence[Dataset]:
-    """Newest first."""
+    """Return the datasets that the caller may read and that have a version, newest first."""
     query = select(Dataset).where(
         caller.sees_dataset(), exists().where(DatasetVersion.dataset_id == Dataset.id)
     )
@@ -128,13 +125,6 @@ def unshare_jobs(session: Session, caller: Caller, dataset: Dataset) -> None:
         session.execute(update(JobTerm).where(JobTerm.job_id == job_id).values(audience=team_id))
         if not derived_from:
             audit.record(session, caller, team_id, "job.unshared", job_id, cause="dataset.unshared")
-
-
-def split_options(options: Options) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the options that are short enough to list, and the others."""
-    values = options.model_dump(mode="json")
-    long = {name: value for name, value in values.items() if len(orjson.dumps(value)) > _MAX_LISTED_BYTES}
-    return {name: value for name, value in values.items() if name not in long}, long
 
 
 def load_rules(session: Session, dataset_id: int) -> Options | None:

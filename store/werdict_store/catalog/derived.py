@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import Caller
-from werdict_store.catalog.jobs import index_job
-from werdict_store.dispatch import announce_on_commit
+from werdict_store.catalog.jobs import delete_jobs, index_job
 from werdict_store.models import Job
 from werdict_store.models.jobs import TEAM_ONLY
 
@@ -23,7 +22,7 @@ def take_labels(job: Job, original: Job) -> None:
 
 
 def follow_original(session: Session, original: Job) -> None:
-    """Call with the original locked, once its labels or visibility have changed."""
+    """Pass a job's changed labels and visibility on to its derived jobs. Call it with the job locked."""
     if original.visibility == "team":
         delete_derived(session, Job.derived_from == original.id, Job.team_id != original.team_id)
     for job in session.scalars(select(Job).where(Job.derived_from == original.id)).all():
@@ -32,7 +31,5 @@ def follow_original(session: Session, original: Job) -> None:
 
 
 def delete_derived(session: Session, *conditions: ColumnElement[bool]) -> None:
-    """Their text, results, unfinished parts and comparisons go with them."""
-    removal = delete(Job).where(Job.derived_from.is_not(None), *conditions)
-    for job_id in session.connection().scalars(removal.returning(Job.id)).all():
-        announce_on_commit(session, job_id)
+    """Delete some derived jobs, with their text, results, unfinished parts and comparisons."""
+    delete_jobs(session, Job.derived_from.is_not(None), *conditions)

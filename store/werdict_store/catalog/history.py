@@ -69,7 +69,7 @@ class _Source(NamedTuple):
 def list_jobs(
     session: Session, caller: Caller, wanted: JobFilter, order: Order, after: Position | None, limit: int
 ) -> list[Job]:
-    """In order of error rate, jobs without one come last."""
+    """Return a page of the jobs that pass a filter. In order of error rate, those without one come last."""
     own, everyone = caller.audiences
     audiences = [everyone] if wanted.visibility != "team" else []
     if wanted.visibility != "organization" and wanted.team in (None, caller.team):
@@ -134,7 +134,7 @@ class _Matches:
         return self.by_time or each.ordered_by_rate
 
     def _some(self, each: _Filter) -> Select[str]:
-        """The visible jobs that pass one filter, unless it is common."""
+        """Select the visible jobs that pass one filter, up to the number at which it counts as common."""
         if each.term:
             visible = JobTerm.audience.in_(self._audiences)
             return select(JobTerm.job_id).where(JobTerm.term == each.term, visible).limit(_COMMON)
@@ -233,7 +233,7 @@ def _having(term: str) -> _Filter:
 
 
 def _on_dataset(session: Session, name: DatasetName, any_case: bool) -> _Filter:
-    """Without a team, any team's dataset of that name. Only jobs that the caller sees can show."""
+    """Filter by dataset. A name without a team means any team's dataset of that name."""
 
     def spelt(column: Any, given: str) -> Any:
         return column.in_(_spellings(given, session.scalars(select(column).distinct()) if any_case else ()))

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import regex
-from sqlalchemy import Select, bindparam, delete, func, insert, select
+from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, select
 from sqlalchemy.orm import Session
 
 from werdict_store.catalog.access import EVERYONE, Caller
@@ -18,7 +18,7 @@ _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+|[[\p{L}\p{M}]--
 
 @lru_cache(1024)
 def _by_id(caller: Caller) -> Select[Job]:
-    """Kept, because building the statement costs more than running it."""
+    """Return the query for one job. It is kept, because building it costs more than running it."""
     return select(Job).where(Job.id == bindparam("id"), caller.sees_job())
 
 
@@ -32,26 +32,30 @@ def find_job(session: Session, caller: Caller, job_id: str, lock: bool = False) 
 def find_repeated(
     session: Session, caller: Caller, kind: type[Job] | type[Comparison], idempotency_key: str
 ) -> tuple[str, str | None] | None:
-    """The id and request hash of what the caller's team has already sent under this key."""
+    """Return the id and request hash of what the caller's team has already sent under this key."""
     same_key = (kind.team_id == caller.team_id) & (kind.idempotency_key == idempotency_key)
     return session.execute(select(kind.id, kind.request_hash).where(same_key)).first()
 
 
 def unpacked_size(session: Session, job: Job) -> int:
-    """Roughly, the bytes of text that loading its input takes."""
+    """Return roughly how many bytes of text loading a job's input takes."""
     stored = select(func.sum(func.length(Block.data))).where(Block.job_id == job.id)
     return USUAL_COMPRESSION * (session.scalar(stored) or 0)
 
 
 def delete_job(session: Session, job: Job) -> None:
-    """Its text, results, unfinished parts, comparisons and derived jobs go with it."""
-    removal = delete(Job).where((Job.id == job.id) | (Job.derived_from == job.id))
-    for job_id in session.connection().scalars(removal.returning(Job.id)).all():
+    """Delete a job, with its text, results, unfinished parts, comparisons and derived jobs."""
+    delete_jobs(session, (Job.id == job.id) | (Job.derived_from == job.id))
+
+
+def delete_jobs(session: Session, *conditions: ColumnElement[bool]) -> None:
+    """Delete the jobs that meet the conditions, and wake whoever waits for one of them."""
+    for job_id in session.connection().scalars(delete(Job).where(*conditions).returning(Job.id)).all():
         announce_on_commit(session, job_id)
 
 
 def search_terms(tags: list[str], name: str | None) -> list[str]:
-    """What a job must be indexed under to have these tags, and words in its name that start so."""
+    """Return the index terms of a job that has these tags, and words in its name that start so."""
     return [f"tag:{tag}" for tag in tags] + [f"name:{word}" for word in _words(name)]
 
 
@@ -61,7 +65,7 @@ def name_has(name: str, text: str) -> bool:
 
 
 def index_job(session: Session, job: Job, again: bool = False) -> None:
-    """Call when a job is stored, and `again` when its name, tags or visibility change."""
+    """Index a new job by its name and tags, or index it `again` once those or its visibility change."""
     if again:
         session.execute(delete(JobTerm).where(JobTerm.job_id == job.id))
     beginnings = {word[:length] for word in _words(job.name) for length in range(1, len(word) + 1)}

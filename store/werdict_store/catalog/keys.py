@@ -22,7 +22,7 @@ _BY_HASH = _CALLERS.where(ApiKey.secret_hash == bindparam("hash"))
 
 
 def hash_secret(secret: str) -> str:
-    """A fast hash is enough: secrets are random and long, so there is nothing to guess."""
+    """Hash a secret. A fast hash is enough, since secrets are random and long."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -60,7 +60,7 @@ def authenticate(session: Session, secret: str) -> Caller | None:
 
 
 def caller_of(session: Session, key_id: str) -> Caller | None:
-    """For a browser that signed in earlier. None once the key is revoked."""
+    """Return the holder of a key that a browser signed in with, or None once it is revoked."""
     row = session.connection().execute(_CALLERS.where(ApiKey.id == key_id)).first()
     return Caller(*row) if row else None
 
@@ -71,7 +71,7 @@ def list_keys(
     after: tuple[datetime, str] | None = None,
     limit: int | None = None,
 ) -> Sequence[ApiKey]:
-    """Oldest first, revoked ones included."""
+    """Return the keys, oldest first, including the revoked ones."""
     query = select(ApiKey).order_by(ApiKey.created_at, ApiKey.id).limit(limit)
     if team_id is not None:
         query = query.where(ApiKey.team_id == team_id)
@@ -91,10 +91,8 @@ def find_key(session: Session, key_id: str, team_id: int | None = None) -> ApiKe
     return session.scalar(query if team_id is None else query.where(ApiKey.team_id == team_id))
 
 
-def revoke_key(
-    session: Session, key_id: str, team_id: int | None = None, actor: Caller | None = None
-) -> ApiKey | None:
-    key = find_key(session, key_id, team_id)
+def revoke_key(session: Session, key_id: str, actor: Caller | None = None) -> ApiKey | None:
+    key = find_key(session, key_id)
     if key and not key.revoked_at:
         key.revoked_at = utc_now()
         audit.record(session, actor, key.team_id, "key.revoked", key.id)

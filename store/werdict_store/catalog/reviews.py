@@ -9,7 +9,7 @@ from werdict_store.models import CorrectionNote, DatasetVersion, Review
 
 
 def list_reviews(session: Session, dataset_id: int) -> Sequence[Review]:
-    """Return them oldest first."""
+    """Return a dataset's reviews, oldest first."""
     query = select(Review).where(Review.dataset_id == dataset_id)
     return session.scalars(query.order_by(Review.created_at, Review.id)).all()
 

@@ -46,7 +46,7 @@ def list_runs(session: Session, caller: Caller, dataset_id: int) -> list[Run]:
         .join(Job.dataset_version)
         .where(Job.dataset_id == dataset_id, caller.sees_job())
         # A derived job that failed is kept, so that it is not tried again.
-        .where(or_(Job.status.in_([*UNFINISHED, "succeeded"]), ~Job.derivation.startswith(TEAM_ONLY)))
+        .where(or_(Job.status.in_([*UNFINISHED, "succeeded"]), Job.derived_from.is_not(None)))
         .where(or_(Job.derivation.is_(None), ~Job.derivation.startswith(TEAM_ONLY)))
         .order_by(Job.derived_from.is_not(None), Job.created_at)
     )

@@ -22,7 +22,7 @@ class Visitor(NamedTuple):
 
 
 def open_session(session: Session, key_id: str) -> str:
-    """The token for the browser's cookie."""
+    """Start a browser's session, and return the token for its cookie."""
     token = secrets.token_urlsafe()
     session.add(
         WebSession(
@@ -36,7 +36,7 @@ def open_session(session: Session, key_id: str) -> str:
 
 
 def find_visitor(session: Session, token: str) -> Visitor | None:
-    """None once the session has expired, or its key is revoked."""
+    """Return who holds a session's token, or None once it has expired or its key is revoked."""
     live = select(WebSession).where(
         WebSession.token_hash == hash_secret(token), WebSession.expires_at > utc_now()
     )
@@ -57,7 +57,7 @@ def create_link(session: Session, key_id: str) -> str:
 
 
 def use_link(session: Session, token: str) -> Caller | None:
-    """One statement finds and deletes it, so that of two who race only one gets in."""
+    """Use up a sign-in link and return its holder. It is one statement, so of two who race one gets in."""
     removal = delete(SignInLink).where(
         SignInLink.token_hash == hash_secret(token), SignInLink.expires_at > utc_now()
     )

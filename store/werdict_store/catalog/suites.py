@@ -30,7 +30,7 @@ def find_suite(session: Session, caller: Caller, team: str, name: str, lock: boo
 def list_suites(
     session: Session, caller: Caller, team: str | None, name: str | None, before: int | None, limit: int
 ) -> Sequence[Suite]:
-    """Newest first."""
+    """Return the suites that the caller may read, newest first."""
     query = _visible(caller)
     if team:
         query = query.where(Suite.team.has(name=team))

@@ -55,6 +55,6 @@ def ensure_team(session: Session, name: str) -> Team:
 def list_teams(
     session: Session, only: int | None = None, after: int | None = None, limit: int | None = None
 ) -> Sequence[Team]:
-    """Oldest first."""
+    """Return the teams, oldest first."""
     query = select(Team).where(Team.id > (after or 0)).order_by(Team.id).limit(limit)
     return session.scalars(query if only is None else query.where(Team.id == only)).all()

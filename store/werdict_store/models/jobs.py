@@ -106,7 +106,7 @@ class Job(Work):
     tags: Mapped[list[str]] = mapped_column(default=list)
     # SQLAlchemy reserves the attribute `metadata`.
     user_metadata: Mapped[dict[str, Any]] = mapped_column(default=dict)
-    # The options without the large ones, which are named. The `options` block has them all.
+    # The options without the large ones, which are named. The setup block has them all.
     options: Mapped[dict[str, Any]]
     omitted_options: Mapped[list[str]] = mapped_column(default=list)
 
