@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.statistics.simulation import POPULATIONS, UNIT_COUNTS, simulate, simulate_gate
+from werdict.analysis.measures import Measure
 from werdict.model.corpus import Labels
-from werdict.uncertainty.intervals import estimate_groups
 
 
 @pytest.mark.parametrize("units", UNIT_COUNTS)
@@ -30,12 +30,12 @@ def test_ignoring_speakers_would_not_cover():
     random, trials = np.random.default_rng(1), 400
     rates = np.repeat(random.gamma(6, 0.1 / 6, trials * 11), 30)
     errors = random.binomial(20, rates)
-    counts = np.stack([20 - errors, errors, 0 * errors, 0 * errors], axis=1)
-    rows = range(len(counts))
+    measure = Measure("error_rate", errors, np.full_like(errors, 20), None)
+    rows = range(len(errors))
 
     def coverage(speakers):
         labels = Labels(list(map(str, rows)), speakers, None, {})
-        estimates = estimate_groups(counts, labels, np.array(rows) // 330, trials)
+        estimates = measure.estimates(labels, np.array(rows) // 330, trials)
         return np.mean([found["interval"][0] <= 0.1 <= found["interval"][1] for found in estimates])
 
     assert coverage([str(row // 30) for row in rows]) > 0.92

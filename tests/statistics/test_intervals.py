@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.statistics.builders import calls, scored, with_errors
+from werdict.analysis.measures import Measure
 from werdict.model.corpus import Labels
+from werdict.model.counts import errors_and_lengths
 from werdict.statistics import compare
 from werdict.uncertainty.clusters import are_roles
-from werdict.uncertainty.intervals import estimate_groups
 
 
 @pytest.mark.parametrize("errors", [[2, 30, 11, 19, 7, 25], [3, 4, 6, 5, 9, 40], [2, 30, 28, 31, 27, 25]])
@@ -84,7 +85,8 @@ def test_slices_at_once_equal_slices_one_by_one(rows):
     def estimates(rows, grouped):
         counts, speakers, recordings, groups = map(list, zip(*rows, strict=True))
         labels = Labels([""] * len(rows), speakers, recordings, {})
-        return estimate_groups(np.array(counts), labels, *((np.array(groups), 3) if grouped else ()))
+        measure = Measure("error_rate", *errors_and_lengths(np.array(counts)), None)
+        return measure.estimates(labels, *((np.array(groups), 3) if grouped else ()))
 
     def has_roles(rows):
         return are_roles(*(np.array(["abc".find(row[column] or "-") for row in rows]) for column in (1, 2)))

@@ -26,7 +26,7 @@ class _PipePublisher:
 
 
 def ignore_stop_signals() -> None:
-    """Ctrl-C reaches the whole process group, but it is the parent that decides when to stop."""
+    """Leave it to the parent when to stop, since Ctrl-C reaches the whole process group."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
 

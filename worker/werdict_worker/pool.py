@@ -42,7 +42,7 @@ class Pool:
 
     @contextmanager
     def running(self, drain_seconds: float | None) -> Iterator[None]:
-        """On leaving, the parts in hand get `drain_seconds` to end, or as long as they take."""
+        """Run the pool. On leaving, the parts in hand get `drain_seconds` to end, or else all they need."""
         self._watch()
         with run_every("pool", self._watch, _WATCH_SECONDS):
             try:
@@ -81,7 +81,7 @@ class Pool:
         return self._pause_after_a_round(part_id, in_hand)
 
     def _pause_after_a_round(self, part_id: int, in_hand: int) -> None:
-        """Meeting a part again means that nothing in the queue can start here just now."""
+        """Wait a moment on meeting a part again, which means that nothing queued can start here."""
         if part_id not in self._passed_on:
             self._passed_on.add(part_id)
             return

@@ -53,7 +53,7 @@ class Runner:
         self._publisher = publisher
 
     def run(self, part_id: int, on_claim: Callable[[Claim], None] = lambda _: None) -> None:
-        """Whatever this leaves undone, the reconciler queues again."""
+        """Claim a part, do its work and commit it. What this leaves undone, the reconciler queues again."""
         lease = self._settings.lease_seconds
         try:
             # A claim that a power cut undoes is only a lost message.
@@ -88,7 +88,7 @@ class Runner:
         log.info("part_ended", extra=held.log_fields() | {"outcome": outcome, "seconds": seconds})
 
     def _defer(self, held: Claim, seconds: float) -> None:
-        """Call once the heartbeat has stopped, so that it cannot renew the next claim's lease."""
+        """Give a part back. Call it once the heartbeat has stopped, which could renew the next lease."""
         with suppress(LostClaimError):
             self._commit(held, lambda session: transitions.defer(session, held, seconds))
 
@@ -116,7 +116,7 @@ class Runner:
         return failure["code"]
 
     def _score(self, held: Claim, blocks: dict[str, bytes]) -> bool:
-        """True if this was the last of several parts, so that the job's report is now due."""
+        """Score a part. Return True if it was the last of several, so that the job's report is now due."""
         setup = _decode_setup(blocks[SETUP_BLOCK])
         corpus = replace(decode_part(blocks), by_speaker=setup.by_speaker)
         part = score_part(corpus, setup.options_to_score(), limits=self._settings.limits)
@@ -143,7 +143,7 @@ class Runner:
         self._commit(held, _success(held, load_result(self._database, job)))
 
     def _commit(self, held: Claim, change: Callable[[Session], _Value]) -> _Value:
-        """Outlast an outage. If a commit went through unacknowledged, the fence refuses its repeat."""
+        """Commit a change, outlasting an outage. The fence refuses the repeat of an unacknowledged commit."""
         while True:
             try:
                 with dispatching(self._database, self._publisher) as session:

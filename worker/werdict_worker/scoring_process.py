@@ -37,7 +37,7 @@ class Task:
 
 
 class ScoringProcess:
-    """It can be handed a part before it has started."""
+    """A scoring process. It can be handed a part before it has started."""
 
     def __init__(self, settings: Settings) -> None:
         # The fork server would otherwise import from the current folder first.

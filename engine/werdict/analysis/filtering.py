@@ -65,13 +65,12 @@ def _filters(result: Parts, query: UtteranceQuery) -> Iterator[Mask]:
 
 
 def _with_id(result: Parts, wanted: str) -> Mask:
-    found, start = np.zeros(result.size, bool), 0
-    for part in result.parts:
+    found = np.zeros(result.size, bool)
+    for start, part in zip(result.starts, result.parts, strict=True):
         # Ids are unique, so the parts after it need not be read.
         if wanted in part.labels.ids:
             found[start + part.labels.ids.index(wanted)] = True
             break
-        start += part.size
     return found
 
 
@@ -95,12 +94,10 @@ def _keyword_names(result: Parts, text: str) -> Iterator[list[str]]:
 def _with_word(result: Parts, word: str, replaced_by: str | None, error: str | None) -> Mask:
     found = np.zeros(result.size, bool)
     for sought in readings_of(word, replaced_by, error, result.options):
-        start = 0
-        for part in result.parts:
+        for start, part in zip(result.starts, result.parts, strict=True):
             alignments = part.alignments
             steps = np.sort(find_steps(alignments, sought)[:, 0])
             found[start + rows_of(steps, alignments.op_offsets)] = True
-            start += part.size
         if found.any():
             break
     return found

@@ -13,8 +13,6 @@ from werdict.model.ragged import Indexes, Mask, concatenated_ranges, distinct, r
 from werdict.text.boundaries import boundary_classes
 from werdict.text.phrase_lists import ABSENT, Phrases
 
-# They give every noun a capital.
-
 # Read from the end. A title or an initial ends no sentence; a change of speaker and a tag do.
 _ENDS_SENTENCE = regex.compile(
     r"(?r)(?:(?<!^(?:Mr|Mrs|Ms|Dr|Prof|St|Sr|Sra|Mme|\p{Lu}))[\p{Sentence_Terminal}…:]\p{P}{0,4}|[\]>]|^[-–—]+)"
@@ -47,7 +45,7 @@ def _has_inner_capital(spelling: str) -> bool:
 
 
 def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
-    """Spellings whose capitals no sentence's start explains; for each use, its spelling and its row."""
+    """Return the spellings whose capitals do not just start a sentence, and each use's spelling and row."""
     # Here, so that reading a stored analysis does not load numba.
     from werdict.text.interner import Interner
 
@@ -70,7 +68,7 @@ def _capitalized(texts: list[str]) -> tuple[list[str], Indexes, Indexes]:
 
 
 def name_positions(texts: list[str], alignments: Alignments, options: Options) -> Indexes:
-    """Places in `alignments.reference.ids`.
+    """Return the places of the names in `alignments.reference.ids`.
 
     A word is a name throughout an utterance if at least half its uses there have a telling capital. So no
     token has to be traced to its raw spelling, which some normalizers make impossible.

@@ -38,11 +38,10 @@ class BySpeakers(Parts):
         self._tallies: list[Tally] = [
             part.analysis["turn_speakers"] if part.totals.get("turn_speakers") else {} for part in job.parts
         ]
-        firsts = np.cumsum([0, *(part.size for part in job.parts)]).tolist()
         # The utterance that each row is a share of.
         self.utterances = [
             first + row
-            for first, tally in zip(firsts, self._tallies, strict=False)
+            for first, tally in zip(job.starts, self._tallies, strict=True)
             for row in tally.get("rows", ())
         ]
 

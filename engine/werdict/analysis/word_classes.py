@@ -59,7 +59,7 @@ class Kinds(NamedTuple):
 
 
 def find_kinds(texts: Sequence[str], alignments: Alignments, edits: Edits, options: Options) -> Kinds:
-    """`texts` are the raw references. An insertion is put down to the kind of the inserted word."""
+    """Find each word's kind, given the raw references. An insertion has the kind of the inserted word."""
     if options.unit == "word":
         of_token = _word_kinds(alignments.vocabulary, options.primary_language or "en")
         names = name_positions([*texts], alignments, options)
@@ -70,7 +70,7 @@ def find_kinds(texts: Sequence[str], alignments: Alignments, edits: Edits, optio
 
 
 def kind_tally(kinds: Kinds, edits: Edits) -> Tally:
-    """Only the utterances: the counts are in the tally of words."""
+    """List the utterances with an error on each kind of word. The counts are in the tally of words."""
     blamed = kinds.of_errors(edits)
     return {kind: {"rows": distinct(edits.rows[blamed == code])} for code, kind in enumerate(KINDS)}
 
@@ -82,6 +82,6 @@ def kinds_note(options: Options) -> str:
         "These kinds are heuristics. Names go by capitals inside a sentence of the raw reference, so none "
         "are found in text of one case, in scripts without case, or in German. Numbers are words with a "
         "digit, and English number words. Fillers and negations come from short lists for "
-        f"{', '.join(languages_with('negations'))}, chosen by the language option; "
-        "without it, English is assumed."
+        f"{', '.join(languages_with('negations'))}, chosen by the job's language; "
+        "if it has none, English is assumed."
     )

@@ -18,7 +18,7 @@ _MOST_HEARD_AS = 3
 
 
 def word_tally(alignments: Alignments, edits: Edits, kinds: Kinds) -> Tally:
-    """Columns, with an entry for each word and kind. The two sides of `pairs` are places in them."""
+    """Tally the errors as columns, with an entry for each word and kind. `pairs` holds places in them."""
     vocabulary, reference = alignments.vocabulary, alignments.reference.ids
     # A word may be a name in one utterance and not in the next, so its uses as one get a second id.
     words, size = len(vocabulary), 2 * len(vocabulary)

@@ -196,6 +196,10 @@ class ShortPair:
         return score_part(self.corpus, self._aligned.options, self._verify)
 
     @property
+    def metric_totals(self) -> Tally:
+        return self._in_full.metric_totals
+
+    @property
     def totals(self) -> Tally:
         return self._in_full.totals
 

@@ -48,7 +48,7 @@ _FORMATS: dict[ExportFormat, tuple[str, str, Callable[[Result], Iterator[str]]]]
 
 
 def export(result: Result, format: ExportFormat, name: str = "werdict") -> Export:
-    """`name` is the stem of the file's name. Nothing is read until the chunks are."""
+    """Return a result as a file whose name starts with `name`. Nothing is read until its chunks are."""
     if format not in _FORMATS:
         remedy = f"The formats are: {', '.join(_FORMATS)}."
         raise InputError("unknown_format", f"There is no export format {format!r}.", remedy, field="format")

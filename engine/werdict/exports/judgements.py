@@ -20,7 +20,7 @@ _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
 
 def export_judgement(judgement: _Stored, format: JudgementFormat, title: str = "") -> Export:
-    """`title` says what was judged."""
+    """Return a judgement as a file. `title` says what was judged."""
     if format == "markdown":
         return text_file("text/markdown; charset=utf-8", "gate.md", _markdown(judgement, title))
     if format == "junit":

@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """Excel reads UTF-8 only after a byte-order mark.
+    """Yield the lines of a CSV file, after the byte-order mark that makes Excel read UTF-8.
 
     Readers that do not expect the mark glue it to the first name, so the first column is a mere row number.
     """

@@ -48,7 +48,7 @@ def _require_extra() -> None:
 
 
 class Meteor(Metric):
-    """Its libraries are imported late: a stored score must open without the extra."""
+    """METEOR. Its libraries are imported late, because a stored score must open without the extra."""
 
     def validate(self, corpus: Corpus, options: Options, limits: Limits) -> None:
         _require_extra()
@@ -58,10 +58,8 @@ class Meteor(Metric):
         _require_extra()
         from nltk.translate.meteor_score import single_meteor_score
 
-        alignments, matching = (
-            part.in_unit("word").alignments,
-            _Matching(part.options.primary_language or "en"),
-        )
+        alignments = part.in_unit("word").alignments
+        matching = _Matching(part.options.primary_language or "en")
         sides = (
             _words(alignments.vocabulary, side) for side in (alignments.reference, alignments.hypothesis)
         )

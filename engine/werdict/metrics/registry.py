@@ -27,7 +27,7 @@ def requested_metrics(corpus: Corpus, options: Options) -> list[MetricSpec]:
         spec
         for spec in METRICS
         if (
-            spec.name in options.extra_metrics or (spec.name == "cpwer" and corpus.by_speaker)
+            spec.name in options.extra_metrics or (spec.follows_speakers and corpus.by_speaker)
             if spec.name
             else any(getattr(source, spec.key, None) for source in sources)
         )
@@ -40,14 +40,7 @@ def measured_metrics(tally: Tally) -> Iterator[tuple[Metric, Tally]]:
 
 
 def metric_totals(parts: Sequence[Part]) -> Tally:
-    """Add up the metrics' own totals. A part in memory has them without working out the rest of a report."""
-
-    def own(part: Part) -> Tally:
-        if (measurements := getattr(part, "measurements", None)) is None:
-            return {spec.key: part.totals[spec.key] for spec in METRICS if spec.key in part.totals}
-        return {key: found.totals for key, found in measurements.items()}
-
-    return add_tallies(map(own, parts))
+    return add_tallies(part.metric_totals for part in parts)
 
 
 def metric_signatures(totals: Tally) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Python's collector of reference cycles, which our many small tuples set off for nothing."""
+"""Pausing Python's collector of reference cycles, which many small tuples set off for nothing."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Each full collection walks every object, which makes long inputs dearer than their size."""
+    """Pause the collector. Each full collection walks every object, which slows long inputs."""
     # Only whoever will enable it again disables it, or two threads could leave it off.
     if was_enabled := gc.isenabled():
         gc.disable()

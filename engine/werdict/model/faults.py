@@ -13,6 +13,7 @@ _TERMS = {"Input should": "The value must", "String should": "The text must", "V
 
 
 def explain(fault: ErrorDetails) -> str:
+    """Return a validation fault as one plain sentence."""
     message = _SENTENCES.get(fault["type"], fault["msg"])
     message = re.sub(f"^(?:{'|'.join(_TERMS)})", lambda found: _TERMS[found[0]], message)
     return re.sub(r", unable to parse string as .*| after validation", "", message) + "."

@@ -21,6 +21,8 @@ class MetricSpec(NamedTuple):
     needs_characters: bool = False
     # Whether its counts belong to whole recordings, which then are never split across parts.
     by_recording: bool = False
+    # Whether it is reported unasked where both sides name their speakers.
+    follows_speakers: bool = False
     # The field of the error analysis that lists its entries.
     analysis_field: str | None = None
     # The options and columns, beyond the signature, that two jobs must share to be compared on it.
@@ -70,7 +72,9 @@ _CER = MetricSpec("cer", "cer.CharacterErrorRate", "cer", cost=2, needs_characte
 _BLEU = MetricSpec("bleu", "bleu_chrf.Bleu", "bleu", cost=2)
 _CHRF = MetricSpec("chrf", "bleu_chrf.Chrf", "chrf", cost=5)
 _METEOR = MetricSpec("meteor", "meteor.Meteor", "meteor", cost=8)
-_CPWER = MetricSpec("speakers", "cpwer.metric.Cpwer", "cpwer", cost=2, by_recording=True)
+_CPWER = MetricSpec(
+    "speakers", "cpwer.metric.Cpwer", "cpwer", cost=2, by_recording=True, follows_speakers=True
+)
 _PUNCTUATION = MetricSpec(
     "punctuation", "written.punctuation.Punctuation", "punctuation", cost=1, analysis_field="punctuation"
 )

@@ -1,7 +1,9 @@
 """A scored stretch of a job, whether in memory or in the database."""
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Protocol
 
 import numpy as np
@@ -38,6 +40,10 @@ class Part(Protocol):
         """The few figures that a job's report needs."""
 
     @property
+    def metric_totals(self) -> Tally:
+        """At least the extra metrics' sections of `totals`. A part in memory need not work out the rest."""
+
+    @property
     def ratios(self) -> Mapping[str, Ratio]:
         """Each utterance's counts for the extra metrics that are ratios."""
 
@@ -56,6 +62,16 @@ class Parts:
     @property
     def size(self) -> int:
         return sum(part.size for part in self.parts)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """The row at which each part starts."""
+        return [*accumulate((part.size for part in self.parts[:-1]), initial=0)]
+
+    def locate(self, row: int) -> tuple[Part, int]:
+        """Return the part that holds a row of the job, and the row's place in that part."""
+        place = bisect_right(self.starts, row) - 1
+        return self.parts[place], row - self.starts[place]
 
     @cached_property
     def counts(self) -> Counts:
@@ -86,7 +102,7 @@ class Parts:
         return Ratio(*map(np.concatenate, zip(*(part.ratios[metric] for part in self.parts), strict=True)))
 
     def _entity_ratio(self, metric: str) -> Ratio:
-        """A part has counts only of the classes that occur in it."""
+        """Return the counts of one class of entities, with zeros for the parts in which it does not occur."""
         ratios = [part.ratios for part in self.parts]
         known = sorted({name for own in ratios for name in own if name.startswith(ENTITY_PREFIX)})
         if not known:

@@ -92,7 +92,7 @@ def overlapping_groups(reference: Transcripts) -> list[list[int]]:
 
 
 def is_shared_by_time(corpus: Corpus) -> bool:
-    """Whether timed words were given to the reference's turns by their times, as a CTM's are to an STM's."""
+    """Whether timed words were dealt to the reference's turns by time, as a CTM's are to an STM's."""
     reference, hypothesis = corpus.reference, corpus.hypothesis
     is_turns = reference.starts is not None and reference.segments is None
     return is_turns and hypothesis.segments is not None and "channel" in hypothesis.metadata

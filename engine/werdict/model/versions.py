@@ -94,7 +94,7 @@ class Difference(NamedTuple):
 
 
 def differences(before: Transcripts, after: Transcripts) -> Iterator[Difference]:
-    """Yield them in the later version's order, and then those that it lacks."""
+    """Yield the utterances that differ, in the later version's order, and then those that it lacks."""
     old, new = _columns(before), _columns(after)
     absent = [None] * max(len(before), len(after))
     pairs = {name: (old.get(name, absent), new.get(name, absent)) for name in old | new}

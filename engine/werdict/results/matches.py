@@ -27,12 +27,12 @@ def points_to_steps(query: UtteranceQuery) -> bool:
 
 def find_matches(result: Result, query: UtteranceQuery, rows: Sequence[int]) -> dict[int, list[list[int]]]:
     """Return, for each row, the start and end of each run of steps that the query is about, in order."""
-    starts, found = np.cumsum([0, *(part.size for part in result.parts)]), {}
-    for place, group in groupby(sorted(rows), lambda row: int(np.searchsorted(starts, row, "right")) - 1):
-        part = result.parts[place]
+    found = {}
+    for start, group in groupby(sorted(rows), lambda row: row - result.locate(row)[1]):
+        part = result.locate(start)[0]
         filters = list(_spans(part, query, result.options))
         for row in group:
-            first, end = part.alignments.op_offsets[row - starts[place] :][:2].tolist()
+            first, end = part.alignments.op_offsets[row - start :][:2].tolist()
             spans = [] if query.mark is None else _wrong_marks(result.utterances[row], query.mark)
             for readings in filters:
                 own = (each[(each[:, 0] >= first) & (each[:, 0] < end)] - first for each in readings)

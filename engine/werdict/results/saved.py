@@ -25,6 +25,10 @@ class SavedPart:
         return len(self.corpus)
 
     @property
+    def metric_totals(self) -> Tally:
+        return self.totals
+
+    @property
     def counts(self) -> Counts:
         return self.alignments.counts
 

@@ -8,12 +8,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from werdict.model.alignments import DELETION, HIT, INSERTION, SUBSTITUTION
 from werdict.model.part import Parts
+from werdict.model.ragged import Integers, Mask
 
-_Numbers = NDArray[np.int64]
 # A word is about this many characters.
 _WORD_CHARACTERS = 5
 _LEAST_WORDS = 10
@@ -53,26 +52,23 @@ def find_suspicions(job: Parts) -> list[str]:
 
 def _tokens(job: Parts, rows: Iterable[int], most: int | None = None) -> dict[int, _Texts]:
     """Return the first tokens of each of the rows."""
-    starts = np.cumsum([0, *(part.size for part in job.parts)])
     texts = {}
     for row in rows:
-        index = int(np.searchsorted(starts, row, "right")) - 1
-        alignments = job.parts[index].alignments
-        sides = (
-            side.row(row - starts[index])[:most] for side in (alignments.reference, alignments.hypothesis)
-        )
+        part, own_row = job.locate(row)
+        alignments = part.alignments
+        sides = (side.row(own_row)[:most] for side in (alignments.reference, alignments.hypothesis))
         texts[row] = _Texts(*([alignments.vocabulary[token] for token in side.tolist()] for side in sides))
     return texts
 
 
-def _throughout(job: Parts, chosen: NDArray[np.bool_], reference: _Numbers) -> list[_Texts]:
+def _throughout(job: Parts, chosen: Mask, reference: Integers) -> list[_Texts]:
     """Return a sample of the chosen rows if they make up most of the reference, and otherwise none."""
     if reference[chosen].sum() < _THROUGHOUT * reference.sum():
         return []
     return [*_tokens(job, np.flatnonzero(chosen & (reference > 0))[:_SAMPLE].tolist()).values()]
 
 
-def _long_hypothesis(job: Parts, reference: _Numbers, hypothesis: _Numbers, word: int) -> str | None:
+def _long_hypothesis(job: Parts, reference: Integers, hypothesis: Integers, word: int) -> str | None:
     sample = _throughout(job, hypothesis >= _TWICE * reference, reference)
     if not sample or all(_is_loop(texts, word) for texts in sample):
         return None
@@ -92,7 +88,7 @@ def _is_loop(texts: _Texts, word: int) -> bool:
     return len(hypothesis - reference) < 0.4 * len(reference)
 
 
-def _repeated_reference(job: Parts, reference: _Numbers, hits: _Numbers, word: int) -> str | None:
+def _repeated_reference(job: Parts, reference: Integers, hits: Integers, word: int) -> str | None:
     def is_repeated(texts: _Texts) -> bool:
         triples = _runs(texts.reference, 3 * word)
         once = sum(count == 1 for count in triples.values())
@@ -106,7 +102,7 @@ def _repeated_reference(job: Parts, reference: _Numbers, hits: _Numbers, word: i
     return "the reference holds all its text twice or more. Check it for repeated cues or a second channel."
 
 
-def _displaced(job: Parts, is_unlike: NDArray[np.bool_], tokens: int, word: int) -> str | None:
+def _displaced(job: Parts, is_unlike: Mask, tokens: int, word: int) -> str | None:
     """Look for hypotheses that fit another utterance's reference far better than their own."""
     rows = np.flatnonzero(is_unlike)
     if len(rows) < 2:

@@ -62,11 +62,10 @@ def _in_vocabulary(alignments: Alignments, vocabulary: list[str]) -> Alignments:
 
 
 def _conversation(job: Parts, recording: str) -> Conversation:
-    is_wanted, first, found = np.array([name == recording for name in row_recordings(job)]), 0, []
-    for part in job.parts:
+    is_wanted, found = np.array([name == recording for name in row_recordings(job)]), []
+    for first, part in zip(job.starts, job.parts, strict=True):
         if len(rows := np.flatnonzero(is_wanted[first : first + part.size])):
             found.append((part.corpus.take(rows.tolist()), take_alignments(part.alignments, rows)))
-        first += part.size
     vocabulary = list(dict.fromkeys(word for _, alignments in found for word in alignments.vocabulary))
     said, heard = (
         join_transcripts([getattr(one, side) for one, _ in found]) for side in ("reference", "hypothesis")
@@ -92,11 +91,8 @@ def _step_times(conversation: Conversation) -> Floats:
 def lay_out(job: Parts, recording: str) -> Timeline:
     """Lay out one of the `row_recordings` from the stored alignments."""
     conversation = _conversation(job, recording)
-    alignments, reference, hypothesis = (
-        conversation.alignments,
-        conversation.reference,
-        conversation.hypothesis,
-    )
+    alignments = conversation.alignments
+    reference, hypothesis = conversation.reference, conversation.hypothesis
     said_lanes = np.zeros(len(reference.names), np.intp)
     said_lanes[encode(_spoken(reference), reference.names)] = np.arange(len(_spoken(reference)))
     step_lanes = np.full((2, len(alignments.ops)), -1)

@@ -92,7 +92,7 @@ def matching_places(tokens: list[str] | list[int], others: list[str] | list[int]
 
 
 def _spans_in(chunk: str, tokens: list[str]) -> list[Span]:
-    """Each token gets its own letters. One that the rules respelt gets what lies between its neighbours."""
+    """Return where each token stands in a chunk. One that was respelt gets all between its neighbours."""
     lowered = "".join(letter.lower()[0] for letter in chunk).replace("’", "'")
     exact: list[Span | None] = []
     done = 0

@@ -161,6 +161,10 @@ class ScoredPart:
         self._rescored.clear()
         return found
 
+    @property
+    def metric_totals(self) -> Tally:
+        return {key: found.totals for key, found in self.measurements.items()}
+
     @cached_property
     def totals(self) -> Tally:
         return self.add_up()
@@ -172,7 +176,7 @@ class ScoredPart:
             part_totals(self)
             | ({"overlap": self._overlap} if self._overlap else {})
             | style
-            | {key: found.totals for key, found in self.measurements.items()}
+            | self.metric_totals
             | excess
         )
 

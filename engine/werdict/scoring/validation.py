@@ -14,7 +14,7 @@ from werdict.errors import InputError, LimitError
 from werdict.metrics.registry import load_metric, requested_metrics
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import Limits
-from werdict.model.metric_specs import NAMED_METRICS
+from werdict.model.metric_specs import METRICS
 from werdict.model.options import Options
 from werdict.model.turns import both_name_speakers
 from werdict.text.normalizer import normalizer_for
@@ -81,13 +81,14 @@ def _check_side(side: str, transcripts: Transcripts, options: Options, limits: L
 
 
 def settle_speakers(corpus: Corpus, options: Options, limits: Limits) -> Corpus:
-    """Mark a corpus for cpWER if both sides name their speakers, and it lies within that metric's limits."""
-    if "cpwer" in options.extra_metrics or not both_name_speakers(corpus):
+    """Mark a corpus for the metrics that follow speakers, if both sides name theirs, within limits."""
+    unasked = [spec for spec in METRICS if spec.follows_speakers and spec.name not in options.extra_metrics]
+    if not unasked or not both_name_speakers(corpus):
         return corpus
+    limits = replace(limits, max_tokens=min(limits.max_tokens, _UNASKED_TOKENS))
     try:
-        load_metric(NAMED_METRICS["cpwer"]).validate(
-            corpus, options, replace(limits, max_tokens=min(limits.max_tokens, _UNASKED_TOKENS))
-        )
+        for spec in unasked:
+            load_metric(spec).validate(corpus, options, limits)
     except InputError:
         return corpus
     return replace(corpus, by_speaker=True)

@@ -60,7 +60,10 @@ def changed_utterances(
 def changed_words(
     matched: Matched, change: Direction = "any", window: slice = _ALL
 ) -> tuple[list[ChangedWord], int]:
-    """Return the same for words. One that is `unchanged` has as many errors as before, and at least one."""
+    """Return some of the words that changed one way, and how many did.
+
+    A word that is `unchanged` has as many errors as before, and at least one.
+    """
     words = matched.vocabulary
     before, after = (np.bincount(edits.tokens, minlength=len(words)) for edits in matched.edits)
     occurrences = np.maximum(*(np.bincount(tokens, minlength=len(words)) for tokens in matched.references))
@@ -122,7 +125,7 @@ def with_every_change(comparison: ComparisonResult, matched: Matched, table: str
 
 
 def slice_changes(matched: Matched) -> list[SliceChanges]:
-    """By every key that parts the utterances and that the metric can be sliced by, up to a limit."""
+    """Return the changes by each key that gives several slices of the metric, up to a limit."""
     if not matched.measures:
         return []
     lengths = matched.lengths[0]

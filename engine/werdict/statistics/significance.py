@@ -86,7 +86,7 @@ def wilcoxon(changes: Floats) -> WilcoxonTest:
 
 
 def _exact_signed_ranks(changes: Floats) -> float:
-    """Over every choice of signs. SciPy's exact method holds only without ties and zeros."""
+    """Return the p-value over every choice of signs. SciPy's exact method allows no ties or zeros."""
     # Doubled, so that the shared rank of a tie is whole.
     ranks = (2 * stats.rankdata(abs(changes))).astype(int)
     chances = np.ones(1)

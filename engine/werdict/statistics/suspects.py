@@ -1,10 +1,8 @@
 """Likely faults in the references, each with the text that would mend it."""
 
 import hashlib
-from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -43,9 +41,6 @@ class Suspects:
         self._options = results[0].options
         self._consensus = Consensus(results)
         self._places = self._consensus.places
-        self._part_starts = [
-            list(accumulate((part.size for part in each.parts), initial=0)) for each in results
-        ]
         self._found: dict[tuple[int, str], TokenPlaces] = {}
         self._found_row = -1
         self._listed: dict[int, tuple[Part, Alignments]] = {}
@@ -82,7 +77,7 @@ class Suspects:
         return max(start - reach, int(offsets[row])), min(end + reach, int(offsets[row + 1]) - 1)
 
     def _key(self, number: int) -> str:
-        """It goes by the words at and beside the place, so that it outlasts corrections elsewhere."""
+        """Return a place's name, made from the words at and beside it so that it outlasts other mends."""
         (row, start, end), (low, high) = self._extent(number), self._around(number, _IDENTIFYING)
         reference, row_start = self._consensus.reference, int(self._consensus.offsets[row])
         earlier = np.arange(row_start, low)
@@ -94,7 +89,7 @@ class Suspects:
 
     def _suspect(self, number: int) -> Suspect | None:
         row = int(self._places.rows[number])
-        part, own_row = self._part(0, row)
+        part, own_row = self._results[0].locate(row)
         corpus, chosen = part.corpus, part.alignments.chosen
         text = corpus.reference.texts[own_row]
         mend = None if chosen is not None and chosen[own_row] else self._mend(number, text)
@@ -164,7 +159,7 @@ class Suspects:
     def _written(self, number: int, words: list[str], text: str, span: tuple[int, int]) -> str:
         """Return the words as the system spelt them, if they can be found, in the reference's case."""
         row, system = int(self._places.rows[number]), int(self._places.system[number])
-        part, own_row = self._part(system, row)
+        part, own_row = self._results[system].locate(row)
         raw, found = part.corpus.hypothesis.texts[own_row], self._located(system, row, "hypothesis")
         first = self._hypothesis_position(number)
         opening, closing = found.span(first), found.span(first + len(words) - 1)
@@ -191,15 +186,13 @@ class Suspects:
         """Return the shortest stretch of time that any side is known to give the place."""
         row, start, end = self._extent(number)
         start, end = (position - int(self._consensus.offsets[row]) for position in (start, end))
-        part, own_row = self._part(0, row)
+        part, own_row = self._results[0].locate(row)
         known = [times_at(part.corpus.reference, own_row, mend.start, mend.end)]
         for system in range(len(self._results)):
-            part, own_row = self._part(system, row)
+            part, own_row = self._results[system].locate(row)
             if (segments := part.corpus.hypothesis.segments) and segments[own_row]:
-                ops, found = (
-                    self._alignments(system, part).row_ops(own_row),
-                    self._located(system, row, "hypothesis"),
-                )
+                ops = self._alignments(system, part).row_ops(own_row)
+                found = self._located(system, row, "hypothesis")
                 # The steps after the token before the place, up to the token after it.
                 steps = np.searchsorted(np.cumsum(np.append(0, ops != INSERTION)), [start, end + 1]) - [0, 1]
                 first, last = (int(np.count_nonzero(ops[:step] != DELETION)) for step in steps)
@@ -208,11 +201,6 @@ class Suspects:
                     known.append(times_at(part.corpus.hypothesis, own_row, spans[0][0], spans[-1][1]))
                     break
         return min(filter(None, known), key=lambda times: times[1] - times[0], default=None)
-
-    def _part(self, system: int, row: int) -> tuple[Part, int]:
-        starts = self._part_starts[system]
-        position = bisect_right(starts, row) - 1
-        return self._results[system].parts[position], row - starts[position]
 
     def _alignments(self, system: int, part: Part) -> Alignments:
         """Return a part's alignments in the order of the reference's text, even where speech overlaps."""
@@ -223,7 +211,7 @@ class Suspects:
     def _tokens(
         self, system: int, row: int, side: str, first: int = 0, limit: int | None = None
     ) -> list[str]:
-        part, own_row = self._part(system, row)
+        part, own_row = self._results[system].locate(row)
         ids = getattr(self._alignments(system, part), side).row(own_row)[first:][:limit]
         return list(map(part.alignments.vocabulary.__getitem__, ids.tolist()))
 
@@ -231,7 +219,7 @@ class Suspects:
         if row != self._found_row:
             self._found, self._found_row = {}, row
         if (system, side) not in self._found:
-            part, own_row = self._part(system, row)
+            part, own_row = self._results[system].locate(row)
             text = getattr(part.corpus, side).texts[own_row]
             self._found[system, side] = self._finder.find(text, self._tokens(system, row, side))
         return self._found[system, side]

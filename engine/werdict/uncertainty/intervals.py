@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from werdict.model.alignments import Counts
-from werdict.model.corpus import Labels
 from werdict.model.counts import errors_and_lengths
 from werdict.model.part import Parts
-from werdict.model.ragged import Floats, Integers
+from werdict.model.ragged import Floats
 from werdict.model.schemas.result import Estimate
 from werdict.uncertainty.clusters import Clusters, Sources
 from werdict.uncertainty.error_positions import locate
@@ -16,26 +14,15 @@ from werdict.uncertainty.stretches import sample_stretches, stretch_count
 
 def estimate(result: Parts) -> Estimate:
     """Return a whole job's interval. Only a lone long utterance needs more than counts and labels."""
-    if len(result.counts) > 1:
-        return estimate_groups(result.counts, result.labels)[0]
-    lengths = errors_and_lengths(result.counts)[1]
+    errors, lengths = errors_and_lengths(result.counts)
+    if len(lengths) > 1:
+        units = Clusters(Sources(result.labels))
+        sample = Sample(units.totals(errors), units.totals(lengths), units.groups)
+        return {"interval": rate_intervals(sample)[0], "sampling": units.samplings()[0]}
     if count := stretch_count(lengths, result.options.unit):
         (sample,), sampling = sample_stretches([locate(result.parts[0].alignments)], int(lengths[0]), count)
         return {"interval": rate_intervals(sample)[0], "sampling": sampling}
     return {"interval": None, "sampling": {"unit": "utterance", "units": 1}}
-
-
-def estimate_groups(
-    counts: Counts, labels: Labels, groups: Integers | None = None, group_count: int = 1
-) -> list[Estimate]:
-    """Return the intervals of many slices. `groups` gives each utterance's slice, counted from 0."""
-    units = Clusters(Sources(labels), groups, group_count)
-    errors, lengths = map(units.totals, errors_and_lengths(counts))
-    intervals = rate_intervals(Sample(errors, lengths, units.groups, group_count))
-    return [
-        {"interval": interval, "sampling": sampling}
-        for interval, sampling in zip(intervals, units.samplings(), strict=True)
-    ]
 
 
 def rate_intervals(sample: Sample) -> list[list[float] | None]:

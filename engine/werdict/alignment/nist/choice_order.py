@@ -8,7 +8,7 @@ from werdict.text.tokenizer import Tokenizer
 
 
 def _reordered(choices: list[list[int]], is_split: list[bool]) -> list[int]:
-    """First those whose last word stays whole, then single words, then the rest from last to first."""
+    """Order the choices: those whose last word stays whole, then single words, then the rest in reverse."""
 
     def rank(place: int) -> tuple[int, int]:
         words = [item for item in choices[place] if item not in (OPTIONAL, REQUIRED)]

@@ -12,7 +12,7 @@ from werdict.model.ragged import distinct
 
 
 def fragment_order(token: str, options: Options) -> int:
-    """The order in which the tokens that it matches stand together, or 0 if it is no fragment."""
+    """Return the sort order in which a fragment's matches stand together, or 0 for any other token."""
     if len(token) < 2:
         return 0
     # sclite takes any hyphen for a break. Elsewhere -5 is a number, and must not match 15.
@@ -31,7 +31,7 @@ def may_hold_fragment(words: list[str], options: Options) -> NDArray[np.bool_]:
 
 
 def fragment_table(vocabulary: list[str], codes: Ids, options: Options) -> Ids:
-    """A row for each code, filled in for these."""
+    """Return the kernels' table of fragments. It has a row for every code, filled in for those in use."""
     table = np.zeros((len(vocabulary), 2, ACTIVE + 1), np.int32)
     used = distinct(codes[codes >= 0] >> 1) if options.fragments else []
     orders = {token: fragment_order(vocabulary[token], options) for token in used if "-" in vocabulary[token]}

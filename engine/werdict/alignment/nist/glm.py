@@ -35,7 +35,7 @@ def _code_points(text: str) -> Ids:
 
 
 def _lower(text: str) -> str:
-    """Without moving any character."""
+    """Return the text in lower case, with every character in its place."""
     return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
@@ -73,7 +73,7 @@ class Rewriter:
         return fold_forms(text) if self._punctuated else text
 
     def rewrite(self, texts: list[str]) -> Iterator[str]:
-        """Marked texts, with the rules applied to their plain runs. Raises LimitError at one that swells."""
+        """Apply the rules to the plain runs of marked texts. Raise LimitError if one grows too much."""
         rows = [text.split("\0") for text in texts]
         runs = [f" {self._space.join(self._plain(run).split())} " for row in rows for run in row[::2]]
         rewritten = self._rewrite_runs(runs)

@@ -73,7 +73,7 @@ def _rule(line: str, inputs: frozenset[str], number: int) -> Rule:
 
 
 def _section_inputs(pattern: str, number: int) -> frozenset[str]:
-    """NIST takes a regular expression. None is run here, so that none can run for ever."""
+    """Return the inputs that a section is for. Its pattern is not run, since it could run for ever."""
     names = frozenset(name.strip("()^$ ") for name in pattern.lower().split("|"))
     if names & {"", ".", ".*"}:
         return _INPUTS
@@ -84,7 +84,7 @@ def _section_inputs(pattern: str, number: int) -> frozenset[str]:
 
 
 def _check_rivals(rules: list[Rule]) -> None:
-    """Rules are rivals where one's text starts another's, so that both must be tried at one place."""
+    """Refuse too many rivals: rules of which one's text starts another's, so that all must be tried."""
     chain: list[str] = []
     for written, line in sorted((rule.written.casefold(), rule.line) for rule in rules):
         while chain and not written.startswith(chain[-1]):
@@ -97,7 +97,7 @@ def _check_rivals(rules: list[Rule]) -> None:
 
 @lru_cache(maxsize=4)
 def read_rule_file(text: str) -> RuleFile:
-    """Raises InputError, with the line at fault."""
+    """Parse a GLM file, or raise InputError with the line at fault."""
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     # The first line may name another sign for comments.
     sign = re.match(r"[^\w\s*\[\"]+(?=\s|$)", lines[0]) if "=>" not in lines[0] else None

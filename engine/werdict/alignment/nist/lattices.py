@@ -68,6 +68,7 @@ def pose(
     limits: Limits,
     name_row: RowNamer,
 ) -> Problem:
+    """Build the lattices of both sides, and the table of their fragments."""
     references = _build(reference, "reference", tokenizer, options, limits, name_row)
     hypotheses = _build(hypothesis, "hypothesis", tokenizer, options, limits, name_row)
     codes = np.concatenate([references.codes, hypotheses.codes])
@@ -81,7 +82,7 @@ def vocabulary_of(tokenizer: Tokenizer, unit: Unit) -> list[str]:
 
 
 def empty_states(problem: Problem) -> NDArray[np.int64]:
-    """How many each pair has."""
+    """Return how many states without a token each pair has."""
     references, hypotheses = (
         np.diff(offsets_after(side.codes == EMPTY, side.offsets)) for side in problem[:2]
     )
@@ -94,7 +95,7 @@ def _first_reading(lattices: Lattices) -> Tokens:
 
 
 def _bounds(problem: Problem, vocabulary: list[str], rule: str) -> NDArray[Any]:
-    """What the best walk cannot exceed: the cost of one reading, which the plain aligner finds quickly."""
+    """Return a bound on each best walk: the cost of one reading, which the plain aligner finds quickly."""
     counts = align(vocabulary, _first_reading(problem.references), _first_reading(problem.hypotheses)).counts
     if rule == "sclite":
         return (sclite_costs_of(counts) + empty_states(problem) // 500 + 1).astype(np.float32)

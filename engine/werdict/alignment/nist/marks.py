@@ -42,7 +42,7 @@ def _mark_nothing(text: str) -> str:
 
 
 def mark_alternations(text: str) -> str:
-    """Outside braces, a slash and an at sign are ordinary."""
+    """Mark the braces, and the slashes and at signs inside them."""
     if "{" not in text and "}" not in text:
         return text
     pieces, depth = _BRACE_OR_BAR.split(text), 0
@@ -84,12 +84,13 @@ def mark_text(text: str, has_alternations: bool, options: Options) -> str:
 
 
 def about(fault: InputError, side: str, utterance: str) -> InputError:
+    """Return the fault with the side and the utterance that it is in."""
     detail = f"In the {side} of utterance {utterance!r}: {fault.detail}"
     return type(fault)(fault.code, detail, fault.remedy, field=side)
 
 
 def mark_fragments(text: str) -> str:
-    """For normalizers that would remove the hyphen."""
+    """Mark each fragment, so that a normalizer that removes punctuation keeps its hyphen."""
     return str(_HYPHENATED.sub(_mark_fragment, text)) if "-" in text or not text.isascii() else text
 
 

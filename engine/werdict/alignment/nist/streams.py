@@ -14,7 +14,7 @@ from werdict.text.tokenizer import Tokenizer
 def _mark_texts(
     texts: list[str], side: str, source: Transcripts, options: Options, name_row: RowNamer
 ) -> list[str]:
-    """Raises InputError for markup that is malformed, or that a GLM makes too long."""
+    """Mark each text, or raise InputError for markup that is malformed or that a GLM makes too long."""
     marked: list[str] = []
     try:
         for text in texts:

@@ -25,7 +25,7 @@ def _least(problem: Problem, bounds: Integers, prices: Prices) -> Integers:
 
 
 def fewest_errors(problem: Problem, at_most: Integers) -> Integers:
-    """Over all of each pair's readings, or some larger number where that is over `at_most`."""
+    """Return each pair's fewest errors over all readings, or some larger number if over `at_most`."""
     return _least(problem, at_most, _UNIT_PRICES)
 
 
@@ -34,7 +34,7 @@ def _count(flags: Flags, offsets: NDArray[np.int64]) -> Integers:
 
 
 def _reading(lattices: Lattices, walks: Walks, field: int) -> tuple[Tokens, Flags]:
-    """The codes along each walk, and the rows whose walk is no path from the first state to the last."""
+    """Return the codes along each walk, and the rows whose walk is no path from first state to last."""
     moves = walks.steps[field] != STAYS
     states, offsets = walks.steps[field, moves], offsets_after(moves, walks.offsets)
     places = lattices.offsets[item_rows(offsets)] + states

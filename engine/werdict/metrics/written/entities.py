@@ -103,10 +103,8 @@ def entity_errors(reference: Transcripts, by_word: Alignments, options: Options,
 
 class Entities(Metric):
     def validate(self, corpus: Corpus, options: Options, limits: Limits) -> None:
-        if (
-            len({span.label for spans in corpus.reference.entities or () for span in spans or ()})
-            > MAX_CLASSES
-        ):
+        classes = {span.label for spans in corpus.reference.entities or () for span in spans or ()}
+        if len(classes) > MAX_CLASSES:
             detail = f"The entities have more than {MAX_CLASSES} classes."
             remedy = "Name each one's kind, such as PERSON. For single words and names, use `keywords`."
             raise LimitError("too_many_classes", detail, remedy, field="entities")
