@@ -82,6 +82,6 @@ def kinds_note(options: Options) -> str:
         "These kinds are heuristics. Names go by capitals inside a sentence of the raw reference, so none "
         "are found in text of one case, in scripts without case, or in German. Numbers are words with a "
         "digit, and English number words. Fillers and negations come from short lists for "
-        f"{', '.join(languages_with('negations'))}, chosen by the job's language; "
-        "if it has none, English is assumed."
+        f"{', '.join(languages_with('negations'))}, chosen by the language option; "
+        "without it, English is assumed."
     )
