@@ -7,7 +7,7 @@ import numpy as np
 from werdict.analysis.speed import read_amount, rtfx_of
 from werdict.errors import InputError
 from werdict.model.counts import ratio
-from werdict.model.formatting import merged_warnings, sampling_warnings, summarize
+from werdict.model.formatting import merged_warnings
 from werdict.model.schemas.comparison import Change, ComparisonResult, JobFigures
 from werdict.results.result import Result
 from werdict.statistics import significance
@@ -15,6 +15,7 @@ from werdict.statistics.breakdown import slice_changes, utterance_changes, word_
 from werdict.statistics.comparability import ComparisonKey, require_comparable
 from werdict.statistics.differences import changes, verdict
 from werdict.statistics.paired import Matched
+from werdict.statistics.verdicts import sampling_warnings, summarize
 
 
 def compare(

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from werdict.analysis.grouping import Grouping
-from werdict.model.formatting import FEW_UNITS, counted, movement, p_value, sampling_warnings, summarize
+from werdict.model.formatting import FEW_UNITS, counted, p_value
 from werdict.model.schemas.comparison import Change
 from werdict.statistics.differences import changes, holm, verdict
 from werdict.statistics.gate_limits import Finding
 from werdict.statistics.paired import Matched
+from werdict.statistics.verdicts import movement, sampling_warnings, summarize
 from werdict.uncertainty.clusters import Clusters
 from werdict.uncertainty.jackknife import SIGNIFICANCE, Sample, plain
 
