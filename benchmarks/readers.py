@@ -16,7 +16,8 @@ from itertools import chain
 from benchmarks.corpora import short_utterances
 from benchmarks.files import as_csv, as_json_lines
 from benchmarks.timing import cpu_time
-from werdict.formats import Upload, parse_json, read_corpus, read_records, read_reference
+from werdict.formats import Upload, parse_body, read_corpus, read_records, read_reference
+from werdict.model.limits import DEFAULT_LIMITS
 
 ROUNDS = 3
 Row = tuple[str, str, str]
@@ -85,7 +86,11 @@ def cases(size: int) -> Iterator[Case]:
     records = [dict(zip(["id", "reference", "hypothesis"], row, strict=True)) for row in rows]
     body = json.dumps({"utterances": records}).encode()
     del records
-    yield "JSON body", lambda: read_records(parse_json(body)["utterances"]), lambda: json.loads(body)
+    yield (
+        "JSON body",
+        lambda: read_records(parse_body(io.BytesIO(body), DEFAULT_LIMITS)["utterances"]),
+        lambda: json.loads(body),
+    )
 
 
 def zipped(rows: list[Row], side: int, lines: int = 1) -> Upload:

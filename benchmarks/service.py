@@ -2,15 +2,18 @@
 
 import argparse
 import json
+import random
 import re
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import httpx2
 import jiwer
 
+from benchmarks.files import as_csv, as_json_lines
 from tests.harness.measuring import (
     PAIR,
     SETUPS,
@@ -38,22 +41,53 @@ def multipart(files):
     return request.read(), request.headers["Content-Type"]
 
 
-class Upload:
-    """A multipart body, built before any clock starts."""
+def id_text(records, copies, shuffled=False):
+    sides = {side: copied(data, copies) for side, (_, data) in as_files(records).items()}
+    if shuffled:
+        for side, data in sides.items():
+            lines = data.splitlines(keepends=True)
+            random.Random(side).shuffle(lines)
+            sides[side] = b"".join(lines)
+    return multipart({side: (f"{side}.txt", data) for side, data in sides.items()})
 
-    def __init__(self, records, errors, copies=1):
-        """Copies get ids of their own. They save a worker nothing, since it scores each part afresh."""
+
+def csv_table(records, copies):
+    rows = as_csv(list(records[0]), [record.values() for record in records]).split(b"\n", 1)
+    return multipart({"pairs": ("pairs.csv", b"%s\n%s" % (rows[0], copied(rows[1], copies)))})
+
+
+def json_lines(records, copies):
+    lines = as_json_lines(list(records[0]), [record.values() for record in records])
+    return multipart({"pairs": ("pairs.jsonl", copied(lines, copies))})
+
+
+def json_list(records, copies):
+    return b"[%s]" % copied(json.dumps(records)[1:-1].encode(), copies, b",")
+
+
+def copied(data, copies, separator=b""):
+    """Copies get ids of their own. They save a worker nothing, since it scores each part afresh."""
+    digits = len(str(copies - 1))
+    return separator.join(data.replace(b"u0", b"u%0*d" % (digits, copy)) for copy in range(copies))
+
+
+# Each gives a body and its type.
+FORMS = {
+    "id-text": id_text,
+    "shuffled": partial(id_text, shuffled=True),
+    "csv": csv_table,
+    "jsonl": json_lines,
+    "json": lambda *given: multipart({"pairs": ("pairs.json", json_list(*given))}),
+    "body": lambda *given: (b'{"utterances": %s}' % json_list(*given), "application/json"),
+}
+
+
+class Upload:
+    """A request's body, built before any clock starts."""
+
+    def __init__(self, records, errors, copies=1, form="id-text"):
         self.records, self.size, self.errors = records, len(records) * copies, errors * copies
-        files = {
-            side: (
-                name,
-                b"".join(
-                    data.replace(b"u0", b"u%0*d" % (len(str(copies - 1)), copy)) for copy in range(copies)
-                ),
-            )
-            for side, (name, data) in as_files(records).items()
-        }
-        self.body, self.content_type = multipart(files)
+        self.body, self.content_type = FORMS[form](records, copies)
 
     def run(self, connection, meanwhile=None):
         """The job's id, the seconds until the 202, and the seconds from then until the result."""
@@ -155,6 +189,13 @@ def large(setup, records, errors):
             large_corpus(deployment, Connection(deployment), Upload(records, errors, copies))
 
 
+def forms(setup, records, errors):
+    for form in FORMS:
+        print(f"  {form}")
+        with fresh(setup, workers=2) as deployment:
+            large_corpus(deployment, Connection(deployment), Upload(records, errors, 10, form))
+
+
 def sharing(setup, records, errors):
     upload = Upload(records, errors, copies=10)
     with fresh(setup, workers=2) as deployment:
@@ -166,7 +207,7 @@ def sharing(setup, records, errors):
 
 
 def main():
-    stages = {stage.__name__: stage for stage in (small, large, sharing)}
+    stages = {stage.__name__: stage for stage in (small, large, forms, sharing)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--setup", choices=SETUPS, help="default: both")
     parser.add_argument("--stage", choices=stages, help="default: all")

@@ -11,13 +11,13 @@ from typing import IO, Any
 from flask import request
 from werkzeug.datastructures import MultiDict
 
-from werdict.formats import Upload, parse_json, read_text
+from werdict.formats import Upload, parse_body, parse_json, read_text
 from werdict_service.context import Context
 from werdict_service.problems import Problem, body_too_large
 
 Files = dict[str, list[Upload]]
 
-LARGEST_FILE_IN_MEMORY = 32 * 1024 * 1024
+LARGEST_FILE_IN_MEMORY = 1024 * 1024
 _BLOCK = 1024 * 1024
 # curl labels whatever follows -d as a form, unless it is told otherwise.
 _MAY_BE_JSON = ("", "application/x-www-form-urlencoded")
@@ -28,14 +28,18 @@ def is_upload() -> bool:
 
 
 @contextmanager
-def json_body(context: Context) -> Iterator[Any]:
-    """The parsed body, an empty one being an empty object."""
+def json_body(context: Context, *, has_utterances: bool = False) -> Iterator[Any]:
+    """Yield the parsed body. An empty one is an empty object, and many `utterances` are a `LongList`."""
     with _admitted(context):
         if request.content_length and not request.is_json and request.mimetype not in _MAY_BE_JSON:
             detail = f"This call cannot read a body of type {request.mimetype[:100]!r}."
             remedy = "Send application/json or, for files, multipart/form-data."
             raise Problem(415, "unsupported_media_type", detail, remedy)
-        yield parse_json(request.get_data(cache=False) or b"{}", context.settings.limits)
+        is_large = (request.content_length or 0) > LARGEST_FILE_IN_MEMORY
+        if has_utterances and is_large and request.input_stream.seekable():
+            yield parse_body(request.input_stream, context.settings.limits)
+        else:
+            yield parse_json(request.get_data(cache=False) or b"{}", context.settings.limits)
 
 
 @contextmanager
@@ -60,7 +64,7 @@ def form_body(context: Context, roles: Collection[str]) -> Iterator[tuple[MultiD
 
 
 def _content(file: IO[bytes], spooled: ExitStack) -> bytes | IO[bytes]:
-    """Return a part's bytes or, if they are very many, the temporary file that holds them."""
+    """Return a part's bytes or, if they are many, the temporary file that holds them."""
     if file.seek(0, SEEK_END) > LARGEST_FILE_IN_MEMORY:
         return spooled.enter_context(file)
     with file:
@@ -103,4 +107,4 @@ def _gunzip_into(spool: SpooledTemporaryFile[bytes], limit: int) -> None:
         raise Problem(400, "malformed_gzip", "The body is not a whole gzip stream.", remedy) from None
     request.content_length = spool.tell()
     spool.seek(0)
-    request.stream = spool
+    request.stream = request.environ["wsgi.input"] = spool

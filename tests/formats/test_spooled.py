@@ -7,6 +7,7 @@ import tracemalloc
 
 import pytest
 
+from tests.formats.reading import zipped
 from werdict.errors import InputError
 from werdict.formats import Upload, read_corpus
 from werdict.model.limits import DEFAULT_LIMITS
@@ -18,7 +19,13 @@ from werdict.scoring.validation import validate
 from werdict_store.blocks.transcripts import encode_corpus
 
 
-def test_a_spooled_column_reads_as_a_list_does():
+@pytest.fixture(autouse=True)
+def every_file_is_large(monkeypatch):
+    monkeypatch.setattr("werdict.formats.archives.MOST_BYTES_AS_STRINGS", 0)
+
+
+def test_a_spooled_column_reads_as_a_list_does(monkeypatch):
+    monkeypatch.setattr("werdict.model.spooled._REORDERED_ROWS", 3000)
     chance = random.Random(0)
     texts = ["".join(chance.choices("a é\n語😀\ud800", k=chance.randrange(4))) for _ in range(5000)]
     column = SpooledColumn()
@@ -30,6 +37,9 @@ def test_a_spooled_column_reads_as_a_list_does():
         row, stop = chance.randrange(-5000, 5000), chance.randrange(-6000, 6000)
         span = slice(row, stop, chance.choice([None, None, 700, -900]))
         assert (column[row], column[span]) == (texts[row], texts[span])
+    rows = chance.choices([*range(5000), None], k=7000)
+    assert column.reordered(rows) == ["" if row is None else texts[row] for row in rows]
+    assert list(column.lengths) == list(map(len, texts))
     with pytest.raises(IndexError):
         column[5000]
     with pytest.raises(ValueError, match="NUL"):
@@ -49,6 +59,8 @@ def outcome(files, wrap):
 
 SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
 
+JSON_LINES = b'{"id": "utt_1", "hyp": "a", "time": 1}\n{"id": "utt_2", "hyp": "b", "time": 2}\n'
+
 
 @pytest.mark.parametrize(
     ("reference", "hypothesis", "refused"),
@@ -65,11 +77,26 @@ SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
         ([SAID], [SAID + b"utt_1 again\n"], True),
         ([SAID], [SAID + b"utt_9 extra\n"], True),
         ([SAID], [b""], True),
+        ([SAID], [b" \n" * 30 + SAID], False),
+        ([SAID], [SAID * 2 + b"utt_4 \0"], True),
+        ([SAID], [b"utt_1 a&nbsp;b\r\r\n\xef\xbb\xbfutt_2 \x1b[1mc\rutt_3 d\x1a"], False),
+        ([SAID], [zipped({"a.txt": SAID[:14], "b.txt.gz": gzip.compress(SAID[14:])})], False),
+        ([SAID], [gzip.compress(SAID)[:-3]], True),
+        ([SAID], [b'id,hyp\nutt_1,"a\nb"\n,\nutt_2,"c"d"\nid,hyp\nutt_3,e\n\n'], False),
+        ([SAID], [b'Notes\nid\thyp\nutt_1\ta\nutt_2\tb\nutt_3\t"c" d\n'], False),
+        ([SAID], [b'id\thyp\nutt_1\ta\nutt_2\tb\nutt_3\t"c, d"\n'], False),
+        ([SAID], [b"id,hyp\nutt_1,a\nutt_2,b\nutt_3,c,d\n"], True),
+        ([SAID], [JSON_LINES + b'\n{"id": "utt_3", "hyp": null, "room": "b"}'], False),
+        ([SAID], [JSON_LINES + b"[]"], True),
+        ([SAID], [b'[{"id": "utt_1", "text": "a"},\n{"id": "utt_2",\n"text": "b"}]\n'], False),
+        ([b"a b c d e f (utt_1)\nb (utt_2)\n{ c / d } (utt_3)\n"], [SAID], False),
         ([SAID], [b"utt_1 a\nutt_2 caf\xe9\n"], True),
     ],
 )
 def test_files_on_disk_give_what_bytes_give(reference, hypothesis, refused, monkeypatch):
     monkeypatch.setattr("werdict.formats.decoding._BLOCK", 3)
+    monkeypatch.setattr("werdict.formats.decoding._LEAST_RUN", 12)
+    monkeypatch.setattr("werdict.formats.archives._BLOCK", 3)
     files = {"reference": reference, "hypothesis": hypothesis}
     expected = outcome(files, bytes)
     assert isinstance(expected[0], str) == refused
@@ -91,5 +118,25 @@ def test_checking_and_cutting_never_hold_a_whole_column():
         fingerprint(corpus.reference)
         cut(corpus, options)
         assert tracemalloc.get_traced_memory()[1] < len(text) * 0.75
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "line"),
+    [
+        ("t.csv", "id,ref,hyp\n", 'utt_{0:06},"{1}",{1}\n'),
+        ("t.csv", "id,ref,hyp\n,,\n", 'utt_{0:06},"{1}\n{1}",{1}\n'),
+        ("t.jsonl.gz", "", '{{"id": "utt_{0:06}", "ref": "{1}", "hyp": "{1}"}}\n'),
+    ],
+    ids=["regular", "untidy", "packed"],
+)
+def test_a_table_is_never_held_whole(name, header, line):
+    text = (header + "".join(line.format(row, "some words… " * 40) for row in range(25_000))).encode()
+    upload = Upload(name, io.BytesIO(gzip.compress(text, 1) if name.endswith(".gz") else text))
+    tracemalloc.start()
+    try:
+        assert len(read_corpus(pairs=[upload])[0]) == 25_000
+        assert tracemalloc.get_traced_memory()[1] < len(text)
     finally:
         tracemalloc.stop()

@@ -207,5 +207,22 @@ def test_files_that_stay_on_disk_are_scored_and_stored_alike(team, monkeypatch):
 
     in_memory = results("first")
     monkeypatch.setattr("werdict_service.bodies.LARGEST_FILE_IN_MEMORY", 0)
+    monkeypatch.setattr("werdict.formats.archives.MOST_BYTES_AS_STRINGS", 0)
     assert results("second") == in_memory
     assert [result["metrics"]["errors"] for result in in_memory] == [2, 3]
+
+
+def test_a_body_that_is_read_in_pieces_is_the_same_request(team, monkeypatch):
+    rows = [{"id": f"u{row}", "reference": "a b", "hypothesis": "a", "speaker": None} for row in range(30)]
+
+    def submit(utterances, key="k"):
+        return team.send(
+            "POST", "/v1/jobs?wait=60", {"utterances": utterances}, {"Idempotency-Key": key}
+        ).json
+
+    whole = submit(rows)
+    monkeypatch.setattr("werdict_service.bodies.LARGEST_FILE_IN_MEMORY", 0)
+    monkeypatch.setattr("werdict.formats.json_pieces.PIECE_BYTES", 200)
+    assert submit(rows)["id"] == whole["id"]
+    assert submit(rows[:-1])["code"] == "idempotency_key_reused"
+    assert submit(rows, "other")["result"] == whole["result"]

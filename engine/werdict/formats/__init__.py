@@ -10,6 +10,7 @@ from werdict.formats.read import (
     read_reference,
     read_reference_records,
 )
+from werdict.formats.records import LongList, parse_body
 from werdict.formats.registry import FORMATS
 from werdict.formats.safe_json import parse_json
 from werdict.formats.settings import DEFAULT_SETTINGS, Format, ReadSettings, parse_settings
@@ -19,9 +20,11 @@ __all__ = [
     "DEFAULT_SETTINGS",
     "FORMATS",
     "Format",
+    "LongList",
     "ReadSettings",
     "Upload",
     "pair_stored",
+    "parse_body",
     "parse_json",
     "parse_settings",
     "read_corpus",

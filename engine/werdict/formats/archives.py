@@ -1,5 +1,6 @@
 """Files as they arrive, and the files that gzip and zip archives hold."""
 
+import errno
 import gzip
 import io
 import re
@@ -7,15 +8,17 @@ import struct
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import attrgetter
 from typing import IO
 
 from werdict.errors import InputError, LimitError
 from werdict.formats.pairing.ids import MEDIA_ENDINGS
 from werdict.model.limits import Limits
+from werdict.model.spooled import ScratchFile
 
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
@@ -23,6 +26,8 @@ _ENCRYPTED = 1
 # Only its last two fields: the lengths of the name and the extra data that follow it.
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _BLOCK = 1 << 20
+# Of one side, unpacked.
+MOST_BYTES_AS_STRINGS = 48 << 20
 # What file managers add to an archive unasked, and the sound that lies beside a corpus's transcripts.
 _CLUTTER = re.compile(r"/(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
 _MEDIA = tuple(f".{ending}" for ending in MEDIA_ENDINGS.split("|"))
@@ -32,11 +37,13 @@ _UNSTORABLE = re.compile(r"[\0-\x1f\ud800-\udfff]")
 @dataclass(frozen=True)
 class Upload:
     name: str
-    # A very large upload stays in its file, and what is read from it is kept on disk where possible.
+    # A file is read a block at a time where its format allows.
     content: bytes | IO[bytes] = field(repr=False)
+    # Whether its side is so large that the ids and texts should stay on disk too.
+    is_spooled: bool = False
 
     @property
-    def is_spooled(self) -> bool:
+    def is_file(self) -> bool:
         return not isinstance(self.content, bytes)
 
     @property
@@ -79,6 +86,8 @@ def _unpacking(file: str | None) -> Iterator[None]:
         zlib.error,
         zipfile.BadZipFile,
     ) as fault:
+        if getattr(fault, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
         detail = f"The archive cannot be unpacked: {str(fault)[:120]}."
         raise InputError("bad_archive", detail, "Pack it again, without a password.", file=file) from None
 
@@ -91,21 +100,23 @@ class Unpacker:
         self._room = limits.max_request_bytes
 
     def files(self, uploads: Sequence[Upload]) -> list[Upload]:
-        return [file for upload in uploads for file in self.unpack(upload)]
+        room = self._room
+        files = [file for upload in uploads for file in self.unpack(upload)]
+        if room - self._room <= MOST_BYTES_AS_STRINGS:
+            return files
+        return [replace(file, is_spooled=True) if file.is_file else file for file in files]
 
-    def _gunzip(self, data: bytes, file: str | None) -> bytes:
-        unpacked = io.BytesIO()
-        with _unpacking(file), gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            # The trailer states a least size. If that is too much, only confirm it, and keep nothing.
-            if int.from_bytes(data[-4:], "little") > self._room:
-                size = 0
+    def _gunzip(self, packed: IO[bytes], file: str) -> Iterator[bytes]:
+        # The trailer states a least size. If that is too much, only confirm it, and keep nothing.
+        packed.seek(max(packed.seek(0, io.SEEK_END) - 4, 0))
+        is_too_large = int.from_bytes(packed.read(), "little") > self._room
+        for keeping in (False, True) if is_too_large else (True,):
+            packed.seek(0)
+            with _unpacking(file), gzip.GzipFile(fileobj=packed, mode="rb") as stream:
                 while block := stream.read(_BLOCK):
-                    size += len(block)
-                    self._check(size, file)
-            while block := stream.read(_BLOCK):
-                unpacked.write(block)
-                self._check(unpacked.tell(), file)
-        return unpacked.getvalue()
+                    self._check(stream.tell(), file)
+                    if keeping:
+                        yield block
 
     def _check(self, size: int, file: str | None) -> None:
         if size > self._room:
@@ -116,18 +127,15 @@ class Unpacker:
         self._room -= size
 
     def unpack(self, upload: Upload, nested: bool = False) -> Iterator[Upload]:
-        name, stream = _as_id(upload.name), upload.stream()
-        if not stream.read(4).startswith((_GZIP, *_ZIP)):
-            self._spend(stream.seek(0, io.SEEK_END), name)
-            yield Upload(name, upload.content)
+        upload = Upload(name := _as_id(upload.name), upload.content)
+        if upload.stream().read(2) == _GZIP:
+            content = _gathered(self._gunzip(upload.stream(), name), upload.is_file)
+            upload = Upload(name := re.sub(r"(?i)\.gz$", "", name), content)
+        if not is_zip(upload.stream().read(4)):
+            self._spend(upload.stream().seek(0, io.SEEK_END), name)
+            yield upload
             return
         data = upload.data
-        if data.startswith(_GZIP):
-            name, data = re.sub(r"(?i)\.gz$", "", name), self._gunzip(data, name)
-        if not is_zip(data):
-            self._spend(len(data), name)
-            yield Upload(name, data)
-            return
         with _unpacking(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             if any(
@@ -152,12 +160,22 @@ class Unpacker:
             if not entries:
                 raise InputError("empty_input", "The archive holds no transcripts.", "Add them.", file=name)
             for entry in sorted(entries, key=attrgetter("filename")):
-                file = Upload(_as_id(entry.filename), _read_entry(data, entry))
-                if file.data.startswith((_GZIP, *_ZIP)):
-                    yield from self.unpack(file, nested=True)
+                if upload.is_file and entry.file_size > _BLOCK:
+                    with archive.open(entry) as member:
+                        content = _gathered(iter(partial(member.read, _BLOCK), b""), on_disk=True)
                 else:
-                    self._spend(len(file.data), file.name)
-                    yield file
+                    content = _read_entry(data, entry)
+                if isinstance(content, bytes) and not content.startswith((_GZIP, *_ZIP)):
+                    self._spend(len(content), entry_name := _as_id(entry.filename))
+                    yield Upload(entry_name, content)
+                else:
+                    yield from self.unpack(Upload(entry.filename, content), nested=True)
+
+
+def _gathered(blocks: Iterable[bytes], on_disk: bool) -> bytes | IO[bytes]:
+    file = ScratchFile() if on_disk else io.BytesIO()
+    file.writelines(blocks)
+    return file.getvalue() if isinstance(file, io.BytesIO) else file
 
 
 def _is_clutter(name: str) -> bool:

@@ -2,17 +2,21 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import webencodings
 
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
 
-_BLOCK = 1 << 22
+_BLOCK = 1 << 18
+# The first run must be long enough to tell the format by.
+_LEAST_RUN = 1 << 16
 # Two carriage returns before a line feed are one ending, converted twice.
 _LINE_END = re.compile(r"\r(?:\r?\n)?")
+_END_OF_FILE = "\x1a"
 TERMINAL_CODE = r"\[[\d;:?]*[A-Za-z]"
 _TERMINAL_CODE = re.compile(rf"\x1b{TERMINAL_CODE}")
 _HARD_SPACE = re.compile(r"&(?:amp;)?(?:nbsp|#160|#x[aA]0);")
@@ -24,14 +28,10 @@ def decode(upload: Upload, encoding: str | None = None, setting: str | None = No
     A byte order mark decides, or else `encoding`, or else it is UTF-8. A refusal tells of `setting`.
     """
     try:
-        text, used = _decoded(upload, _codec(encoding or "utf-8"))
+        text, used = webencodings.decode(upload.data, _codec(encoding or "utf-8"), errors="strict")
     except UnicodeError as fault:
         raise _undecodable(upload, fault, encoding, setting) from None
-    if "\r" in text:
-        text = _LINE_END.sub("\n", text)
-    if "\ufeff" in text:
-        # Files that were joined end to end each bring their own byte order mark.
-        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    text = _tidied(text)
     if "\0" in text:
         raise InputError(
             "invalid_text",
@@ -42,21 +42,43 @@ def decode(upload: Upload, encoding: str | None = None, setting: str | None = No
             file=upload.name,
             line=text.count("\n", 0, text.index("\0")) + 1,
         )
-    return without_display_codes(text).removesuffix("\x1a"), used.name
+    return text.removesuffix(_END_OF_FILE), used.name
 
 
-def _decoded(upload: Upload, codec: webencodings.Encoding) -> tuple[str, webencodings.Encoding]:
-    if upload.is_spooled:
-        # A fault is met again below, where its place in the whole file is known.
-        with suppress(UnicodeError):
-            blocks = iter(partial(upload.stream().read, _BLOCK), b"")
-            pieces, used = webencodings.iter_decode(blocks, codec, errors="strict")
-            text = ""
-            # This grows the text in place. `join` would hold it twice.
-            for piece in pieces:
-                text += piece
-            return text, used
-    return webencodings.decode(upload.data, codec, errors="strict")  # type: ignore[no-any-return]
+def decode_runs(upload: Upload, encoding: str | None, setting: str | None) -> Iterator[tuple[str, str]]:
+    """Yield what `decode` returns, a run of whole lines at a time."""
+    stream, used = upload.stream(), _codec(encoding or "utf-8")
+    decoder = webencodings.IncrementalDecoder(used, errors="strict")
+    position = 0
+    unfinished: list[str] = []
+    with suppress(UnicodeError):
+        while True:
+            # Several of these may be under way on one file.
+            stream.seek(position)
+            position += len(block := stream.read(_BLOCK))
+            text = decoder.decode(block, final=not block)
+            if "\0" in text:
+                break
+            name, end = (decoder.encoding or used).name, text.rfind("\n") + 1
+            if not block:
+                yield _tidied("".join([*unfinished, text])).removesuffix(_END_OF_FILE), name
+                return
+            if end and end + sum(map(len, unfinished)) >= _LEAST_RUN:
+                yield _tidied("".join([*unfinished, text[:end]])), name
+                unfinished, text = [], text[end:]
+            unfinished.append(text)
+    # This meets the fault again, and knows its place in the whole file.
+    decode(upload, encoding, setting)
+    raise AssertionError("The file changed while it was read.")
+
+
+def _tidied(text: str) -> str:
+    if "\r" in text:
+        text = _LINE_END.sub("\n", text)
+    if "\ufeff" in text:
+        # Files that were joined end to end each bring their own byte order mark.
+        text = text.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+    return without_display_codes(text)
 
 
 def without_display_codes(text: str) -> str:

@@ -1,12 +1,14 @@
 """Telling which format one file is in."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
-from werdict.formats.decoding import decode, refuse_utf8
+from werdict.formats.decoding import decode, decode_runs, refuse_utf8
 from werdict.formats.readers import json_files, plain, timed_tables, unsupported
 from werdict.formats.registry import FORMATS, Content, FileFormat
 from werdict.formats.settings import Format, ReadSettings
@@ -15,6 +17,7 @@ from werdict.formats.tables.cells import Table
 from werdict.model.corpus import Transcripts
 from werdict.model.limits import Limits
 
+_SNIFFED_BYTES = 1 << 16
 PLAIN = ("document", "lines", "kaldi")
 _BY_ENDING = {ending[1:]: row.name for row in FORMATS.values() for ending in row.endings}
 _BINARY = [row for row in FORMATS.values() if row.binary]
@@ -43,10 +46,13 @@ class File:
 def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
     """Decode a file into its source."""
     unsupported.refuse_binary(source)
-    if upload.is_spooled:
-        source.data = b""
     encoding, setting = settings.encoding_of(source.role), _ENCODING_SETTINGS.get(source.role, "encoding")
-    source.text, source.encoding = decode(upload, encoding, setting)
+    if upload.is_file:
+        runs = partial(decode_runs, upload, encoding, setting)
+        source.head, source.encoding = next(runs())
+        source.tail = partial(_after_the_first, runs)
+    else:
+        source.head, source.encoding = decode(upload, encoding, setting)
     if not encoding:
         return
     if not source.is_alone:
@@ -65,27 +71,34 @@ def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
         )
 
 
+def _after_the_first(runs: Callable[[], Iterator[tuple[str, str]]]) -> Iterator[str]:
+    yield from (text for text, _ in islice(runs(), 1, None))
+
+
 def open_file(
     upload: Upload, role: FileRole, settings: ReadSettings, limits: Limits, is_alone: bool = True
 ) -> File:
     """Decode a file, and take its format from the settings, or else its ending, or else its content."""
-    source = Source(upload.name, role, settings, limits, data=upload.data, is_alone=is_alone)
+    start = upload.stream().read(_SNIFFED_BYTES) if upload.is_file else upload.data
+    source = Source(upload.name, role, settings, limits, data=start, is_alone=is_alone)
     source.is_spooled = upload.is_spooled
     stated, named = (
         settings.format_of(role),
         _BY_ENDING.get(upload.name.rpartition(".")[2].lower() if "." in upload.name else ""),
     )
     found = stated or named
-    if binary := _sniffed(source, _BINARY):
-        return File(source, binary)
-    if found and FORMATS[found].binary:
+    binary = _sniffed(source, _BINARY)
+    if not binary and found and FORMATS[found].binary:
         unsupported.refuse_binary(source)
-        return File(source, found)
+        binary = found
+    if binary:
+        source.data = upload.data
+        return File(source, binary)
     open_text(source, upload, settings)
-    if not source.text or source.text.isspace():
+    if (not source.head or source.head.isspace()) and not source.text.strip():
         return File(source, found, is_blank=True)
     source.data = b""
-    if not found and not is_alone and role != "pairs" and plain.is_sentence(source.text):
+    if not found and not is_alone and role != "pairs" and not source.tail and plain.is_sentence(source.head):
         return File(source, "document")
     if stated in PLAIN:
         unsupported.refuse_markup(source)
@@ -125,4 +138,4 @@ def _corrected(source: Source, found: Format) -> Format:
     if found in ("json", "jsonl"):
         is_list = source.start().startswith(("[", "{\n"))
         return "jsonl" if json_files.is_json_lines(source) or (found == "jsonl" and not is_list) else "json"
-    return "vtt" if found == "srt" and source.text.startswith("WEBVTT") else found
+    return "vtt" if found == "srt" and source.head.startswith("WEBVTT") else found

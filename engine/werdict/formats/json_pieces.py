@@ -1,53 +1,93 @@
-"""Parsing a body's long list of utterances a piece at a time.
+"""Parsing the long list of objects in a JSON file a piece at a time.
 
-In one call, orjson needs more than the text's size again for its own use, and holds the GIL throughout, which
-stalls every other request. In pieces, a body of 94 MB takes 133 MB in place of 266 MB, and no more time.
+Parsed whole, a text takes over three times its size, and orjson holds the GIL throughout, which stalls every
+other request.
 """
 
 import re
 import secrets
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from io import SEEK_END
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
-import orjson
+from werdict.errors import InputError
+from werdict.formats.safe_json import check_values, parse_json
+from werdict.model.limits import Limits
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 18
 
 _LIST_START = re.compile(rb'"utterances"\s*:\s*\[')
-_BETWEEN_OBJECTS = re.compile(rb"\}\s*,(?=\s*\{)")
+_FIRST_KEY = re.compile(rb'\s*\{\s*("[^"]*")')
 # What looks like the gap between two items may lie inside one.
-_GUESSES = 4
+_GUESSES = 8
+# How far the list's start is looked for, and a gap: past a large vocabulary, or a day's speech.
+_REACH_BYTES = 1 << 23
 
 
-def load(raw: bytes) -> Any:
-    """Return or raise exactly what `orjson.loads` would."""
-    if len(raw) > 2 * PIECE_BYTES and (opening := _LIST_START.search(raw)):
-        with suppress(orjson.JSONDecodeError):
-            if document := _in_pieces(raw, opening.end()):
-                return document
-    return orjson.loads(raw)
+class Pieces:
+    """A body's `utterances`, in runs. Each iteration parses them again.
 
+    After one, `others` holds the body's other fields. It stays None if the body has a fault or names
+    another such list later, and the runs are then worthless.
+    """
 
-def _in_pieces(raw: bytes, first: int) -> dict[str, Any] | None:
-    items: list[Any] = []
-    start = first
-    while piece := _next_piece(raw, start):
-        items += piece[0]
-        start = piece[1]
-    # Where the marker lands shows whether that list was the body's own.
-    marker = secrets.token_hex()
-    document = orjson.loads(b"".join([raw[:first], f'"{marker}",'.encode(), memoryview(raw)[start:]]))
-    rest = document.get("utterances") if isinstance(document, dict) else None
-    if not isinstance(rest, list) or rest[:1] != [marker]:
+    def __init__(self, stream: IO[bytes], limits: Limits, opening: bytes) -> None:
+        self._stream, self._limits, self._opening = stream, limits, opening
+        self._within_body = replace(limits, max_json_depth=limits.max_json_depth - 1)
+        self.others: dict[str, Any] | None = None
+        # Items mostly start with the same key, and the objects inside them with another.
+        key = _FIRST_KEY.match(self._read(len(opening), 1000))
+        self._gap = re.compile(rb"\}\s*,(?=\s*\{\s*%s)" % re.escape(key[1] if key else b""))
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        start = len(self._opening)
+        while piece := self._piece(start):
+            items, start = piece
+            yield items
+        if found := _with_marker(self._opening, b"," + self._read(start), self._limits):
+            self.others = found
+            yield found.pop("utterances")
+
+    def _read(self, start: int, size: int = -1) -> bytes:
+        self._stream.seek(start)
+        return self._stream.read(size)
+
+    def _piece(self, start: int) -> tuple[list[Any], int] | None:
+        """Parse the next items and return where they end. Text that parses as a list ends at an item."""
+        for reach in (PIECE_BYTES // 16, 2 * PIECE_BYTES, _REACH_BYTES):
+            text = self._read(start, PIECE_BYTES + reach)
+            for gap in islice(self._gap.finditer(text, PIECE_BYTES), _GUESSES):
+                with suppress(InputError):
+                    items = parse_json(b"[%s]" % memoryview(text)[: gap.start() + 1], self._within_body)
+                    return items, start + gap.end()
         return None
-    rest[:1] = items
-    return dict(document)
 
 
-def _next_piece(raw: bytes, start: int) -> tuple[list[Any], int] | None:
-    """Parse the next items and return where they end. Text that parses as a list ends at an item."""
-    for gap in islice(_BETWEEN_OBJECTS.finditer(raw, start + PIECE_BYTES), _GUESSES):
-        with suppress(orjson.JSONDecodeError):
-            return orjson.loads(b"".join([b"[", memoryview(raw)[start : gap.start() + 1], b"]"])), gap.end()
+def find_pieces(stream: IO[bytes], limits: Limits) -> Pieces | None:
+    """Return a body's list of utterances, unless it has none near its start."""
+
+    def blocks() -> Iterator[bytes]:
+        stream.seek(0)
+        return iter(partial(stream.read, PIECE_BYTES), b"")
+
+    check_values(blocks, stream.seek(0, SEEK_END), limits, None, None)
+    for reach in (PIECE_BYTES, _REACH_BYTES):
+        stream.seek(0)
+        for found in islice(_LIST_START.finditer(start := stream.read(reach)), _GUESSES):
+            if _with_marker(opening := start[: found.end()], b"]}", limits):
+                return Pieces(stream, limits, opening)
+    return None
+
+
+def _with_marker(opening: bytes, ending: bytes, limits: Limits) -> dict[str, Any] | None:
+    """Parse a body without the items between these two. A marker shows whether the list is the body's own."""
+    marker = secrets.token_hex()
+    with suppress(InputError):
+        match body := parse_json(b'%s"%s"%s' % (opening, marker.encode(), ending), limits):
+            case {"utterances": [first, *rest]} if first == marker:
+                return dict(body, utterances=rest)
     return None

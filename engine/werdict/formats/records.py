@@ -1,11 +1,15 @@
 """The `utterances` of a JSON body, whose field names are fixed."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from io import SEEK_END
+from typing import IO, Any, NamedTuple
 
 from werdict.errors import InputError
+from werdict.formats import archives
+from werdict.formats.json_pieces import Pieces, find_pieces
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
 from werdict.formats.pairing.pair import no_utterances
+from werdict.formats.safe_json import parse_json
 from werdict.formats.source import check_count, quoted
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
@@ -28,31 +32,58 @@ _FIELDS = (
     "entities",
     "metadata",
 )
+_SHAPE = 'Give a list such as [{"id": "1", "reference": "…", "hypothesis": "…"}].'
+
+
+class LongList(NamedTuple):
+    """The `utterances` of a large body, as columns. `pieces` gives them again as they were written."""
+
+    table: Table
+    pieces: Pieces
+
+
+def parse_body(stream: IO[bytes], limits: Limits) -> Any:
+    """Parse a large body as `parse_json` would, but with its `utterances` as a `LongList`."""
+    if pieces := find_pieces(stream, limits):
+        table = _gathered(
+            pieces, limits, spools=stream.seek(0, SEEK_END) > 2 * archives.MOST_BYTES_AS_STRINGS
+        )
+        if pieces.others is not None:
+            return pieces.others | {"utterances": LongList(table, pieces)}
+    stream.seek(0)
+    return parse_json(stream.read(), limits)
 
 
 def table_of(records: Any, limits: Limits) -> Table:
-    remedy = 'Give a list such as [{"id": "1", "reference": "…", "hypothesis": "…"}].'
+    if isinstance(records, LongList):
+        return records.table
     if not isinstance(records, list):
-        raise InputError("invalid_value", "The utterances are not a list.", remedy, field="utterances")
+        raise InputError("invalid_value", "The utterances are not a list.", _SHAPE, field="utterances")
     if not records:
         raise no_utterances("utterances")
-    check_count(len(records), limits)
-    if set(map(type, records)) != {dict}:
-        row = next(row for row, record in enumerate(records) if type(record) is not dict)
-        raise InputError(
-            "invalid_value", "This utterance is not an object.", remedy, field=f"utterances[{row}]"
-        )
-    names = set().union(*records)
-    if not names.issubset(_FIELDS):
-        row, name = next(
-            (row, name) for row, record in enumerate(records) for name in record if name not in _FIELDS
-        )
-        remedy = f"The fields are: {', '.join(_FIELDS)}. Put other values into `metadata`."
-        detail = f"An utterance has no field {quoted(name)}."
-        raise InputError("unknown_field", detail, remedy, field=f"utterances[{row}].{str(name)[:80]}")
-    columns = {name: [record.get(name) for record in records] for name in names}
-    given = {name: values for name, values in columns.items() if any(value is not None for value in values)}
-    return Table(given, len(records), path="utterances")
+    return _gathered([records], limits, spools=False)
+
+
+def _gathered(runs: Iterable[list[Any]], limits: Limits, spools: bool) -> Table:
+    table = cells.GrowingTable(None, spools)
+    for records in runs:
+        check_count(table.size + len(records), limits)
+        if not set(map(type, records)) <= {dict} or not set().union(*records).issubset(_FIELDS):
+            _refuse_misfit(records, table.size)
+        table.add(records)
+    given = {name: values for name, values in table.columns.items() if any(one is not None for one in values)}
+    return Table(given, table.size, path="utterances")
+
+
+def _refuse_misfit(records: list[Any], first_row: int) -> None:
+    for row, record in enumerate(records, first_row):
+        if type(record) is not dict:
+            detail = "This utterance is not an object."
+            raise InputError("invalid_value", detail, _SHAPE, field=f"utterances[{row}]")
+        for name in (name for name in record if name not in _FIELDS):
+            remedy = f"The fields are: {', '.join(_FIELDS)}. Put other values into `metadata`."
+            detail = f"An utterance has no field {quoted(name)}."
+            raise InputError("unknown_field", detail, remedy, field=f"utterances[{row}].{str(name)[:80]}")
 
 
 def has_references(table: Table) -> bool:

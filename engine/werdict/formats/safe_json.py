@@ -1,19 +1,18 @@
 """JSON that is safe to walk and to store: bounded in depth, and free of NUL and lone surrogates."""
 
+import gc
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 import orjson
 
 from werdict.errors import InputError, LimitError
-from werdict.formats import json_pieces
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 
 UNSTORABLE = re.compile(r"[\0\ud800-\udfff]")
-_ONE_BRACKET = bytes.maketrans(b"{}", b"[]")
 _BLOCK = 1 << 20
 # Parsed, a value takes some thirty times the bytes that it does as text. Beside what the most utterances
 # can need, this many are allowed: enough for a vocabulary, or for a day's timed words.
@@ -28,18 +27,11 @@ def parse_json(
     """Parse a JSON text. `file` or `field` names the text in errors."""
     raw = data.encode(errors="surrogatepass") if isinstance(data, str) else data
     raw = raw.removeprefix(b"\xef\xbb\xbf")
-    if _has_too_many_values(raw, limits):
-        raise LimitError(
-            "too_many_values",
-            f"The JSON holds more values than the limit of {limits.max_utterances:,} utterances allows for.",
-            "Split it into several jobs, or raise WERDICT_MAX_UTTERANCES.",
-            file=file,
-            field=field,
-        )
-    # Now, so that its copies of the text are gone before the values are made.
-    too_deep = is_too_deep(raw, limits)
+    check_values(
+        lambda: (raw[at : at + _BLOCK] for at in range(0, len(raw), _BLOCK)), len(raw), limits, file, field
+    )
     try:
-        value = json_pieces.load(raw)
+        value = orjson.loads(raw)
     except orjson.JSONDecodeError as fault:
         if "depth" in fault.msg or "recursion" in fault.msg:
             raise _too_deep(limits, file, field) from None
@@ -53,56 +45,62 @@ def parse_json(
             field=field,
             line=fault.lineno,
         ) from None
-    if too_deep:
+    if is_deeper(value, limits.max_json_depth):
         raise _too_deep(limits, file, field)
     if b"\\" in raw and b"\\u0000" in raw:
         _refuse_unstorable(value, file, field)
     return value
 
 
-def _outside_strings(raw: bytes, marks: bytes) -> Iterator[bytes]:
-    """Yield the given marks that lie outside strings, a block at a time, with braces as brackets."""
-    if b"\\" in raw:
-        raw = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+def _outside_strings(blocks: Iterable[bytes], marks: bytes) -> Iterator[int]:
+    """Yield how many of the marks lie outside strings, for each block of a text."""
     others = bytes(byte for byte in range(256) if byte not in b'"' + marks)
-    inside = 0
-    for start in range(0, len(raw), _BLOCK):
-        pieces = raw[start : start + _BLOCK].translate(_ONE_BRACKET, others).replace(b'""', b"").split(b'"')
-        yield b"".join(pieces[inside::2])
+    inside, escaping = 0, False
+    for block in blocks:
+        block = (b"\\" * escaping + block).replace(b"\\\\", b"")
+        escaping = block.endswith(b"\\")
+        pieces = block.replace(b'\\"', b"").translate(None, others).replace(b'""', b"").split(b'"')
+        yield sum(map(len, pieces[inside::2]))
         inside = (inside + len(pieces) - 1) % 2
 
 
-def _count(raw: bytes, marks: bytes) -> int:
+def _count(blocks: Iterable[bytes], marks: bytes) -> int:
     """Count the bytes that are among the marks, several times as fast as `bytes.count`."""
     # Here, because commands that only talk to a server import the readers' settings.
     import numpy as np
 
-    blocks = np.split(np.frombuffer(raw, np.uint8), range(_BLOCK, len(raw), _BLOCK))
-    return sum(int(np.count_nonzero(block == mark)) for block in blocks for mark in marks)
+    return sum(
+        int(np.count_nonzero(np.frombuffer(block, np.uint8) == mark)) for block in blocks for mark in marks
+    )
 
 
-def _has_too_many_values(raw: bytes, limits: Limits) -> bool:
+def check_values(
+    blocks: Callable[[], Iterable[bytes]], size: int, limits: Limits, file: str | None, field: str | None
+) -> None:
+    """Refuse a text of `size` bytes that holds too many values to parse."""
     for marks, each in ((b",", _VALUES_AN_UTTERANCE), (b"[{", _CONTAINERS_AN_UTTERANCE)):
         most = SPARE_VALUES + each * limits.max_utterances
         # Counting within strings too is quicker, and nearly always settles it.
-        if len(raw) > most and _count(raw, marks) > most:
-            totals = accumulate(map(len, _outside_strings(raw, marks)))
-            if any(total > most for total in totals):
-                return True
-    return False
+        could_be = size > most and _count(blocks(), marks) > most
+        if could_be and any(total > most for total in accumulate(_outside_strings(blocks(), marks))):
+            raise LimitError(
+                "too_many_values",
+                f"The JSON holds more values than the limit of {limits.max_utterances:,} utterances "
+                "allows for.",
+                "Split it into several jobs, or raise WERDICT_MAX_UTTERANCES.",
+                file=file,
+                field=field,
+            )
 
 
-def is_too_deep(raw: bytes, limits: Limits) -> bool:
-    """Return whether valid JSON is nested deeper than the limit.
-
-    It looks at the brackets alone, which is many times faster than walking the values.
-    """
-    brackets = b"".join(_outside_strings(raw, b"[]{}"))
-    for _ in range(limits.max_json_depth):
-        if not brackets:
-            break
-        brackets = brackets.replace(b"[]", b"")
-    return bool(brackets)
+def is_deeper(value: Any, depth: int) -> bool:
+    """Return whether a parsed value has more levels of lists and objects than this."""
+    level = [value]
+    for _ in range(depth):
+        # This gives the items of all the lists and objects at once, many times faster than a loop.
+        if not (level := gc.get_referents(*level)):
+            return False
+    return not {list, dict}.isdisjoint(map(type, level))
 
 
 def unstorable_text(file: str | None, field: str | None) -> InputError:

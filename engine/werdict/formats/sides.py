@@ -86,7 +86,7 @@ class SideReader:
         self._heads.pop(index, None)
         is_document = self._settings.format_of(self._role) == "document"
         # A file of no bytes is what a failed export leaves. Among many it may be a silent recording.
-        is_failed = self._is_alone and not (source.data or source.text or is_document)
+        is_failed = self._is_alone and not (source.data or source.head or is_document)
         content = Transcripts([], []) if is_failed else file.read()
         if isinstance(content, Table) and not content.size:
             content = Transcripts([], [])

@@ -1,6 +1,6 @@
 """One file, as a reader sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -13,7 +13,7 @@ from werdict.model.spooled import SpooledColumn
 # What a file was given as.
 FileRole = Literal["reference", "hypothesis", "pairs", "speakers", "labels"]
 
-_CHUNK = 1 << 18
+_CHUNK = 1 << 19
 _SAMPLE_LINES = 100
 
 
@@ -44,7 +44,10 @@ class Source:
     role: FileRole
     settings: ReaderSettings
     limits: Limits
-    text: str = field(default="", repr=False)
+    # The text or, while there is a `tail`, its first lines. Sniffers look at this.
+    head: str = field(default="", repr=False)
+    # Yields the rest of a large file in runs of whole lines, from the disk each time.
+    tail: Callable[[], Iterator[str]] | None = field(default=None, repr=False)
     encoding: str | None = None
     data: bytes = field(default=b"", repr=False)
     # The id of the recording, if the file turns out to be one document.
@@ -59,9 +62,24 @@ class Source:
     json: Any = field(default=None, repr=False)
     _sample: list[str] | None = field(default=None, repr=False)
 
+    @property
+    def text(self) -> str:
+        """The whole text. A reader that goes by `chunks` or `lines` instead needs far less memory."""
+        if self.tail:
+            self.head, self.tail = "".join([self.head, *self.tail()]), None
+        return self.head
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self.head, self.tail = text, None
+
+    def holds(self, part: str) -> bool:
+        """Return whether some line of the text holds this."""
+        return part in self.head or bool(self.tail and any(part in run for run in self.tail()))
+
     def start(self) -> str:
         """Return the start of the text, without leading white space."""
-        return self.text[:2000].lstrip()
+        return self.head[:2000].lstrip()
 
     def sample(self) -> list[str]:
         """Return the first lines that are neither blank nor NIST's comments, stripped."""
@@ -70,7 +88,7 @@ class Source:
         return self._sample
 
     def new_column(self) -> list[str] | SpooledColumn:
-        """Return an empty column for ids or texts, which is on disk if the upload was."""
+        """Return an empty column for ids or texts, which is on disk for a very large upload."""
         return SpooledColumn() if self.is_spooled else []
 
     def release(self) -> None:
@@ -85,11 +103,12 @@ class Source:
 
     def chunks(self, start: int = 0) -> Iterator[str]:
         """Yield runs of whole lines, so that a large file is never held a second time as a list of them."""
-        text = self.text
-        while start < len(text):
-            end = text.find("\n", start + _CHUNK) + 1 or len(text)
-            yield text[start:end]
-            start = end
+        for text in chain([self.head], self.tail() if self.tail else ()):
+            while start < len(text):
+                end = text.find("\n", start + _CHUNK) + 1 or len(text)
+                yield text[start:end]
+                start = end
+            start -= len(text)
 
     def lines(self, start: int = 0) -> Iterator[str]:
         return chain.from_iterable(chunk.removesuffix("\n").split("\n") for chunk in self.chunks(start))

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, cast
 
 from typing_extensions import TypedDict
 
 from werdict.model.spooled import SpooledColumn
+
+if TYPE_CHECKING:
+    from werdict.model.ragged import Integers
 
 Scalar = str | int | float | bool | None
 Rows = range | Sequence[int]
@@ -85,6 +89,15 @@ class Transcripts:
     def __len__(self) -> int:
         return len(self.texts)
 
+    @cached_property
+    def lengths(self) -> "Integers":
+        """The number of characters in each text."""
+        import numpy as np
+
+        if isinstance(self.texts, SpooledColumn):
+            return np.array(self.texts.lengths)
+        return np.fromiter(map(len, self.texts), np.int64, len(self.texts))
+
     def ids_or_positions(self, rows: Rows | None = None) -> Sequence[str]:
         if self.ids is None:
             return [str(row + 1) for row in (range(len(self)) if rows is None else rows)]
@@ -161,10 +174,11 @@ _Part = TypeVar("_Part", Transcripts, Labels)
 def _join_parts(parts: Sequence[_Part], sizes: Sequence[int]) -> _Part:
     """Put the parts' rows end to end, with None in the rows of a part that lacks a column."""
 
-    def joined(columns: list[Any]) -> list[Any]:
-        return list(
-            chain.from_iterable(column or [None] * size for column, size in zip(columns, sizes, strict=True))
+    def joined(columns: list[Any]) -> Any:
+        values = chain.from_iterable(
+            column or [None] * size for column, size in zip(columns, sizes, strict=True)
         )
+        return SpooledColumn(values) if SpooledColumn in map(type, columns) else list(values)
 
     if len(parts) == 1:
         return parts[0]

@@ -9,10 +9,13 @@ from operator import le
 import orjson
 from typing_extensions import TypedDict
 
-from werdict.model.corpus import Rows, Transcripts, take_rows
+from werdict.model.corpus import Transcripts
+from werdict.model.spooled import reordered
 from werdict.model.turns import overlapping_groups, overlapping_rows, row_turns
 
 _TEXT_DIGITS = 22
+# Ids and texts take turns in runs of this many, so changing it changes every fingerprint.
+_HASHED_ROWS = 4096
 
 
 class Reading(TypedDict):
@@ -45,24 +48,25 @@ def fingerprint(reference: Transcripts) -> str:
             for text, more in zip(texts, reference.alternatives, strict=True)
         ]
     ids = reference.ids_or_positions()
-    order = _sorted_rows(ids)
     # The same braces score differently as alternations and as punctuation.
     digest = hashlib.sha256(b"markup" if reference.markup else b"plain")
-    for start in range(0, len(order), 4096):
-        rows = order[start : start + 4096]
+    columns = _sorted_by_id(ids, texts)
+    for start in range(0, len(ids), _HASHED_ROWS):
         # Input never holds NUL, so it parts the values unambiguously.
-        for column in (ids, texts):
-            digest.update(("\0".join(take_rows(column, rows)) + "\0").encode())
+        for column in columns:
+            digest.update("\0".join([*column[start : start + _HASHED_ROWS], ""]).encode())
     whole = digest.hexdigest()[:32]
     if not (overlap := _overlap(reference, ids)):
         return whole
     return f"{whole[:_TEXT_DIGITS]}-{hashlib.sha256(repr(overlap).encode()).hexdigest()}"[:32]
 
 
-def _sorted_rows(ids: Sequence[str]) -> Rows:
+def _sorted_by_id(ids: Sequence[str], texts: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
     if all(map(le, ids, islice(ids, 1, None))):
-        return range(len(ids))
-    return sorted(range(len(ids)), key=list(ids).__getitem__)
+        return ids, texts
+    ids = list(ids)
+    order = sorted(range(len(ids)), key=ids.__getitem__)
+    return reordered(ids, order), reordered(texts, order)
 
 
 def _overlap(reference: Transcripts, ids: Sequence[str]) -> list[tuple[str, bytes]]:

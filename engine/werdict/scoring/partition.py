@@ -1,6 +1,5 @@
 """Cut a corpus into parts of similar cost."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -26,10 +25,6 @@ def _slowdown(corpus: Corpus, options: Options) -> int:
     return 1 + (options.unit == "character") + rules + 10 * marked_up + extras
 
 
-def _lengths(texts: Sequence[str]) -> NDArray[np.int64]:
-    return np.fromiter(map(len, texts), np.int64, len(texts))
-
-
 def _allowed_cuts(recordings: list[str] | list[int]) -> NDArray[np.intp]:
     """Return the rows before which every recording is either finished or not begun."""
     last_rows = {recording: row for row, recording in enumerate(recordings)}
@@ -41,7 +36,7 @@ def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[ra
     """Return the contiguous rows of each part. A recording that is scored by speaker stays in one."""
     if len(corpus) == 1:
         return [range(1)]
-    reference, hypothesis = _lengths(corpus.reference.texts), _lengths(corpus.hypothesis.texts)
+    reference, hypothesis = corpus.reference.lengths, corpus.hypothesis.lengths
     costs = (reference + hypothesis + _UTTERANCE_COST) * _slowdown(corpus, options)
     costs += reference * hypothesis // _TABLE_CELLS[options.unit]
     if alternatives := corpus.reference.alternatives:

@@ -48,7 +48,7 @@ def create_dataset(context: Context, caller: Caller) -> Started:
         with upload(context, DatasetFields, versions.DATASET_FILES) as (fields, files):
             made = versions.upload_dataset(context, caller, fields, files)
     else:
-        with json_body(context) as document:
+        with json_body(context, has_utterances=True) as document:
             made = versions.create_dataset(context, caller, DatasetBody.from_json(document))
     return stored(made)
 

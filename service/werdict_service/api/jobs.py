@@ -72,7 +72,7 @@ def _submit(context: Context, caller: Caller) -> str:
     if is_upload():
         with upload(context, JobFields, submissions.JOB_FILES) as (fields, files):
             return submissions.submit_files(context, caller, fields, files, idempotency_key())
-    with json_body(context) as document:
+    with json_body(context, has_utterances=True) as document:
         return submissions.submit_job(context, caller, JobBody.from_json(document), idempotency_key())
 
 

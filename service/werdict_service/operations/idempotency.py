@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from io import SEEK_END, BytesIO
+from typing import IO, NamedTuple
 
 from sqlalchemy.exc import IntegrityError
 
@@ -13,6 +14,10 @@ from werdict_store.catalog.access import Caller
 from werdict_store.models import Comparison, Job
 
 MAX_KEY_LENGTH = 255
+_BLOCK = 1 << 18
+
+# One of the values that tell a request from others.
+Piece = bytes | IO[bytes]
 
 
 class IdempotencyKey(NamedTuple):
@@ -27,7 +32,7 @@ def once(
     caller: Caller,
     kind: type[Job] | type[Comparison],
     key: str | None,
-    request: Callable[[], Iterable[bytes]],
+    request: Callable[[], Iterable[Piece]],
     create: Callable[[IdempotencyKey], str],
 ) -> str:
     """Return the id that `create` gives, or gave when the team last sent this request under this key."""
@@ -38,8 +43,11 @@ def once(
         raise Problem(422, "invalid_field", detail, "Use a UUID.", field="Idempotency-Key")
     digest = hashlib.sha256()
     for piece in request():
-        digest.update(len(piece).to_bytes(8))
-        digest.update(piece)
+        stream = BytesIO(piece) if isinstance(piece, bytes) else piece
+        digest.update(stream.seek(0, SEEK_END).to_bytes(8))
+        stream.seek(0)
+        while block := stream.read(_BLOCK):
+            digest.update(block)
 
     def earlier() -> str | None:
         with context.database.read() as session:

@@ -12,12 +12,13 @@ from werdict.errors import InputError
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options, as_given, parse_options
 from werdict.model.provenance import Provenance, fingerprint
+from werdict.model.spooled import ScratchFile
 from werdict.results.signature import signature
 from werdict.scoring.validation import settle_speakers, validate
 from werdict_service.context import Context
 from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
-from werdict_service.operations.idempotency import IdempotencyKey, once
+from werdict_service.operations.idempotency import IdempotencyKey, Piece, once
 from werdict_service.operations.jobs import dataset_withdrawn, read_job, require_shared, require_usable
 from werdict_service.operations.uploads import Files, given_twice, most_unpacked, pieces
 from werdict_service.schemas.arguments import Arguments
@@ -142,11 +143,22 @@ def stored_input(context: Context, job_id: str) -> _Input:
     return corpus, replace(provenance, fingerprint=fingerprint(corpus.reference))
 
 
-def _spelt_out(arguments: Arguments) -> Iterator[bytes]:
+def _spelt_out(arguments: Arguments) -> Iterator[Piece]:
     # Without the defaults, so that a retry is still known after a release has added a field.
     for name, value in arguments:
         if name in arguments.model_fields_set:
-            yield from (name.encode(), orjson.dumps(value, option=orjson.OPT_SORT_KEYS))
+            yield from (name.encode(), _as_json(value))
+
+
+def _as_json(value: object) -> Piece:
+    if not isinstance(value, formats.LongList):
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    file = ScratchFile()
+    for run in filter(None, value.pieces):
+        file.write(b"," if file.tell() else b"[")
+        file.write(orjson.dumps(run, option=orjson.OPT_SORT_KEYS)[1:-1])
+    file.write(b"]")
+    return file
 
 
 def _with_rule_file(options: dict[str, Any], files: Files) -> dict[str, Any]:

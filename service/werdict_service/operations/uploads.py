@@ -53,10 +53,10 @@ def _sizes(stream: IO[bytes] | gzip.GzipFile, depth: int) -> Iterator[int]:
                         yield from _sizes(member, depth - 1)
 
 
-def pieces(files: Files) -> Iterator[bytes]:
+def pieces(files: Files) -> Iterator[bytes | IO[bytes]]:
     for role, uploads in sorted(files.items()):
         for upload in uploads:
-            yield from (role.encode(), upload.name.encode(errors="replace"), upload.data)
+            yield from (role.encode(), upload.name.encode(errors="replace"), upload.content)
 
 
 def given_twice(first: str, second: str) -> InputError:

@@ -9,6 +9,7 @@ from werdict.errors import InputError, first_few
 from werdict.formats.pairing import by_time, ignored, timelines
 from werdict.formats.pairing.ids import Fold, is_positional, match
 from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.spooled import reordered
 
 _SECONDS = re.compile(r"\s*[0-9.]+(?:[eE][-+]?[0-9]+)?\s*")
 
@@ -181,15 +182,15 @@ def _check_extra(extra: list[str], none_match: bool, wanted: Sequence[Any], rule
 
 
 def _arrange(side: Transcripts, rows: list[int | None], ids: Sequence[str] | None) -> Transcripts:
-    """The side's rows in the given order, with an empty utterance for each None."""
+    """Return the side's rows in the given order, with an empty utterance for each None."""
 
-    def arranged(column: Sequence[Any], blank: str | None = None) -> list[Any]:
-        return [blank if row is None else column[row] for row in rows]
+    def arranged(column: Sequence[Any]) -> list[Any]:
+        return [None if row is None else column[row] for row in rows]
 
     columns: dict[str, Any] = {
-        column.name: arranged(values, "" if column.name == "texts" else None)
+        column.name: arranged(values)
         for column in fields(side)
-        if column.name != "ids" and isinstance(values := getattr(side, column.name), Sequence)
+        if column.name not in ("ids", "texts") and isinstance(values := getattr(side, column.name), Sequence)
     }
     metadata = {name: arranged(values) for name, values in side.metadata.items()}
-    return replace(side, ids=ids, metadata=metadata, **columns)
+    return replace(side, texts=reordered(side.texts, rows), ids=ids, metadata=metadata, **columns)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -13,7 +14,7 @@ from werdict.formats.decoding import TERMINAL_CODE
 from werdict.formats.pairing.ids import repeated_ids
 from werdict.formats.pairing.timelines import Timeline, Turn
 from werdict.formats.readers.timed_tables import timed_texts
-from werdict.formats.safe_json import SPARE_VALUES, is_too_deep, parse_json
+from werdict.formats.safe_json import SPARE_VALUES, is_deeper, parse_json
 from werdict.formats.source import Source
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
@@ -45,7 +46,7 @@ def is_surely_json(source: Source) -> bool:
 
 
 def is_json_lines(source: Source) -> bool:
-    if source.text.find("\n", 0, -1) < 0:
+    if not source.tail and source.head.find("\n", 0, -1) < 0:
         return False
     lines = source.filled_lines()
     first, second = next(lines, (0, ""))[1], next(lines, None)
@@ -54,7 +55,7 @@ def is_json_lines(source: Source) -> bool:
 
 def parsed(source: Source) -> Any:
     """Return the value of a JSON file, parsing it on the first call."""
-    if source.text:
+    if source.head:
         text = _without_colours(source.text)
         if text.startswith("{\n") and "\n}\n{" in text:
             # Objects that were printed one after another, as by Vosk or jq.
@@ -78,7 +79,7 @@ def _without_colours(text: str) -> str:
 
 def read_values(source: Source) -> Iterator[Any]:
     """Yield the values of JSON Lines or of a JSON list. Any other JSON is one value."""
-    if source.text and is_json_lines(source):
+    if source.head and is_json_lines(source):
         for _, records in _chunks_of_records(source):
             yield from records
     else:
@@ -88,32 +89,22 @@ def read_values(source: Source) -> Iterator[Any]:
 
 def first_records(source: Source, keys: tuple[str, ...], most: int) -> list[dict[str, Any]]:
     """Return the first objects for a sniffer, or none if the text's start lacks all these keys."""
-    if source.text and not any(f'"{key}"' in source.text[:20_000] for key in keys):
+    if source.head and not any(f'"{key}"' in source.head[:20_000] for key in keys):
         return []
     found = [*islice(read_values(source), most)]
     return found if set(map(type, found)) == {dict} else []
 
 
 def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
-    if not source.text:
+    if not source.head:
         # A sniffer has parsed the file's one line.
         return _from_list(source, [*read_values(source)], "")
-    columns: dict[str, list[Any]] = {}
-    size = 0
-    numbers: list[int] = []
+    table, numbers = cells.GrowingTable(source.name, source.is_spooled), array("q")
     for rows, records in _chunks_of_records(source):
-        added = cells.columns_of(records, source.name)
-        cells.check_width(len(columns.keys() | added.keys()), source.name, size + len(records))
-        for name, values in added.items():
-            column = columns.setdefault(name, [])
-            column += [None] * (size - len(column))
-            column += values
-        numbers += rows
-        size += len(records)
-        source.check_count(size)
-    for column in columns.values():
-        column += [None] * (size - len(column))
-    return _table_or_seglst(Table(columns, size, source.name, numbers))
+        table.add(records)
+        numbers.extend(rows)
+        source.check_count(table.size)
+    return _table_or_seglst(Table(table.columns, table.size, source.name, numbers))
 
 
 def _chunks_of_records(source: Source) -> Iterator[tuple[Sequence[int], list[dict[str, Any]]]]:
@@ -140,8 +131,7 @@ def _plain_records(chunk: str, lines: list[str], source: Source) -> list[dict[st
         return None
     if set(map(type, records)) != {dict} or "\\u0000" in chunk:
         return None
-    is_flat = "[" not in chunk and chunk.count("{") == len(lines)
-    return records if is_flat or not is_too_deep(chunk.encode(), source.limits) else None
+    return None if is_deeper(records, source.limits.max_json_depth + 1) else records
 
 
 def _record(source: Source, number: int, line: str) -> dict[str, Any]:

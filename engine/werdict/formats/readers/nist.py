@@ -48,7 +48,7 @@ def _has_times(lines: list[str], column: int) -> bool:
 
 
 def is_trn(source: Source) -> bool:
-    if ")" not in source.text:
+    if ")" not in source.head:
         return False
     lines = source.sample()
     names = [found[1] for line in lines if (found := _TRN_END.search(line[-200:]))]
@@ -67,7 +67,7 @@ def is_trn(source: Source) -> bool:
 
 
 def _holds_alternations(source: Source) -> bool:
-    if "{" not in source.text:
+    if not source.holds("{"):
         return False
     lines = [(number, line) for number, line in source.filled_lines(COMMENT) if _BRACE.search(line)]
     if not any(_ALTERNATION.search(line) or re.search(r"\}\s*/", line) for _, line in lines):
@@ -85,7 +85,7 @@ def _holds_alternations(source: Source) -> bool:
 
 
 def read_trn(source: Source) -> Transcripts:
-    ids, texts = [], []
+    ids, texts, batch = [], source.new_column(), []
     for number, line in source.filled_lines(COMMENT):
         text, bracket, rest = line.rpartition("(")
         name, closed, after = rest.partition(")")
@@ -96,9 +96,12 @@ def read_trn(source: Source) -> Transcripts:
             )
             raise source.fault("malformed_file", detail, "Write it as: words (id), or set `format`.", number)
         ids.append(_without_score(name.strip()))
-        texts.append(text.rstrip())
-        if not number % 4096:
+        batch.append(text.rstrip())
+        if len(batch) == 4096:
             source.check_count(len(ids))
+            texts.extend(batch)
+            batch = []
+    texts.extend(batch)
     if (row := first_repeat(ids)) is not None:
         raise repeated_ids(ids, file=source.name, line=source.line_of(row, COMMENT))
     return Transcripts(texts, ids, speakers=_speakers(ids), markup=_holds_alternations(source))

@@ -39,10 +39,10 @@ def text_document(source: Source, text: str) -> Transcripts:
 
 
 def read_lines(source: Source) -> Transcripts:
-    source.check_count(source.text.count("\n", 0, -1) + 1)
     lines = source.new_column()
     for chunk in source.chunks():
         lines.extend(list(map(str.strip, chunk.removesuffix("\n").split("\n"))))
+        source.check_count(len(lines))
     if not speaker_labels.starts_with_label(source):
         return Transcripts(lines)
     filled = [[Segment(line)] for line in lines if line]

@@ -65,7 +65,7 @@ def refuse_markup(source: Source) -> None:
 
 def refuse_times(source: Source) -> None:
     """Refuse a transcript that was made for reading, with times beside its words."""
-    if ":" not in source.text:
+    if ":" not in source.head:
         return
     lines = source.sample()
     if 2 * sum(bool(_TIMED_LINE.match(line)) for line in lines) > len(lines):

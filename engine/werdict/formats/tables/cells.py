@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from types import NoneType
 from typing import Any, TypeVar
 
@@ -12,6 +14,7 @@ from werdict.errors import InputError
 from werdict.formats.source import quoted
 from werdict.model.corpus import Scalar
 from werdict.model.options import Phrase, Weight
+from werdict.model.spooled import SpooledColumn
 
 _Value = TypeVar("_Value")
 _SCALARS = {str, int, float, bool, NoneType}
@@ -47,7 +50,9 @@ class Table:
         return InputError(code, f"The {quoted(column)}{where} {problem}.", remedy, **self.place(row, column))
 
     def holds_only(self, column: str, *kinds: type) -> bool:
-        return (self.textual and str in kinds) or set(map(type, self.columns[column])).issubset(kinds)
+        values = self.columns[column]
+        is_text = self.textual or isinstance(values, SpooledColumn)
+        return (is_text and str in kinds) or set(map(type, values)).issubset(kinds)
 
     def converted(self, column: str, convert: Callable[[Any], _Value], wanted: str) -> list[_Value]:
         """Apply `convert` to a column, and refuse the first value for which it raises ValueError."""
@@ -140,9 +145,35 @@ def unnest(table: Table, column: str) -> dict[str, list[Any]]:
 
 def columns_of(records: Sequence[dict[str, Any]], file: str | None) -> dict[str, list[Any]]:
     names = dict.fromkeys(records[0]) if records else {}
+    check_width(len(names), file, len(records))
+    # Mostly, all records have the keys of the first.
+    if sum(map(len, records)) == len(names) * len(records):
+        with suppress(KeyError):
+            return {name: list(map(itemgetter(name), records)) for name in names}
     names |= dict.fromkeys(sorted(set().union(*records)))
     check_width(len(names), file, len(records))
     return {name: [record.get(name) for record in records] for name in names}
+
+
+class GrowingTable:
+    """The columns of records that come a run at a time. If it `spools`, those of texts are kept on disk."""
+
+    def __init__(self, file: str | None, spools: bool) -> None:
+        self._file, self._spools = file, spools
+        self.columns: dict[str, list[Any] | SpooledColumn] = {}
+        self.size = 0
+
+    def add(self, records: Sequence[dict[str, Any]]) -> None:
+        added = columns_of(records, self._file)
+        check_width(len(self.columns.keys() | added.keys()), self._file, self.size + len(records))
+        for name in (self.columns | added) if records else ():
+            values = added.get(name) or [None] * len(records)
+            if name not in self.columns:
+                self.columns[name] = SpooledColumn() if self._spools and not self.size else [None] * self.size
+            if isinstance(self.columns[name], SpooledColumn) and set(map(type, values)) != {str}:
+                self.columns[name] = list(self.columns[name])
+            self.columns[name].extend(values)
+        self.size += len(records)
 
 
 def check_width(columns: int, file: str | None, rows: int = 1) -> None:

@@ -2,8 +2,9 @@
 
 import importlib.util
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property, partial
 from itertools import chain, islice, repeat
 from operator import add
 from typing import TYPE_CHECKING, Any
@@ -72,7 +73,7 @@ def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
 
 
 def is_tsv(source: Source) -> bool:
-    return "\t" in source.text and _delimiter_of_table(source) == "\t"
+    return "\t" in source.head and _delimiter_of_table(source) == "\t"
 
 
 def is_csv(source: Source) -> bool:
@@ -83,10 +84,10 @@ def _delimiter_of_table(source: Source) -> str | None:
     """Return the delimiter if the content shows the text to be a table."""
     if source.role not in ("pairs", "labels") and not source.name.lower().endswith((".csv", ".tsv")):
         # A header alone is no table, but one sentence may well hold two of a header's words.
-        is_sentence = not source.is_alone and len(source.sample()) == 1 and ", " in source.text
+        is_sentence = not source.is_alone and len(source.sample()) == 1 and ", " in source.head
         if is_sentence or not any(map(source.start().__contains__, _DELIMITERS)):
             return None
-        if not any(_could_be_table(source, mark) for mark in _DELIMITERS if mark in source.text):
+        if not any(_could_be_table(source, mark) for mark in _DELIMITERS if mark in source.head):
             return None
     strength, delimiter, _ = find_layout(source, ",")
     # One known name may be a word that was said, unless the file is named as a table.
@@ -143,6 +144,11 @@ def _read(source: Source, usual: str) -> Table:
     )
 
 
+def _between(lines: Sequence[str], start: int, stop: int) -> Iterator[str]:
+    """Yield some lines of a column, a few at a time, since it may be on disk."""
+    return chain.from_iterable(lines[first : min(first + 256, stop)] for first in range(start, stop, 256))
+
+
 class _Body:
     """The lines below the header."""
 
@@ -150,16 +156,18 @@ class _Body:
         self, source: Source, start: int, first: int, names: list[str], delimiter: str, header: str
     ) -> None:
         self._source, self._start, self._first = source, start, first
-        self._names, self._delimiter = names, delimiter
-        text = source.text
-        self._quoted = text.find('"', start) >= 0
-        # Most tab-separated files are written without quoting, and their quotes are text.
-        if self._quoted and delimiter == "\t" and '"' not in header and '""' not in text:
-            tabs = map(str.count, filter(str.strip, self._lines()), repeat("\t"))
-            self._quoted = bool(_QUOTED_AS_BY_EXCEL.fullmatch(text, start)) or set(tabs) != {len(names) - 1}
+        self._names, self._delimiter, self._header = names, delimiter, header
 
-    def _lines(self) -> Iterator[str]:
-        return self._source.lines(self._start)
+    @cached_property
+    def _quoted(self) -> bool:
+        chunks = partial(self._source.chunks, self._start)
+        if not any('"' in chunk for chunk in chunks()):
+            return False
+        # Most tab-separated files are written without quoting, and their quotes are text.
+        if self._delimiter != "\t" or '"' in self._header or self._source.holds('""'):
+            return True
+        tabs = map(str.count, filter(str.strip, self._source.lines(self._start)), repeat("\t"))
+        return all(map(_QUOTED_AS_BY_EXCEL.fullmatch, chunks())) or set(tabs) != {len(self._names) - 1}
 
     def regular(self) -> Table | None:
         """Read the table quickly, or return None unless every line is one full row."""
@@ -167,7 +175,7 @@ class _Body:
         columns = [self._source.new_column() for _ in self._names]
         for chunk in self._source.chunks(self._start):
             lines = chunk.removesuffix("\n").split("\n")
-            if self._quoted and '"' in chunk:
+            if '"' in chunk and self._quoted:
                 try:
                     rows = list(self._reader(lines))
                 except _CSV.Error:
@@ -179,24 +187,27 @@ class _Body:
                 cells = delimiter.join(lines).split(delimiter)
             else:
                 return None
+            for row, cell in enumerate(cells[::width]):
+                if len(cell) < 2 or cell == self._names[0]:
+                    whole = cells[row * width : (row + 1) * width]
+                    if whole == self._names or not "".join(whole).strip():
+                        return None
             for index, column in enumerate(columns):
                 column.extend(cells[index::width])
             self._source.check_count(len(columns[0]))
-        for row in [row for row, cell in enumerate(columns[0]) if len(cell) < 2 or cell == self._names[0]]:
-            cells = [column[row] for column in columns]
-            if cells == self._names or not "".join(cells).strip():
-                return None
         lines_read = range(self._first, self._first + len(columns[0]))
         return headers.named_table(self._names, columns, lines_read, self._source)
 
     def rows(self) -> Iterator[headers.Row]:
         """Yield the rows one by one, so that a stray quote spoils nothing and a fault has a line."""
-        lines = list(self._lines())
+        lines = self._source.new_column()
+        for chunk in self._source.chunks(self._start):
+            lines.extend(chunk.removesuffix("\n").split("\n"))
         index = 0
         while index < len(lines):
             start, stop = index, len(lines)
             if self._quoted:
-                reader = self._reader(map(add, map(lines.__getitem__, range(start, stop)), repeat("\n")))
+                reader = self._reader(map(add, _between(lines, start, stop), repeat("\n")))
                 with suppress(_CSV.Error):
                     for row in reader:
                         end = start + reader.line_num
@@ -206,7 +217,7 @@ class _Body:
                         index = end
                 # The lines that a stray quote ran over are rows of their own.
                 stop = min(stop, max(index + 1, start + reader.line_num - 1))
-            for line in lines[index:stop]:
+            for line in _between(lines, index, stop):
                 cells = split_line(line, self._delimiter) if self._quoted else line.split(self._delimiter)
                 yield self._first + index, cells if line else []
                 index += 1

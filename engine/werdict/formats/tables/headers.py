@@ -1,5 +1,6 @@
 """The rows of a CSV file or a sheet: finding the header, and checking each row against it."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -82,8 +83,15 @@ def named_table(
 def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, may_be_short: bool) -> Table:
     """Build the table, skipping empty rows and repeats of the header. Refuse a row that does not fit."""
     width, id_index = len(names), names_an_id(names)
+    columns = [source.new_column() for _ in names]
     cells: list[str] = []
-    lines: list[int] = []
+    lines = array("q")
+
+    def move_cells() -> None:
+        for index, column in enumerate(columns):
+            column.extend(cells[index::width])
+        cells.clear()
+
     for line, row in rows:
         if not any(map(str.strip, row)) and (width > 1 or len(row) != 1):
             continue
@@ -109,4 +117,6 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
             if not len(lines) % 4096:
                 source.check_count(len(lines))
                 check_width(width, source.name, len(lines))
-    return named_table(names, [cells[index::width] for index in range(width)], lines, source)
+                move_cells()
+    move_cells()
+    return named_table(names, columns, lines, source)
