@@ -1,4 +1,4 @@
-"""One short pair takes a way of its own, which must give what a job gives."""
+"""One short pair and a small batch take quicker ways, which must give what a job gives."""
 
 import pickle
 import random
@@ -6,7 +6,7 @@ import random
 import pytest
 
 import werdict
-from werdict.api.short_pair import ShortPair
+from werdict.api.short_pair import align_pair
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.scoring import score_corpus
@@ -32,6 +32,11 @@ def pairs(count):
         yield " ".join(said), " ".join(heard)
 
 
+def as_job(references, hypotheses, named):
+    corpus = Corpus(Transcripts(references), Transcripts(hypotheses))
+    return score_corpus(corpus, werdict.Options(**named), Provenance(fingerprint(corpus.reference)))
+
+
 @pytest.mark.parametrize(
     "named",
     [
@@ -49,10 +54,9 @@ def pairs(count):
 def test_a_pair_alone_gives_what_a_job_gives(named):
     short = 0
     for number, (reference, hypothesis) in enumerate(pairs(250)):
-        corpus = Corpus(Transcripts([reference]), Transcripts([hypothesis]))
-        job = score_corpus(corpus, werdict.Options(**named), Provenance(fingerprint(corpus.reference)))
+        job = as_job([reference], [hypothesis], named)
         alone = werdict.score(reference, hypothesis, **named)
-        short += isinstance(alone.parts[0], ShortPair)
+        short += align_pair(reference, hypothesis, alone.options, True) is not None
         assert alone.metrics.to_dict() == job.metrics.to_dict(), (reference, hypothesis)
         assert alone.utterances[0].to_dict() == job.utterances[0].to_dict(), (reference, hypothesis)
         if number % 25 == 0:
@@ -60,9 +64,24 @@ def test_a_pair_alone_gives_what_a_job_gives(named):
     assert short == 250
 
 
-@pytest.mark.parametrize("named", [{"unit": "character"}, {"alignment": "sclite"}, {"keywords": ["a"]}])
-def test_options_that_ask_for_more_take_the_usual_way(named):
-    assert not isinstance(werdict.score("a b", "a c", **named).parts[0], ShortPair)
+@pytest.mark.parametrize(
+    "named",
+    [{}, {"unit": "character"}, {"alignment": "sclite"}, {"keywords": ["ship"]}, {"optional_words": True}],
+    ids=str,
+)
+@pytest.mark.parametrize("size", [1, 12])
+def test_a_small_batch_gives_what_a_job_gives_whatever_came_before(named, size):
+    werdict.score(["[cough] 秘密 zebra (yak)"] * 2, ["quagga"] * 2, language="en", **named)
+    references, hypotheses = map(list, zip(*pairs(5 * size), strict=True))
+    for start in range(0, len(references), size):
+        sides = references[start : start + size], hypotheses[start : start + size]
+        small, job = (
+            werdict.score(*sides, language="en", **named),
+            as_job(*sides, {"language": "en", **named}),
+        )
+        assert [one.to_dict() for one in small.utterances] == [one.to_dict() for one in job.utterances]
+        assert (small.to_dict(), small.error_analysis()) == (job.to_dict(), job.error_analysis())
+        assert not any(word.encode() in pickle.dumps(small) for word in ("zebra", "quagga", "秘"))
 
 
 def test_a_keyword_that_only_equals_one_seen_before_is_still_refused():

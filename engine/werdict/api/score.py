@@ -1,15 +1,20 @@
 """`werdict.score`: texts in memory to a result."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
+from operator import length_hint
 from typing import Any, Unpack
 
 from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_nothing
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
-from werdict.api.short_pair import ShortPair, align_pair
+from werdict.api.short_pair import align_pair
+from werdict.api.small_batch import own_alignments, score_batch
+from werdict.api.small_part import SmallPart
+from werdict.metrics.registry import requested_metrics
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.counts import Metrics
-from werdict.model.options import Unit
+from werdict.model.options import Options, Unit
 from werdict.model.provenance import Provenance, fingerprint
 from werdict.results.result import Result
 from werdict.scoring import score_corpus
@@ -18,6 +23,9 @@ from werdict.scoring import score_corpus
 PART_ROWS = 4096
 # About this many characters of references make a part too, so that long recordings are shared out.
 _PART_CHARACTERS = {"word": 1_000_000, "character": 250_000}
+# A report on such a batch aligns it twice, which must cost less than a new tokenizer would.
+_SMALL_ROWS, _SMALL_CHARACTERS = 128, 16_000
+_NO_COLUMNS = Corpus(Transcripts([]), Transcripts([]))
 
 
 def score(
@@ -50,11 +58,7 @@ def score(
     references, hypotheses = paired_texts(references, hypotheses)
     if not references:
         refuse_nothing()
-    is_alone = len(references) == 1 and not labels
-    if is_alone and (aligned := align_pair(references[0], hypotheses[0], options, verify)):
-        pair = ShortPair((references[0], hypotheses[0]), aligned, verify)
-        result = Result(aligned.options, (pair,), pair.provenance)
-        result.metrics = Metrics.of_one(aligned.counts, options.unit)
+    if not labels and (result := _score_small(references, hypotheses, options, verify)):
         return result
     if labels:
         # Only now, since it loads the readers.
@@ -72,6 +76,29 @@ def score(
         # Looking at each text first would cost a tenth of the whole time.
         refuse_bad_text(references=references, hypotheses=hypotheses)
         raise
+
+
+def _score_small(
+    references: list[str], hypotheses: list[str], options: Options, verify: bool
+) -> Result | None:
+    """Return the result of a few pairs with no extra metric, or None for any other job."""
+    if len(references) == 1 and (pair := align_pair(references[0], hypotheses[0], options, verify)):
+        part = SmallPart(references, hypotheses, pair.options, verify, pair.alignments)
+        metrics = Metrics.of_one(pair.counts, options.unit)
+    elif _is_small(references) and not requested_metrics(_NO_COLUMNS, options):
+        scored = score_batch(references, hypotheses, options, verify)
+        part = SmallPart(references, hypotheses, scored.options, verify, partial(own_alignments, scored))
+        metrics = Metrics.pooled(scored.counts, options.unit)
+    else:
+        return None
+    result = Result(part.options, (part,), part.provenance)
+    result.metrics = metrics
+    return result
+
+
+def _is_small(texts: list[str]) -> bool:
+    # Not `len`, so that what is no text gets as far as its refusal.
+    return len(texts) <= _SMALL_ROWS and sum(map(length_hint, texts)) <= _SMALL_CHARACTERS
 
 
 def _even_cuts(references: list[str], unit: Unit) -> list[range]:

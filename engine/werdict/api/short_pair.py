@@ -1,8 +1,7 @@
 """One short pair by word, under plain options, where setting up a batch would take most of the time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +14,10 @@ from werdict.kernels.restyling import KIND
 from werdict.kernels.short_pair import MOST_WORDS, PairCounts, Restyling, align_short_pair
 from werdict.kernels.table import Ops
 from werdict.kernels.windows import HAS_AMOUNTS
-from werdict.model.alignments import Alignments, Counts, Tokens
-from werdict.model.corpus import Corpus, Labels, Transcripts, is_valid_text
-from werdict.model.counts import Ratio
+from werdict.model.alignments import Alignments, Tokens
+from werdict.model.corpus import is_valid_text
 from werdict.model.environment import environment_limits
 from werdict.model.options import DEFAULT_OPTIONS, Options, with_language
-from werdict.model.provenance import Provenance, fingerprint
-from werdict.model.tally import Tally
-from werdict.results.saved import pickled_part
-from werdict.scoring.pipeline import ScoredPart, score_part
 from werdict.text.boundaries import boundary_classes
 from werdict.text.language_detection import language_to_use
 from werdict.text.normalizer import Normalizer, normalizer_for
@@ -59,6 +53,19 @@ class Aligned(NamedTuple):
     words: list[str] | None
     # None if all are hits.
     ops: Ops | None
+
+    def alignments(self) -> Alignments | None:
+        (hits, substitutions, deletions, _), words = self.counts, self.words
+        if words is None:
+            return None
+        vocabulary, ids = np.unique(np.array(words, object), return_inverse=True)
+        reference, hypothesis = (
+            Tokens(side, np.array([0, len(side)]))
+            for side in np.split(ids.astype(np.int32), [hits + substitutions + deletions])
+        )
+        ops = np.zeros(hits, np.uint8) if self.ops is None else self.ops
+        offsets, counts = np.array([0, len(ops)]), np.array([self.counts], np.int32)
+        return Alignments(vocabulary.tolist(), reference, hypothesis, ops, offsets, counts)
 
 
 # By the id of the given options, with the language if that had to be detected.
@@ -151,65 +158,3 @@ def align_pair(reference: str, hypothesis: str, given: Options, verify: bool) ->
     ):
         return None
     return Aligned(counts, rules.options, None if restyled else words, ops)
-
-
-@dataclass(eq=False)
-class ShortPair:
-    """A Part that holds its alignment, and leaves the rest of a report to a part scored the usual way."""
-
-    _texts: tuple[str, str]
-    _aligned: Aligned
-    _verify: bool
-    size = 1
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return pickled_part(self)
-
-    @cached_property
-    def corpus(self) -> Corpus:
-        return Corpus(Transcripts([self._texts[0]]), Transcripts([self._texts[1]]))
-
-    @cached_property
-    def alignments(self) -> Alignments:
-        (hits, substitutions, deletions, _), _, words, ops = self._aligned
-        if words is None:
-            return self._in_full.alignments
-        vocabulary, ids = np.unique(np.array(words, object), return_inverse=True)
-        reference, hypothesis = (
-            Tokens(side, np.array([0, len(side)]))
-            for side in np.split(ids.astype(np.int32), [hits + substitutions + deletions])
-        )
-        ops = np.zeros(hits, np.uint8) if ops is None else ops
-        offsets = np.array([0, len(ops)])
-        return Alignments(vocabulary.tolist(), reference, hypothesis, ops, offsets, self.counts)
-
-    @property
-    def counts(self) -> Counts:
-        return np.array([self._aligned.counts], np.int32)
-
-    @cached_property
-    def labels(self) -> Labels:
-        return self.corpus.labels()
-
-    @cached_property
-    def _in_full(self) -> ScoredPart:
-        return score_part(self.corpus, self._aligned.options, self._verify)
-
-    @property
-    def metric_totals(self) -> Tally:
-        return self._in_full.metric_totals
-
-    @property
-    def totals(self) -> Tally:
-        return self._in_full.totals
-
-    @property
-    def ratios(self) -> dict[str, Ratio]:
-        return self._in_full.ratios
-
-    @property
-    def analysis(self) -> Tally:
-        return self._in_full.analysis
-
-    def provenance(self) -> Provenance:
-        return Provenance(fingerprint(self.corpus.reference))
