@@ -33,14 +33,14 @@ def undocumented(shape, *pages):
 
 
 def test_every_field_metric_and_rating_of_a_result_is_documented():
-    assert undocumented(ResultDict, "metrics.md") == set()
+    assert undocumented(ResultDict, "metrics.md", "speakers.md") == set()
 
 
 @pytest.mark.parametrize(
     "shape", [ErrorAnalysis, Slices, UtteranceDict, StripCell, UtteranceQuery, ExportFormat]
 )
 def test_every_field_of_the_analysis_is_documented(shape):
-    assert undocumented(shape, "analysis.md", "metrics.md") - {"character"} == set()
+    assert undocumented(shape, "analysis.md", "metrics.md", "reports.md") - {"character"} == set()
 
 
 def test_replies_hold_nothing_that_their_shapes_lack():

@@ -69,5 +69,6 @@ def test_every_parameter_and_field_is_documented(document):
         "gates.md",
         "suites.md",
         "formats.md",
+        "reports.md",
     )
     assert {name for name in names if f"`{name}`" not in text} == set()
