@@ -39,6 +39,8 @@ from werdict.text.tokenizer import Tokenizer
 
 # Parts share a tokenizer up to this many words: ids then stay code points, which verification reads fastest.
 _SHARED_WORDS = 100_000
+# The switches that a job may have and `standard` does not take, or that would restyle under it.
+_BEYOND_STANDARD = ("merge_compounds", "keep_fillers", "delete_hyphens", "keep_ascii_words")
 
 
 def _with_ids_as(alignments: Alignments, kind: DTypeLike) -> Alignments:
@@ -86,14 +88,15 @@ class ScoredPart:
     def under(self, **changes: object) -> "ScoredPart":
         """Return the same rows, scored with some options changed."""
         if (key := tuple(changes.items())) not in self._rescored:
-            options = self.options.model_copy(update={**changes, "extra_metrics": ()})
-            tokenizer = self.tokenizer if changes.keys() == {"unit"} else Tokenizer(options)
-            # Its words are not shown, so their length needs no bound.
-            limits = replace(self.aligner.limits, max_word_length=sys.maxsize)
-            self._rescored[key] = ScoredPart(
-                self._whole, self._rows, options, tokenizer, self.verified, limits
-            )
+            self._rescored[key] = self._scored_again(changes)
         return self._rescored[key]
+
+    def _scored_again(self, changes: dict[str, object]) -> "ScoredPart":
+        options = self.options.model_copy(update={**changes, "extra_metrics": ()})
+        tokenizer = self.tokenizer if changes.keys() == {"unit"} else Tokenizer(options)
+        # Its words are not shown, so their length needs no bound.
+        limits = replace(self.aligner.limits, max_word_length=sys.maxsize)
+        return ScoredPart(self._whole, self._rows, options, tokenizer, self.verified, limits)
 
     @property
     def excess(self) -> int | None:
@@ -102,22 +105,12 @@ class ScoredPart:
 
     def _style_tally(self) -> Tally:
         """Count the differences that were forgiven, and the errors of the same rows under `standard`."""
-        changes: dict[str, object] = {
-            "normalizer": "standard",
-            "merge_compounds": False,
-            "keep_fillers": False,
-        }
-        changes |= {"delete_hyphens": False, "keep_ascii_words": False}
+        changes: dict[str, object] = {"normalizer": "standard", **dict.fromkeys(_BEYOND_STANDARD, False)}
         if isinstance(self.options, DetectedOptions) and not (
             self.options.drop_fillers or self.options.segmenter == "dictionary"
         ):
             changes["language"] = None
-        options = self.options.model_copy(update=changes)
-        rows = self._whole, self._rows
-        standard = Metrics.pooled(
-            ScoredPart(*rows, options, Tokenizer(options), self.verified, self.aligner.limits).counts,
-            options.unit,
-        )
+        standard = Metrics.pooled(self._scored_again(changes).counts, self.options.unit)
         kinds: list[int] = (
             self.alignments.differences.table[:, -1].tolist() if self.alignments.differences else []
         )
