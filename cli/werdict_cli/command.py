@@ -33,7 +33,7 @@ metric_option = click.option(
 
 
 def limit_option(default: int) -> Callable[[Decorated], Decorated]:
-    """The command gets None for no limit."""
+    """Return the option --limit. It gives the command None for no limit."""
     return click.option(
         "-n",
         "--limit",
@@ -46,7 +46,7 @@ def limit_option(default: int) -> Callable[[Decorated], Decorated]:
 
 
 class Command(click.Command):
-    """Options from a model are built only for the command that runs, because pydantic is slow to load."""
+    """A subcommand. Its options from a model are built only when it runs, as pydantic is slow to load."""
 
     def __init__(
         self, *args: Any, late: Late | None = None, examples: Iterable[str] = (), **named: Any
@@ -89,7 +89,7 @@ class Command(click.Command):
 def command(
     *examples: str, name: str | None = None, late: Late | None = None
 ) -> Callable[[Callable[..., Any]], Command]:
-    """An example is what follows the command's name."""
+    """Declare a subcommand. Each example is what follows the command's name."""
     return click.command(name, cls=Command, examples=examples, late=late)
 
 
@@ -103,7 +103,7 @@ def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Decorated], Decorate
 
 
 def with_flags(message: str) -> str:
-    """The engine and the API name options as JSON does. Here they are spelt as they are typed."""
+    """Return a message with each option spelt as it is typed here, and not as JSON names it."""
     command = click.get_current_context().command
     flags = {option.name: option.opts[-1] for option in command.params if isinstance(option, click.Option)}
     spelt = _NAME.sub(lambda found: flags.get(found[1] or found[2] or found[3], found[0]), message)

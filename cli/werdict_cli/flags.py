@@ -45,7 +45,7 @@ def gate_flags() -> list[click.Option]:
 
 
 def given(group: Literal["options", "settings", "query", "rules"]) -> dict[str, Any]:
-    """The values that were typed for one model. The model itself supplies the defaults."""
+    """Return the values that were typed for one model. The model itself supplies the defaults."""
     return dict(click.get_current_context().meta.get(_GIVEN, {}).get(group, {}))
 
 
@@ -122,7 +122,7 @@ def _file_text(path: str) -> str:
 
 
 def _merged(name: str, is_list: bool, values: Collection[str]) -> object:
-    """A repeated option adds up."""
+    """Return the values of a repeated option as one list or object."""
     first, *others = (_collection(name, is_list, value) for value in values)
     for other in others:
         if type(other) is not type(first) or not isinstance(first, list | dict):

@@ -18,17 +18,13 @@ FILE = click.Path(exists=True, path_type=Path)
 text_option = click.option(
     "--text", is_flag=True, help="The arguments are transcripts, whatever they look like."
 )
-speakers_option = click.option(
-    "--speakers", type=FILE, help="Each utterance's speaker, as in Kaldi's utt2spk."
+described_options = stacked(
+    click.option("--speakers", type=FILE, help="Each utterance's speaker, as in Kaldi's utt2spk."),
+    click.option(
+        "--labels", type=FILE, help="A table of metadata to slice by, with a row for each id or recording."
+    ),
+    click.option("--entities", type=FILE, help="The wer_tag.json of an .nlp reference, or a folder of them."),
 )
-entities_option = click.option(
-    "--entities", type=FILE, help="The wer_tag.json of an .nlp reference, or a folder of them."
-)
-labels_option = click.option(
-    "--labels", type=FILE, help="A table of metadata to slice by, with a row for each id or recording."
-)
-described_options = stacked(speakers_option, labels_option, entities_option)
-
 # One word with these in it is hardly something that was said.
 _NAME = re.compile(r"(?i)^(refs?|hyps?|reference|hypothes[ie]s)s?$|^(?=[!-~]+$)(?=.*[a-z]).*[\d_*/\\]")
 
@@ -49,7 +45,7 @@ def may_name_a_file(argument: str) -> bool:
 
 
 def files_or_texts(arguments: Sequence[str], text: bool) -> Sequence[File] | Sequence[str]:
-    """All are files or all are texts, so that a mistyped name is not scored."""
+    """Return the arguments as all files or all texts, so that a mistyped name is not scored."""
     if text:
         return list(map(Text, arguments))
     if arguments.count("-") > 1:
@@ -68,7 +64,7 @@ def files_or_texts(arguments: Sequence[str], text: bool) -> Sequence[File] | Seq
 
 
 def roles(arguments: Sequence[str], text: bool, dataset: str | None = None) -> dict[str, File | str]:
-    """One side, both, or a table that holds both, by their names in the API."""
+    """Return one side, both sides, or a table that holds both, under their names in the API."""
     names = ["hypothesis"] if dataset else ["pairs"] if len(arguments) == 1 else ["reference", "hypothesis"]
     if len(arguments) != len(names):
         raise click.UsageError(

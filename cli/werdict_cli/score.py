@@ -117,11 +117,9 @@ def _details(result: "Result", wanted: Wanted) -> Details:
 def _report(result: "Result", wanted: Wanted, as_json: bool) -> None:
     summary, details = result.to_dict(), _details(result, wanted)
     if wanted.metric != "error_rate":
-        details["chosen"] = {
-            "metric": wanted.metric,
-            "value": result.value(wanted.metric),
-            **result.estimate(wanted.metric),
-        }
+        from werdict.results.result import metric_estimate
+
+        details["chosen"] = metric_estimate(result, wanted.metric)
     if as_json:
         print_json({**summary, **details})
         return

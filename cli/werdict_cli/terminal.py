@@ -60,7 +60,7 @@ def print_fields(fields: Iterable[tuple[str, Piece | None]]) -> None:
 
 
 def print_table(titles: Sequence[str], rows: Iterable[Sequence[Piece]]) -> None:
-    """A title that starts with `>` puts its column to the right. A column of blanks is left out."""
+    """Print a table. A title that starts with `>` is set to the right, and a blank column is left out."""
     cells = [
         [Span(title.removeprefix(">"), dim=True) for title in titles],
         *([*map(_span, row)] for row in rows),
@@ -90,7 +90,7 @@ def _has_colour(stream: TextIO) -> bool:
 
 
 def _write(stream: TextIO, pieces: Sequence[Piece], wrap: bool) -> None:
-    """With `wrap`, a terminal gets the last piece in lines that start below its own start."""
+    """Write a line. With `wrap`, a terminal gets the last piece in lines that start below its own start."""
     spans = [Span(printable(text), colour, bold, dim) for text, colour, bold, dim in map(_span, pieces)]
     while spans and not spans[-1].text.strip():
         spans.pop()

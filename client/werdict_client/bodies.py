@@ -46,7 +46,7 @@ def json_body(document: object, headers: Mapping[str, str] | None = None) -> dic
 def body_of(
     sides: Mapping[str, Transcripts | None], fields: Mapping[str, Any], headers: Mapping[str, str]
 ) -> Iterator[dict[str, Any]]:
-    """Arguments for a request: multipart if there are files, which are streamed, and otherwise JSON."""
+    """Yield a request's arguments: multipart if there are files, which are streamed, and otherwise JSON."""
     values = {name: value for name, value in fields.items() if value is not None}
     given = {role: _settled(role, side) for role, side in sides.items() if side is not None}
     uploads = {role: values.pop(role) for role in FILE_ROLES if role in values}
@@ -71,7 +71,7 @@ def _is_file(value: object) -> bool:
 
 
 def _settled(role: str, side: Any) -> str | list[Any]:
-    """One text, or a list of texts or of files."""
+    """Return a side as one text, or as a list of texts or of files."""
     if isinstance(side, str):
         if not isinstance(side, Text) and looks_like_a_path(side):
             remedy = "Pass a file as a pathlib.Path, or this text in a list."

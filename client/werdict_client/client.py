@@ -14,10 +14,11 @@ from werdict_client.transport import Transport, path_of
 
 
 class Client(SuiteCalls, DatasetCalls):
-    """`url` and `api_key` default to WERDICT_URL and WERDICT_API_KEY, then to `werdict login`'s,
-    and then to those of this user's running `werdict serve`.
+    """A connection to a werdict server.
 
-    `timeout` is the longest silence, in seconds, that one try of a request puts up with.
+    `url` and `api_key` default to WERDICT_URL and WERDICT_API_KEY, then to those of `werdict login`, and then
+    to this user's running `werdict serve`. `timeout` is the longest silence, in seconds, that one try of a
+    request puts up with.
     """
 
     def __init__(
@@ -60,7 +61,7 @@ class Client(SuiteCalls, DatasetCalls):
         team: str | None = None,
         operator: bool = False,
     ) -> NewKey:
-        """Never retried: a lost reply would leave a key that nobody holds."""
+        """Make a key. The call is never retried, since a lost reply would leave a key that nobody holds."""
         body = json_body({"role": role, "name": name, "team": team, "operator": operator})
         return cast(NewKey, self._transport.call("POST", path_of("keys"), retries=0, **body))
 

@@ -121,7 +121,7 @@ class DatasetCalls:
         )
 
     def delete_dataset(self, dataset: str) -> None:
-        """One version if the name has one, and otherwise all."""
+        """Delete one version if the name has one, and otherwise all."""
         self._transport.call("DELETE", self._dataset_path(dataset))
 
     def leaderboard(
@@ -148,13 +148,13 @@ class DatasetCalls:
         timeout: float | None = None,
         **ranking: Unpack[Ranking],
     ) -> Iterator[bytes]:
-        """The report or the table, in chunks as they arrive."""
+        """Iterate over the chunks of a leaderboard's report or table, as they arrive."""
         ranked = self.leaderboard(dataset, signature=signature, timeout=timeout, **ranking)["dataset"]
         params = {"format": format, "signature": signature, **ranking}
         return self._transport.download(self._dataset_path(ranked, "leaderboard", "export"), params)
 
     def trend(self, dataset: str, *, limit: int | None = None, **filters: Any) -> Iterator[Score]:
-        """Scores over time, or with `order="checkpoint"` over those. Filters are the API's."""
+        """Iterate over scores by time, or with `order="checkpoint"` by that. Filters are the API's."""
         path = self._dataset_path(dataset, "trend")
         if filters.get("fill"):
             self._settled(path, None, filters | {"limit": limit or 10_000})
@@ -171,5 +171,4 @@ class DatasetCalls:
             raise WaitTimeoutError(self._transport.call("GET", path_of("jobs", pending[0]["job"])))
 
     def _dataset_path(self, dataset: str, *rest: str) -> str:
-        team, _, name = dataset.rpartition("/")
-        return path_of("datasets", team or self._transport.call("GET", path_of("me"))["team"], name, *rest)
+        return self._transport.path_in_team("datasets", dataset, *rest)

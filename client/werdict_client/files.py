@@ -32,7 +32,7 @@ def looks_like_a_path(text: str) -> bool:
 
 @contextmanager
 def opened(file: File, role: str) -> Iterator[tuple[str, IO[bytes]]]:
-    """A name, and a stream that can be read again. A folder becomes a zip, and a pipe is saved first."""
+    """Yield a file's name and a stream that can be read again. A folder is zipped, and a pipe is saved."""
     if isinstance(file, str):
         raise InvalidInputError(f"{role} must be a file: pass pathlib.Path({file[:200]!r}).")
     path = Path(file) if isinstance(file, os.PathLike) else None
@@ -77,7 +77,7 @@ def _pack(folder: Path, spool: IO[bytes]) -> None:
 
 
 def _transcripts_in(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Names within the folder, and paths. `rglob` would pass over linked and unreadable folders unseen."""
+    """Yield each file's name in the folder, and its path. `rglob` would skip linked folders unseen."""
     for entry in list(os.scandir(folder)):
         if entry.name.startswith("."):
             continue

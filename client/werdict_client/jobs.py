@@ -81,7 +81,7 @@ class JobCalls:
     def wait(
         self, job_id: str, *, timeout: float | None = None, on_progress: OnProgress | None = None
     ) -> Job:
-        """The job once it has succeeded. Raises JobFailedError or WaitTimeoutError otherwise."""
+        """Return the job once it has succeeded, or raise JobFailedError or WaitTimeoutError."""
         return cast(
             Job, _succeeded(poll(self._transport, "GET", path_of("jobs", job_id), timeout, on_progress))
         )
@@ -90,7 +90,7 @@ class JobCalls:
         return cast(Job, self._transport.call("GET", path_of("jobs", job_id)))
 
     def jobs(self, *, limit: int | None = None, **filters: Any) -> Iterator[Job]:
-        """The history, newest first. Filters are the API's, such as `system`, `tag`, `status` and `sort`."""
+        """Iterate over the history, newest first. Filters are the API's, such as `system` and `tag`."""
         return self._transport.items(path_of("jobs"), filters, limit)
 
     def update(self, job_id: str, **labels: Unpack[Labels]) -> Job:
@@ -104,23 +104,23 @@ class JobCalls:
         self._transport.call("DELETE", path_of("jobs", job_id))
 
     def utterances(self, job_id: str, *, limit: int | None = None, **filters: Any) -> Iterator[Utterance]:
-        """With their alignments. Filters are the API's, such as `sort`, `id`, `word` and `error`."""
+        """Iterate over aligned utterances. Filters are the API's, such as `sort`, `id` and `word`."""
         return self._transport.items(path_of("jobs", job_id, "utterances"), filters, limit)
 
     def errors(self, job_id: str, *, limit: int = 20) -> ErrorAnalysis:
-        """The error analysis, with at most `limit` entries in each list."""
+        """Return the error analysis, with at most `limit` entries in each list."""
         path = path_of("jobs", job_id, "errors")
         return cast(ErrorAnalysis, self._transport.call("GET", path, params={"limit": limit}))
 
     def interval(self, job_id: str, metric: str = "error_rate") -> MetricEstimate:
-        """Any metric of the whole job, with its 95% interval."""
+        """Return any metric of the whole job, with its 95% interval."""
         path = path_of("jobs", job_id, "interval")
         return cast(MetricEstimate, self._transport.call("GET", path, params={"metric": metric}))
 
     def slices(
         self, job_id: str, by: str | None = None, *, metric: str | None = None, limit: int | None = None
     ) -> Slices:
-        """Metrics for each speaker, recording, length or value of a metadata key."""
+        """Return the metrics for each speaker, recording, length or value of a metadata key."""
         pages = list(
             self._transport.pages(
                 path_of("jobs", job_id, "slices"), {"by": by, "metric": metric}, limit or None
@@ -139,7 +139,7 @@ class JobCalls:
         by: str | None = None,
         metric: str | None = None,
     ) -> Iterator[bytes]:
-        """The file, in chunks as they arrive. `table` names another table than the utterances, for CSV."""
+        """Iterate over a file's chunks. For CSV, `table` names another table than the utterances."""
         params = {"format": format, "table": table, "by": by, "metric": metric}
         return self._transport.download(path_of("jobs", job_id, "export"), params)
 
@@ -155,7 +155,7 @@ class JobCalls:
         return self.comparison(started["id"], timeout=deadline - time.monotonic())
 
     def comparison(self, comparison_id: str, *, timeout: float | None = None) -> Comparison:
-        """A comparison, once it has succeeded."""
+        """Return a comparison once it has succeeded."""
         return cast(
             Comparison,
             _succeeded(poll(self._transport, "GET", path_of("comparisons", comparison_id), timeout)),
@@ -167,7 +167,7 @@ class JobCalls:
     def changed_utterances(
         self, comparison_id: str, change: str = "any", *, limit: int | None = None
     ) -> Iterator[ChangedUtterance]:
-        """Every utterance that got `worse`, `better`, either (`any`) or neither (`unchanged`)."""
+        """Iterate over those that got `worse`, `better`, either (`any`) or neither (`unchanged`)."""
         return self._transport.items(
             path_of("comparisons", comparison_id, "utterances"), {"change": change}, limit
         )
@@ -187,7 +187,7 @@ class JobCalls:
     def export_comparison(
         self, comparison_id: str, format: ReportFormat = "csv", *, table: str | None = None
     ) -> Iterator[bytes]:
-        """The report or one of the tables, in chunks as they arrive."""
+        """Iterate over the chunks of a comparison's report, or of one of its tables."""
         path = path_of("comparisons", comparison_id, "export")
         return self._transport.download(path, {"format": format, "table": table})
 

@@ -16,7 +16,7 @@ ADDRESS_FILE = "server.url"
 
 
 def clean_url(url: str) -> str:
-    """One spelling for each server, by which its key is filed."""
+    """Return the one spelling of a server's address under which its key is saved."""
     try:
         parts = urlsplit(url.strip())
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable()
@@ -38,7 +38,7 @@ def logins_file() -> Path:
 
 
 def read_logins() -> dict[str, str]:
-    """Keys by address, the latest login last."""
+    """Return the saved keys by address, the latest login last."""
     file = logins_file()
     try:
         return dict(json.loads(file.read_bytes())) if file.exists() else {}

@@ -99,8 +99,7 @@ class SuiteCalls(JobCalls):
         return gate
 
     def _suite_path(self, suite: str, *rest: str) -> str:
-        team, _, name = suite.rpartition("/")
-        return path_of("suites", team or self._transport.call("GET", path_of("me"))["team"], name, *rest)
+        return self._transport.path_in_team("suites", suite, *rest)
 
 
 def _outputs(folder: Path, names: Sequence[str]) -> Mapping[str, Path]:

@@ -30,7 +30,7 @@ def path_of(*steps: str) -> str:
 
 
 def once(key: str | None) -> dict[str, str]:
-    """The header under which every try of a request counts as one."""
+    """Return the header under which every try of a request counts as one."""
     if key and not (key.isascii() and key.isprintable()):
         raise InvalidInputError("An idempotency key must be printable ASCII.")
     return {"Idempotency-Key": key or str(uuid.uuid4())}
@@ -50,12 +50,17 @@ class Transport:
         self._http.close()
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        """The reply's JSON."""
+        """Send a request, and return the reply's JSON."""
         reply = self._send(method, path, **request)
         try:
             return None if method == "DELETE" else reply.json()
         except ValueError:
             raise APIError(self._foreign(reply)) from None
+
+    def path_in_team(self, collection: str, name: str, *rest: str) -> str:
+        """Return the path of a dataset or suite named as [TEAM/]NAME, by default in the key's team."""
+        team, _, name = name.rpartition("/")
+        return path_of(collection, team or self.call("GET", path_of("me"))["team"], name, *rest)
 
     def pages(self, path: str, params: Mapping[str, Any], limit: int | None = None) -> Iterator[Any]:
         for name, value in params.items():
@@ -96,7 +101,7 @@ class Transport:
         deadline: float = float("inf"),
         **content: Any,
     ) -> httpx2.Response:
-        """No retry starts after the `deadline`, which is on the monotonic clock."""
+        """Send a request, with retries. None starts after the `deadline`, on the monotonic clock."""
         params = {name: value for name, value in (params or {}).items() if value is not None}
         timeout = httpx2.Timeout(
             self._timeout + params.get("wait", 0), connect=min(self._timeout, _CONNECT_SECONDS)
@@ -141,7 +146,7 @@ class Transport:
         return self._foreign(reply)
 
     def _foreign(self, reply: httpx2.Response) -> Problem:
-        """For an answer that is not werdict's: a proxy's, or another program's."""
+        """Describe an answer that is not werdict's, but a proxy's or another program's."""
         moved = f", pointing to {reply.headers['Location']}" if reply.has_redirect_location else ""
         return {
             "type": "about:blank",

@@ -44,7 +44,7 @@ def json_body(context: Context, *, has_utterances: bool = False) -> Iterator[Any
 
 @contextmanager
 def form_body(context: Context, roles: Collection[str]) -> Iterator[tuple[MultiDict[str, str], Files]]:
-    """The plain fields, and the files under each of `roles` that has any."""
+    """Yield a form's plain fields, and its files under each of `roles` that has any."""
     with _admitted(context), ExitStack() as spooled:
         fields = MultiDict(request.form)
         if not fields and not request.files:
@@ -79,10 +79,8 @@ def _misplaced(name: str, roles: Collection[str]) -> str:
 
 @contextmanager
 def _admitted(context: Context) -> Iterator[None]:
-    """Leaves `request` with a plain body of known length, and holds the memory for it."""
+    """Give `request` a plain body of known length, and hold the memory for it."""
     limit = context.settings.max_request_bytes
-    if (request.content_length or 0) > limit:
-        raise body_too_large(limit)
     with ExitStack() as stack:
         encoding = (request.content_encoding or "identity").lower()
         if encoding in ("gzip", "x-gzip"):
@@ -95,7 +93,7 @@ def _admitted(context: Context) -> Iterator[None]:
 
 
 def _gunzip_into(spool: SpooledTemporaryFile[bytes], limit: int) -> None:
-    """Through a file, because the memory to set aside is not known until the end."""
+    """Unpack the body into a file, because the memory to set aside is not known until the end."""
     try:
         with gzip.GzipFile(fileobj=request.stream, mode="rb") as stream:
             while block := stream.read(_BLOCK):

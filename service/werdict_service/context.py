@@ -1,10 +1,14 @@
 """What the operations of one API process share."""
 
+from contextlib import AbstractContextManager
+
 from flask import current_app
 from prometheus_client import CollectorRegistry
 
 from werdict_service.throttling import MemoryBudget, RequestRates, WaitingRoom
 from werdict_store.backend import Backend
+from werdict_store.catalog import datasets, jobs
+from werdict_store.models import DatasetVersion, Job
 
 
 class Context:
@@ -21,8 +25,24 @@ class Context:
         self.unpacked = MemoryBudget(settings.max_upload_bytes_in_memory)
         self._waiters = WaitingRoom(settings.max_waiters)
 
+    def stored_bytes(self, *stored: Job | DatasetVersion | None) -> int:
+        """Return roughly how much memory the text of some jobs and dataset versions takes once loaded."""
+        if not any(stored):
+            return 0
+        with self.database.read() as session:
+            return sum(
+                jobs.unpacked_size(session, one)
+                if isinstance(one, Job)
+                else datasets.unpacked_size(session, one)
+                for one in filter(None, stored)
+            )
+
+    def loading(self, *stored: Job | DatasetVersion | None, extra: int = 0) -> AbstractContextManager[None]:
+        """Hold the memory for loading the text of some jobs and dataset versions, and `extra` bytes more."""
+        return self.unpacked.holding(self.stored_bytes(*stored) + extra)
+
     def wait_for(self, work_id: str, seconds: float) -> None:
-        """Each waiter holds a thread, so those over their team's share are answered at once."""
+        """Wait for a job or comparison to end. A waiter holds a thread, so a team gets only so many."""
         if seconds > 0:
             with self._waiters.place() as found:
                 if found:

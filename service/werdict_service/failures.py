@@ -23,7 +23,7 @@ _INPUT_STATUSES = {"malformed_json": 400, "team_exists": 409, "request_too_large
 
 
 def as_problem(error: Exception) -> Problem:
-    """Call while handling a request. What was not foreseen is logged, and its text is never shown."""
+    """Return the refusal for a fault in a request. One that was not foreseen is logged, and not shown."""
     match error:
         case Problem():
             return error

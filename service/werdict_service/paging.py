@@ -61,5 +61,5 @@ BY_TIME: Cursors[tuple[datetime, str]] = Cursors(TypeAdapter(tuple[_Time, Id]))
 
 
 def cursor_after(start: int, shown: int, total: int) -> str | None:
-    """For a list that never changes, where a position is simply an offset."""
+    """Return the next page's cursor in a list that never changes, or None after the last page."""
     return ORDINALS.write(start + shown) if start + shown < total else None

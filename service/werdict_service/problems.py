@@ -62,7 +62,7 @@ class Problem(Exception):
 
 
 def not_found(kind: str, name: str, field: str | None = None, remedy: str | None = None) -> Problem:
-    """The same words for what does not exist and what is hidden, so that neither can be told."""
+    """Return the one refusal for what does not exist and what is hidden, so that no one can tell which."""
     return Problem(
         404,
         "not_found",

@@ -49,7 +49,7 @@ class RequestRates:
 
 
 def _return_freed_memory() -> None:
-    """glibc keeps what one thread freed for that thread, so uploads that take turns would still add up."""
+    """Have glibc give back what other threads freed, or uploads that take turns would add up."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 
@@ -105,7 +105,10 @@ class MemoryBudget:
 
     @contextmanager
     def holding(self, size: int) -> Iterator[None]:
-        """An input larger than a team's share takes all of it, and only one such is in at a time."""
+        """Wait for room for an input, and hold it. One past a team's share takes all of that share.
+
+        Only one such input is in memory at a time.
+        """
         if size <= self.NEGLIGIBLE_BYTES:
             yield
             return

@@ -200,3 +200,10 @@ def test_a_suspect_in_a_whole_recording_names_its_segment_of_the_stm(team):
         )
     found = {each["id"]: (each["suggestion"], each["times"]) for each in suspects(team)}
     assert found == {"ann-000": ("good morning all", [0, 2]), "bob-000": ("hello there friend", [2, 4])}
+
+
+def test_a_repeated_id_among_many_corrections_is_refused(team, labelled):
+    utterances = [{"id": str(row), "reference": "a"} for row in [*range(60_000), 7]]
+    problem = team.send("POST", f"{calls(team)}/corrections", {"utterances": utterances}).json
+    assert outcome(problem) == (422, "duplicate_id")
+    assert "'7'" in problem["detail"]

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from werdict_cli.command import command, json_option, limit_option
-from werdict_cli.remote.connection import connect, url_option
+from werdict_cli.remote.connection import connect, listing_group, url_option
 from werdict_cli.terminal import err, out, print_json, print_table
 from werdict_cli.views.figures import local_time
 from werdict_client.arguments import Role
@@ -55,19 +55,6 @@ def logout(url: str | None) -> None:
         raise click.ClickException(f"No key is saved{f' for {address}' if address else ''}.")
     save_login(address, None)
     err(f"Forgot the key for {address}. It works until it is revoked.")
-
-
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
-@json_option
-@url_option
-@click.pass_context
-def keys(context: click.Context, as_json: bool) -> None:
-    """List, make and revoke API keys, as an admin.
-
-    With no command, it lists them.
-    """
-    if not context.invoked_subcommand:
-        context.invoke(list_keys, as_json=as_json, team=None)
 
 
 @command("", name="list")
@@ -119,8 +106,13 @@ def revoke(key_id: str) -> None:
     err(f"Revoked {key_id}.")
 
 
-for _command in (list_keys, create, revoke):
-    keys.add_command(_command)
+keys = listing_group(
+    "keys",
+    "List, make and revoke API keys, as an admin.\n\nWith no command, it lists them.",
+    list_keys,
+    create,
+    revoke,
+)
 
 
 @command("", "--action job.deleted")

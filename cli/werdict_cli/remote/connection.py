@@ -1,8 +1,10 @@
-"""Finding the server and its key."""
+"""What the commands that call a server share: finding the server and its key."""
 
 from typing import TYPE_CHECKING
 
 import click
+
+from werdict_cli.command import json_option
 
 if TYPE_CHECKING:
     from werdict_client import Client
@@ -34,3 +36,19 @@ def connect() -> "Client":
 
     context = click.get_current_context()
     return context.with_resource(Client(context.meta.get(_URL)))
+
+
+def listing_group(name: str, help: str, *commands: click.Command) -> click.Group:
+    """Return a group of commands that runs its first one, the listing, when no command is named."""
+
+    @click.group(name, help=help, invoke_without_command=True, subcommand_metavar="[COMMAND]")
+    @json_option
+    @url_option
+    @click.pass_context
+    def group(context: click.Context, as_json: bool) -> None:
+        if not context.invoked_subcommand:
+            context.invoke(commands[0], as_json=as_json)
+
+    for each in commands:
+        group.add_command(each)
+    return group

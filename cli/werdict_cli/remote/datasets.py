@@ -9,8 +9,8 @@ import click
 
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import FILE, entities_option, labels_option, speakers_option
-from werdict_cli.remote.connection import connect, url_option
+from werdict_cli.inputs import FILE, described_options
+from werdict_cli.remote.connection import connect, listing_group, url_option
 from werdict_cli.remote.corrections import changes, concerns_references, correct, review, suspects
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import visibility_option
@@ -18,19 +18,6 @@ from werdict_cli.terminal import err, out, print_fields, print_json, print_table
 from werdict_cli.views.figures import local_time
 from werdict_cli.views.summary import warn
 from werdict_client.shapes import Dataset
-
-
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
-@json_option
-@url_option
-@click.pass_context
-def datasets(context: click.Context, as_json: bool) -> None:
-    """List, store, correct, share and delete sets of references.
-
-    With no command, it lists them. A dataset is named as [TEAM/]NAME[@VERSION].
-    """
-    if not context.invoked_subcommand:
-        context.invoke(list_datasets, as_json=as_json)
 
 
 @command("", name="list")
@@ -66,9 +53,7 @@ def list_datasets(as_json: bool) -> None:
 )
 @click.argument("name")
 @click.argument("reference", nargs=-1, required=True, type=FILE, metavar="REF...")
-@speakers_option
-@labels_option
-@entities_option
+@described_options
 @click.option("--description", help="A note on this version.")
 @visibility_option
 @click.option("--allow-fewer", is_flag=True, default=None, help="Take a version that drops many utterances.")
@@ -138,8 +123,21 @@ def delete(dataset: str, yes: bool) -> None:
     err(f"Deleted {dataset}.")
 
 
-for _command in (list_datasets, create, show, rules, suspects, review, correct, changes, share, delete):
-    datasets.add_command(_command)
+datasets = listing_group(
+    "datasets",
+    "List, store, correct, share and delete sets of references.\n\n"
+    "With no command, it lists them. A dataset is named as [TEAM/]NAME[@VERSION].",
+    list_datasets,
+    create,
+    show,
+    rules,
+    suspects,
+    review,
+    correct,
+    changes,
+    share,
+    delete,
+)
 
 
 def _rules(dataset: Dataset) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from werdict.model.formatting import counted, merged_warnings, metric_title
+from werdict.model.formatting import counted, merged_warnings, metric_title, run_name
 from werdict_cli.command import command, json_option, metric_option, stacked
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.jobs import period_options
@@ -48,9 +48,7 @@ def leaderboard(dataset: str, export: ReportFormat | None, as_json: bool, **rank
     rows = board["items"]
     if rows:
         several_teams = len({row["team"] for row in rows}) > 1
-        names = [
-            f"{row['team']}/" * several_teams + (row["system"] or row["name"] or row["job"]) for row in rows
-        ]
+        names = [f"{row['team']}/" * several_teams + run_name(row) for row in rows]
         show_ranking(
             [{**row, "system": name} for row, name in zip(rows, names, strict=True)],
             board["signature"] or "",
@@ -70,10 +68,7 @@ def leaderboard(dataset: str, export: ReportFormat | None, as_json: bool, **rank
 def note_absent(board: Mapping[str, Any]) -> None:
     if board["pending"]:
         err(f"Still being scored: {counted(len(board['pending']), 'run')}.")
-    warn(
-        f"{run['system'] or run['name'] or run['job']} is not ranked. {run['reason']}"
-        for run in board["unranked"]
-    )
+    warn(f"{run_name(run)} is not ranked. {run['reason']}" for run in board["unranked"])
 
 
 @command("calls --system model-7", "calls --order checkpoint --export csv")

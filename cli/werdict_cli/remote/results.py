@@ -61,9 +61,9 @@ def report(client: "Client", job: Job, wanted: Wanted, as_json: bool) -> None:
             job["id"], limit=min(wanted.limit or _MOST_ERRORS, _MOST_ERRORS)
         )
     if wanted.by:
-        pages = (client.slices(job["id"], key, metric=wanted.metric, limit=wanted.limit) for key in wanted.by)
-        paging = ("next_cursor", "keys")
-        slices = [{name: value for name, value in page.items() if name not in paging} for page in pages]
+        slices = [
+            client.slices(job["id"], key, metric=wanted.metric, limit=wanted.limit) for key in wanted.by
+        ]
         details["slices"] = cast("list[Slices]", slices)
     if as_json:
         print_json({**job, "result": job["result"] and {**job["result"], **details}})

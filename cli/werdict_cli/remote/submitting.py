@@ -1,14 +1,18 @@
 """`werdict submit` and `rescore`."""
 
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from werdict_cli.command import command, ids_option, json_option, stacked
 from werdict_cli.flags import given, reading_flags, scoring_flags
-from werdict_cli.inputs import entities_option, labels_option, roles, speakers_option, text_option
+from werdict_cli.inputs import (
+    described_options,
+    roles,
+    take_described,
+    text_option,
+)
 from werdict_cli.remote.connection import connect, timeout_option, url_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.results import report
@@ -44,28 +48,14 @@ _job_options = stacked(
 )
 @click.argument("arguments", nargs=-1, required=True, metavar="[REF] HYP", type=click.Path(readable=False))
 @_job_options
-@speakers_option
-@labels_option
-@entities_option
+@described_options
 @text_option
-def submit(
-    arguments: tuple[str, ...],
-    text: bool,
-    speakers: Path | None,
-    labels: Path | None,
-    entities: Path | None,
-    **values: Any,
-) -> None:
+def submit(arguments: tuple[str, ...], text: bool, **values: Any) -> None:
     """Score on the server, and keep the job.
 
     It takes what `werdict score` takes. With --dataset, give HYP alone.
     """
-    sides: dict[str, Any] = roles(arguments, text, values["dataset"])
-    sides |= {
-        role: file
-        for role, file in {"speakers": speakers, "labels": labels, "entities": entities}.items()
-        if file
-    }
+    sides: dict[str, Any] = {**roles(arguments, text, values["dataset"]), **take_described(values)}
     fields = _take_fields(values) | given("settings")
     client = connect()
     _follow(client, client.submit(**sides, **fields), **values)

@@ -9,7 +9,7 @@ from werdict.model.formatting import counted
 from werdict_cli.command import command, json_option
 from werdict_cli.flags import gate_flags, given, reading_flags
 from werdict_cli.gate import conclude, gate_options, output_path, read_rules
-from werdict_cli.remote.connection import connect, timeout_option, url_option
+from werdict_cli.remote.connection import connect, listing_group, timeout_option, url_option
 from werdict_cli.remote.jobs import confirm, yes_option
 from werdict_cli.remote.labels import label_options, take_labels
 from werdict_cli.remote.leaderboards import note_absent, ranking_options
@@ -21,19 +21,6 @@ from werdict_cli.views.standings import show_suite_ranking
 from werdict_cli.views.summary import warn
 from werdict_client.arguments import ReportFormat, SystemChoice
 from werdict_client.shapes import Suite
-
-
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
-@json_option
-@url_option
-@click.pass_context
-def suites(context: click.Context, as_json: bool) -> None:
-    """Submit to, rank on and gate on several datasets at once.
-
-    With no command, it lists the suites. A suite is named as [TEAM/]NAME.
-    """
-    if not context.invoked_subcommand:
-        context.invoke(list_suites, as_json=as_json)
 
 
 @command("", name="list")
@@ -206,8 +193,20 @@ def gate(suite: str, rules_file: Path | None, timeout: float | None, **values: A
     conclude(judgement, f"{title} on {judgement['suite']}", **values)
 
 
-for _command in (list_suites, create, show, edit, submit, leaderboard, gate, share, delete):
-    suites.add_command(_command)
+suites = listing_group(
+    "suites",
+    "Submit to, rank on and gate on several datasets at once.\n\n"
+    "With no command, it lists the suites. A suite is named as [TEAM/]NAME.",
+    list_suites,
+    create,
+    show,
+    edit,
+    submit,
+    leaderboard,
+    gate,
+    share,
+    delete,
+)
 
 
 def _show(suite: Suite, as_json: bool) -> None:

@@ -3,22 +3,9 @@
 import click
 
 from werdict_cli.command import command, json_option
-from werdict_cli.remote.connection import connect, url_option
+from werdict_cli.remote.connection import connect, listing_group, url_option
 from werdict_cli.terminal import err, print_json, print_table
 from werdict_cli.views.figures import local_time
-
-
-@click.group(invoke_without_command=True, subcommand_metavar="[COMMAND]")
-@json_option
-@url_option
-@click.pass_context
-def teams(context: click.Context, as_json: bool) -> None:
-    """List and make teams, as an operator.
-
-    With no command, it lists them.
-    """
-    if not context.invoked_subcommand:
-        context.invoke(list_teams, as_json=as_json)
 
 
 @command("", name="list")
@@ -46,5 +33,6 @@ def create(name: str, as_json: bool) -> None:
         err(f"Made the team {team['name']}. Give it a key with `werdict keys create --team`.")
 
 
-for _command in (list_teams, create):
-    teams.add_command(_command)
+teams = listing_group(
+    "teams", "List and make teams, as an operator.\n\nWith no command, it lists them.", list_teams, create
+)

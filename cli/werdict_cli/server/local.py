@@ -10,7 +10,7 @@ from werdict_client.logins import ADDRESS_FILE, read_local, take_lock
 
 
 def write_local(name: str, folder: Path, value: str) -> None:
-    """Only its owner can read the file, and no one sees it half written."""
+    """Write a file that only its owner can read, and that no one sees half written."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=folder, delete=False) as file:
         print(value, file=file, flush=True)

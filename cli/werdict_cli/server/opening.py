@@ -1,13 +1,13 @@
-"""Opens the database for a command, and turns its faults into the command's messages."""
+"""Reads the settings and opens the database for a command, and turns faults into its messages."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
 import click
+from pydantic import ValidationError
 
 from werdict.errors import InputError
-from werdict_cli.environment import read_settings
 from werdict_migrations.upgrade import migrate
 from werdict_store.database import Database
 from werdict_store.errors import StoreError
@@ -15,7 +15,13 @@ from werdict_store.settings import Settings
 
 
 def service_settings(**overrides: Any) -> Settings:
-    return read_settings(Settings, **overrides)
+    """Read the settings from the environment. An override that is None is left out."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except ValidationError as invalid:
+        # Not pydantic's own text, which quotes the value: a URL may hold a password.
+        faults = (f"WERDICT_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in invalid.errors())
+        raise click.ClickException("\n".join(faults)) from None
 
 
 @contextmanager

@@ -21,7 +21,7 @@ _EXAMPLE = '{"reference": "the cat sat on the mat", "hypothesis": "the cat sat o
 
 
 def local_admin(settings: Settings, database: Database) -> Caller | None:
-    """Whom the key file stands for. The key is made once only, so that revoking it holds."""
+    """Return the holder of the key file. That key is made only once, so that revoking it holds."""
     # Of several replicas that start at once, one makes the team.
     with suppress(IntegrityError), database.write() as session:
         if not session.scalar(select(ApiKey.id).where(ApiKey.operator).limit(1)):
@@ -34,7 +34,7 @@ def local_admin(settings: Settings, database: Database) -> Caller | None:
 
 
 def welcome(settings: Settings, database: Database, address: str) -> None:
-    """The key itself is never printed: this output often ends up in logs."""
+    """Print how to reach the server. The key is never printed, since this output often ends up in logs."""
     key_file = settings.data_dir / KEY_FILE
     lines = [f"werdict is listening on {address}", f"API reference: {address}/docs"]
     if admin := local_admin(settings, database):

@@ -19,7 +19,7 @@ _Column = tuple[int, "StepDict"]
 
 
 def show_alignment(utterance: "UtteranceDict", unit: str) -> None:
-    """Of a long utterance, only the lines that hold its `matches`, if any do."""
+    """Print an alignment. Of a long one that has `matches`, print only the lines that hold them."""
     metrics = utterance["metrics"]
     gap = int("wer" in metrics)
     out()
@@ -54,7 +54,7 @@ def _cells(width: int, step: "StepDict") -> list[str]:
 
 
 def _pieces(columns: list[_Column], cells: list[str], gap: int) -> Iterator[Piece]:
-    """All that lies between two errors is one piece, since a call has thousands of words."""
+    """Yield a line's pieces. All between two errors is one, since a call has thousands of words."""
     plain = ""
     for (width, step), cell in zip(columns, cells, strict=True):
         if colour := COLOURS.get(step["op"]):

@@ -39,7 +39,7 @@ class Wanted(NamedTuple):
 
     @staticmethod
     def query(utterances: int) -> dict[str, str]:
-        """Which alignments to show. A lone one is shown even if it is right."""
+        """Return the query for the alignments to show. A lone utterance is shown even if it is right."""
         return {"sort": "errors", "error": "any"} if utterances > 1 else {}
 
 

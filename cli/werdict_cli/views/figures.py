@@ -18,10 +18,6 @@ def figure(value: float | None, metric: str) -> str:
     return "undefined" if value is None else formatting.figure(value, metric)
 
 
-def points(difference: float | None) -> str:
-    return "" if difference is None else formatting.points(difference)
-
-
 def difference(value: float | None, metric: str) -> str:
     return "" if value is None else formatting.difference(value, metric)
 

@@ -18,7 +18,7 @@ table_option = click.option(
 
 
 def write_export(chunks: Iterable[bytes], path: Path | None) -> None:
-    """To standard output if there is no path. A file appears whole or not at all."""
+    """Write a file whole or not at all, or with no path write to standard output."""
     if path is None and sys.stdout.isatty():
         for line in b"".join(chunks).splitlines():
             out(line.decode().removeprefix("\ufeff"))

@@ -13,7 +13,7 @@ _MOST_CHANGES = 5
 
 
 def show_ranking(rows: Sequence[Mapping[str, Any]], signature: str, metric: str = "error_rate") -> None:
-    """Each row has a `system`, a standing, and a result's metrics, interval and sampling."""
+    """Print a ranking. Each row has a `system`, a standing, and a result's metrics and interval."""
     title = metric_title(metric, rows[0])
     titles = {name: metric_title(name, rows[0]) for name in ("error_rate", *EXTRA_OUTPUTS)}
     others = [name for name in titles if any(name in row["metrics"] for row in rows)]

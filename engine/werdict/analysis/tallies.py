@@ -10,9 +10,7 @@ from werdict.model.tally import Tally
 def analysis_tally(part: LivePart) -> Tally:
     """Tally a part's errors. Each list named `rows` holds utterances' places in it, for filters."""
     alignments, edits, options = part.alignments, part.edits, part.options
-    texts = part.corpus.reference.texts
-    if alignments.chosen is not None:
-        texts = [part.corpus.reference.chosen_text(*pair) for pair in enumerate(alignments.chosen.tolist())]
+    texts = part.corpus.reference.chosen_texts(alignments.chosen)
     kinds = find_kinds(texts, alignments, edits, options)
     tally = {
         "words": word_tally(alignments, edits, kinds),

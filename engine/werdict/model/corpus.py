@@ -1,6 +1,6 @@
 """Transcripts as columns, before and after the two sides are paired."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain
@@ -48,7 +48,7 @@ class Entity(NamedTuple):
 
 
 def is_valid_text(text: str) -> bool:
-    """False for a NUL, which parts the texts of a batch, or a lone surrogate, which UTF-8 cannot hold."""
+    """Whether a text has neither NUL, which parts a batch's texts, nor a surrogate, which UTF-8 lacks."""
     return "\0" not in text and (text.isascii() or text == text.encode(errors="replace").decode())
 
 
@@ -108,6 +108,10 @@ class Transcripts:
         others = self.alternatives and self.alternatives[row]
         return others[chosen - 1] if chosen and others else self.texts[row]
 
+    def chosen_texts(self, chosen: Iterable[int] | None) -> Sequence[str]:
+        """Return the reference that counts in each row, given `Alignments.chosen`."""
+        return self.texts if chosen is None else [self.chosen_text(*pair) for pair in enumerate(chosen)]
+
     def sound(self, row: int) -> Sound:
         columns = {"audio": self.audio, "recording": self.recordings, "start": self.starts, "end": self.ends}
         known = {name: each[row] for name, each in columns.items() if each and each[row] is not None}
@@ -117,7 +121,7 @@ class Transcripts:
         return cast(Sound, {"audio": file} | known if (file := next(files, None)) else known)
 
     def take(self, rows: Rows) -> Self:
-        """The given rows, each under the id that it has here."""
+        """Return the given rows, each under the id that it has here."""
         columns: dict[str, Any] = {
             column.name: take_rows(values, rows)
             for column in fields(self)
@@ -158,7 +162,7 @@ class Corpus:
         return Corpus(self.reference.take(rows), self.hypothesis.take(rows), missing, self.by_speaker)
 
     def labels(self) -> Labels:
-        """The reference's labels, and the hypothesis's where the reference has none."""
+        """Return the reference's labels, and the hypothesis's where the reference has none."""
         reference, hypothesis = self.reference, self.hypothesis
         return Labels(
             reference.ids_or_positions(),

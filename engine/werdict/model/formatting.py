@@ -118,3 +118,12 @@ def merged_warnings(systems: Iterable[tuple[str, Sequence[str]]]) -> list[str]:
     named = list(systems)
     shared = [note for _, notes in named[:1] for note in notes if all(note in own for _, own in named)]
     return [*shared, *(f"{name}: {note}" for name, notes in named for note in notes if note not in shared)]
+
+
+def run_name(run: Mapping[str, Any]) -> str:
+    """Return what a leaderboard's row is called in a message."""
+    return str(run["system"] or run["name"] or run["job"])
+
+
+def board_warnings(rows: Iterable[Mapping[str, Any]]) -> list[str]:
+    return merged_warnings((run_name(row), row["warnings"]) for row in rows)

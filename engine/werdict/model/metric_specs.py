@@ -55,6 +55,11 @@ class Output:
         """1 if a rise is a loss, and -1 if it is a gain."""
         return 1 if self.better == "lower" else -1
 
+    @property
+    def has_slices(self) -> bool:
+        """Whether a slice has a value of it. WIP and WIL are no ratios, but follow from a slice's counts."""
+        return self.is_ratio or self.metric is None
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 

@@ -9,7 +9,7 @@ import numpy as np
 from werdict.errors import InputError
 from werdict.model.counts import REPORTED, Metrics
 from werdict.model.metric_specs import EXTRA_OUTPUTS
-from werdict.model.part import Part, Parts
+from werdict.model.part import Parts
 from werdict.model.ragged import encode
 from werdict.model.schemas.analysis import Slices
 
@@ -32,13 +32,6 @@ def _numbers(values: Sequence[Any]) -> Any:
     return np.array(values, float if None in values else None)
 
 
-def _references(part: Part) -> Sequence[str]:
-    reference = part.corpus.reference
-    if not reference.alternatives or (chosen := part.alignments.chosen) is None:
-        return reference.texts
-    return [reference.chosen_text(*pair) for pair in enumerate(chosen.tolist())]
-
-
 def _of_one_type(values: list[Any]) -> list[Any]:
     """Return metadata that a typed column can hold: text, if the values are of several kinds."""
     kinds = set(map(type, values)) - {type(None)}
@@ -52,7 +45,10 @@ def utterance_columns(result: Parts) -> Columns:
     labels, unit = result.labels, result.options.unit
     columns: Columns = {"id": labels.ids, "reference": [], "hypothesis": []}
     for part in result.parts:
-        columns["reference"] += _references(part)
+        reference = part.corpus.reference
+        columns["reference"] += reference.chosen_texts(
+            part.alignments.chosen if reference.alternatives else None
+        )
         columns["hypothesis"] += part.corpus.hypothesis.texts
     # Short utterances share few distinct counts.
     counts = list(zip(*result.counts.T.tolist(), strict=True))

@@ -58,8 +58,7 @@ def _spans(part: Part, query: UtteranceQuery, options: Options) -> Iterator[list
     for phrase in options.concepts.get(query.concept or "", ()):
         yield steps_of(readings_of(phrase, None, "any", options))
     if query.word_kind is not None:
-        reference, chosen = part.corpus.reference, alignments.chosen
-        texts = reference.texts if chosen is None else [*map(reference.chosen_text, range(part.size), chosen)]
+        texts = part.corpus.reference.chosen_texts(alignments.chosen)
         kinds = find_kinds(texts, alignments, edits, options).of_errors(edits)
         yield single(edits.steps[kinds == KINDS.index(query.word_kind)])
     if query.entity is not None and options.unit == "word":

@@ -23,7 +23,7 @@ from werdict.model.options import Options
 from werdict.model.part import Part, Parts
 from werdict.model.provenance import Provenance, covers_overlap
 from werdict.model.ragged import Indexes
-from werdict.model.schemas.analysis import ErrorAnalysis, Slices
+from werdict.model.schemas.analysis import ErrorAnalysis, MetricEstimate, Slices
 from werdict.model.schemas.result import Coverage, Estimate, Rating, ResultDict, Sampling, Speed, Style
 from werdict.results.frames import FrameLibrary, data_frame, slice_columns, utterance_columns
 from werdict.results.notebook import MOST_UTTERANCES, result_html
@@ -263,3 +263,8 @@ class Result(Parts):
     def __repr__(self) -> str:
         shown = ("error_rate", "errors", "reference_length")
         return f"Result({', '.join(f'{name}={getattr(self.metrics, name)}' for name in shown)})"
+
+
+def metric_estimate(result: Result, metric: str) -> MetricEstimate:
+    """Return any metric of a whole job, with its interval."""
+    return {"metric": metric, "value": result.value(metric), **result.estimate(metric)}

@@ -13,7 +13,7 @@ from werdict_service.api.work import (
     started,
 )
 from werdict_service.context import Context
-from werdict_service.operations import changes, comparisons
+from werdict_service.operations import changes, comparisons, gates
 from werdict_service.paging import Page
 from werdict_service.schemas.arguments import Waiting
 from werdict_service.schemas.comparisons import (
@@ -99,5 +99,5 @@ def gate_job(context: Context, caller: Caller, job_id: str, query: GateQuery, bo
 
     Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
     """
-    gate, metric = comparisons.gate_job(context, caller, job_id, body, query.wait), body.listed()[0].metric
+    gate, metric = gates.gate_job(context, caller, job_id, body, query.wait), body.listed()[0].metric
     return judged(gate, query.format, lambda: downloads.gate_report(context, caller, gate, metric))

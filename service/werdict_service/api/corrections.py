@@ -5,7 +5,8 @@ from werdict_service.api.routing import Bodies, Routes
 from werdict_service.api.work import Started, upload
 from werdict_service.bodies import is_upload, json_body
 from werdict_service.context import Context
-from werdict_service.operations import reviews, versions
+from werdict_service.operations import corrections, reviews
+from werdict_service.operations.datasets import own_version
 from werdict_service.paging import Page
 from werdict_service.schemas.arguments import Paging
 from werdict_service.schemas.corrections import (
@@ -41,18 +42,20 @@ def correct_dataset(context: Context, caller: Caller, team: str, name: str, quer
     """Make the next version by correcting some references, and keep all else."""
     dataset = named(team, name, query.version)
     # Before the body is read, so that a refused upload costs no memory.
-    versions.own_version(context, caller, dataset)
+    own_version(context, caller, dataset)
     if is_upload():
         with upload(context, CorrectionFields, ["reference"]) as (fields, files):
-            return stored(versions.upload_corrections(context, caller, dataset, fields, files))
+            return stored(corrections.upload_corrections(context, caller, dataset, fields, files))
     with json_body(context) as document:
-        return stored(versions.correct_dataset(context, caller, dataset, CorrectionsBody.from_json(document)))
+        return stored(
+            corrections.correct_dataset(context, caller, dataset, CorrectionsBody.from_json(document))
+        )
 
 
 @routes.add("GET", f"{ONE_DATASET}/changes")
 def list_changes(context: Context, caller: Caller, team: str, name: str, query: ChangesQuery) -> ChangePage:
     """List what changed between two versions, by whom and why."""
-    return versions.list_changes(context, caller, named(team, name, query.version), query)
+    return corrections.list_changes(context, caller, named(team, name, query.version), query)
 
 
 @routes.add("GET", f"{ONE_DATASET}/reviews")

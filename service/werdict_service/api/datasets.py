@@ -54,6 +54,7 @@ def create_dataset(context: Context, caller: Caller) -> Started:
 
 
 def stored(made: StoredVersion) -> Started:
+    """Answer with a version that was stored, and its address."""
     location = url_for("datasets.get_dataset", team=made["team"], name=made["name"], version=made["version"])
     return made, 201, {"Location": location}
 
@@ -121,7 +122,7 @@ def export_trend(context: Context, caller: Caller, team: str, name: str, query: 
 
 
 def named(team: str, name: str, version: int | None = None) -> DatasetName:
-    """The version may follow the name, as it does in a dataset's id."""
+    """Return the dataset that an address names. Its version may follow the name, as in a dataset's id."""
     parsed = DatasetName.parse(name)._replace(team=team)
     if version and parsed.version not in (None, version):
         raise Problem(422, "invalid_field", "The address names two versions.", "Name one.", field="version")

@@ -68,7 +68,7 @@ def rescore_job(context: Context, caller: Caller, job_id: str, query: Waiting, b
 
 
 def _submit(context: Context, caller: Caller) -> str:
-    """Apart from the route, so that the body is freed before any waiting."""
+    """Read the body and store the job. It is apart from the route, to free the body before any waiting."""
     if is_upload():
         with upload(context, JobFields, submissions.JOB_FILES) as (fields, files):
             return submissions.submit_files(context, caller, fields, files, idempotency_key())

@@ -132,7 +132,7 @@ def _as_form(schema: _Schema, json_valued: Collection[str]) -> None:
 
 
 def _never_null(schema: _Schema) -> _Schema:
-    """A query string cannot spell null: an optional parameter is simply left out."""
+    """Return a schema without null, which a query string cannot spell."""
     choices = [choice for choice in schema.pop("anyOf", ()) if choice != {"type": "null"}]
     if schema.get("default", "") is None:
         del schema["default"]

@@ -51,7 +51,7 @@ class Routes:
         uploads: Bodies | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Callable[[_View], _View]:
-        """`replies` is for a view that makes its own response, and `uploads` for one that reads its body."""
+        """Register a view. Give `replies` if it makes its own response, `uploads` if it reads its body."""
 
         def register(view: _View) -> _View:
             hints = get_type_hints(view)

@@ -5,7 +5,7 @@ from flask import Response, url_for
 from werdict_service.api.routing import Routes
 from werdict_service.api.work import JUDGEMENT_FILES, REPORT_FILES, Started, judged
 from werdict_service.context import Context
-from werdict_service.operations import suite_boards, suites
+from werdict_service.operations import gates, suite_boards, suites
 from werdict_service.paging import Page
 from werdict_service.schemas.comparisons import GateQuery
 from werdict_service.schemas.datasets import DatasetQuery, RankingQuery
@@ -81,5 +81,5 @@ def gate_suite(
 
     Answers 200 with the judgement, pass or fail, or 202 while work is pending: then send it again.
     """
-    gate = suite_boards.gate_suite(context, caller, team, name, body, query.wait)
+    gate = gates.gate_suite(context, caller, team, name, body, query.wait)
     return judged(gate, query.format, lambda: reports.judgement_report(gate))

@@ -42,7 +42,7 @@ def idempotency_key() -> str | None:
 
 
 def started(collection: str, work: Mapping[str, Any], wait: float) -> Started:
-    """200 only for a caller who asked to wait: otherwise the status would depend on a race."""
+    """Answer with work that was started. Only a caller who waits gets 200, so that no race sets it."""
     status = 200 if wait and work["status"] not in UNFINISHED else 202
     return work, status, {"Location": f"{request.script_root}/v1/{collection}/{work['id']}"}
 
@@ -51,6 +51,7 @@ def started(collection: str, work: Mapping[str, Any], wait: float) -> Started:
 def upload(
     context: Context, fields: type[_Fields], roles: Collection[str]
 ) -> Iterator[tuple[_Fields, Files]]:
+    """Yield the checked fields of a form, and its files by role."""
     with form_body(context, roles) as (form, files):
         for role in roles:
             # Taken as text, the file name in `-F reference=ref.txt` would be scored.

@@ -16,7 +16,7 @@ MOST_IN_MEMORY = 1024 * 1024
 
 
 class Reply(NamedTuple):
-    """It has the whole `body`, or a `file` of it, or `chunks` that may each take work to make."""
+    """A response, with its whole `body`, a `file` of it, or `chunks` that may each take work to make."""
 
     status: int
     headers: list[tuple[str, str]]

@@ -12,7 +12,7 @@ _ROLES = get_args(KeyRole)
 
 
 def authenticate(context: Context, secret: str | None) -> Caller:
-    """The holder of a key, once the request is counted against its team's rate."""
+    """Return the holder of a key, and count the request against its team's rate."""
     if not secret:
         remedy = "Send the header `Authorization: Bearer KEY`. `werdict admin create-key` makes a key."
         raise Problem(401, "missing_key", "This call needs an API key.", remedy)
@@ -45,3 +45,9 @@ def require_owner(caller: Caller, team_id: int, kind: str) -> None:
     if team_id != caller.team_id:
         detail = f"The {kind} belongs to another team. Sharing lets you read it, not change it."
         raise Problem(403, "not_owner", detail, "Ask that team.")
+
+
+def require_own_writer(caller: Caller, team_id: int, kind: str) -> None:
+    """Refuse a change by anyone but a writer of the team that owns the thing."""
+    require_role(caller, "writer")
+    require_owner(caller, team_id, kind)

@@ -10,7 +10,7 @@ from werdict.statistics.paired import Matched
 from werdict_service.context import Context
 from werdict_service.operations.comparisons import get_comparison
 from werdict_service.operations.results import opened_results
-from werdict_service.paging import ORDINALS, cursor_after
+from werdict_service.paging import cursor_after
 from werdict_service.problems import Problem
 from werdict_service.schemas.arguments import Paging
 from werdict_service.schemas.comparisons import (
@@ -42,7 +42,7 @@ def require_result(shown: ComparisonView) -> ComparisonResult:
 
 @contextmanager
 def matched_jobs(context: Context, caller: Caller, comparison_id: str) -> Iterator[Matched]:
-    """Call no other operation inside."""
+    """Yield a comparison's two jobs, paired by id. Their memory is held, so call no operation inside."""
     shown = get_comparison(context, caller, comparison_id)
     metric = require_result(shown)["metric"]
     with opened_results(context, caller, compared_jobs(shown)) as (baseline, candidate):
@@ -53,7 +53,7 @@ def list_utterances(
     context: Context, caller: Caller, comparison_id: str, query: ChangesListing
 ) -> ChangedUtterancePage:
     with matched_jobs(context, caller, comparison_id) as matched:
-        items, total = breakdown.changed_utterances(matched, query.change, _window(query))
+        items, total = breakdown.changed_utterances(matched, query.change, query.window)
     return {"items": items, **_page(query, items, total)}
 
 
@@ -61,7 +61,7 @@ def list_words(
     context: Context, caller: Caller, comparison_id: str, query: ChangesListing
 ) -> ChangedWordPage:
     with matched_jobs(context, caller, comparison_id) as matched:
-        items, total = breakdown.changed_words(matched, query.change, _window(query))
+        items, total = breakdown.changed_words(matched, query.change, query.window)
     return {"items": items, **_page(query, items, total)}
 
 
@@ -69,14 +69,9 @@ def list_slices(
     context: Context, caller: Caller, comparison_id: str, query: SliceListing
 ) -> ChangedSlicePage:
     with matched_jobs(context, caller, comparison_id) as matched:
-        items, total = breakdown.changed_slices(matched, query.by, _window(query))
+        items, total = breakdown.changed_slices(matched, query.by, query.window)
     return {"items": items, **_page(query, items, total)}
 
 
-def _window(paging: Paging) -> slice:
-    start = ORDINALS.read(paging.cursor) or 0
-    return slice(start, start + paging.limit)
-
-
 def _page(paging: Paging, items: list[Any], total: int) -> ChangedPage:
-    return {"total": total, "next_cursor": cursor_after(_window(paging).start, len(items), total)}
+    return {"total": total, "next_cursor": cursor_after(paging.offset, len(items), total)}

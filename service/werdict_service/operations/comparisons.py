@@ -1,4 +1,4 @@
-"""Comparing two jobs, and gating one."""
+"""Comparing two jobs."""
 
 import time
 from copy import deepcopy
@@ -7,29 +7,24 @@ from typing import Any, Literal, cast
 from werdict.model.metric_specs import require_output
 from werdict.model.schemas.comparison import ComparisonResult
 from werdict.statistics.comparability import ComparisonKey, require_comparable
-from werdict.statistics.gate import Run, Trial, judge, refuse
 from werdict_service.context import Context
-from werdict_service.operations.access import has_role, require_owner, require_role
+from werdict_service.operations.access import has_role, require_own_writer
 from werdict_service.operations.derivation import bring_together
 from werdict_service.operations.idempotency import IdempotencyKey, once
-from werdict_service.operations.jobs import job_view, read_job, require_success, visible_job
-from werdict_service.operations.measuring import awaited, job_with_metrics, pair_with_metrics, value_of
-from werdict_service.operations.results import view_bytes
+from werdict_service.operations.jobs import read_job, require_success, visible_job
+from werdict_service.operations.measuring import awaited, pair_with_metrics, value_of
 from werdict_service.paging import BY_TIME, Page
 from werdict_service.problems import not_found
 from werdict_service.schemas.comparisons import (
     ComparisonBody,
     ComparisonQuery,
     ComparisonView,
-    GateBody,
-    GateView,
     StandIn,
 )
 from werdict_service.schemas.jobs import Failure
 from werdict_store.catalog import audit, comparisons
 from werdict_store.catalog.access import Caller
 from werdict_store.models import UNFINISHED, Comparison, Job
-from werdict_store.stored_jobs import load_result
 from werdict_store.submission import store_comparison
 
 
@@ -40,7 +35,7 @@ def compare_jobs(
     wait: float = 0,
     idempotency_key: str | None = None,
 ) -> ComparisonView:
-    """`wait` covers the two jobs as well as their comparison."""
+    """Start a comparison. `wait` covers the two jobs as well as the comparison itself."""
     deadline = time.monotonic() + wait
     baseline, candidate = (
         require_success(read_job(context, caller, job_id, deadline - time.monotonic(), side), side)
@@ -51,7 +46,7 @@ def compare_jobs(
         earlier := _usable(context, caller, baseline.id, candidate.id, body.metric)
     ):
         return get_comparison(context, caller, earlier, deadline - time.monotonic())
-    scored = _comparable(context, caller, baseline, candidate, deadline)
+    scored = comparable_pair(context, caller, baseline, candidate, deadline)
     if scored == (baseline, candidate):
         require_comparable(_terms(baseline), _terms(candidate))
     scored = pair_with_metrics(context, caller, scored, [body.metric], deadline)
@@ -88,6 +83,7 @@ def find_earlier(
 
 
 def _usable(context: Context, caller: Caller, baseline_id: str, candidate_id: str, metric: str) -> str | None:
+    """Return the id of an earlier comparison of the two jobs that has a result, or will have one."""
     earlier = find_earlier(context, caller, baseline_id, candidate_id, metric)
     return earlier["id"] if earlier and earlier["status"] not in ("failed", "cancelled") else None
 
@@ -114,58 +110,13 @@ def delete_comparison(context: Context, caller: Caller, comparison_id: str) -> N
     with context.backend.submitting() as session:
         if not (comparison := comparisons.find_comparison(session, caller, comparison_id)):
             raise not_found("comparison", comparison_id)
-        require_role(caller, "writer")
-        require_owner(caller, comparison.team_id, "comparison")
+        require_own_writer(caller, comparison.team_id, "comparison")
         comparisons.delete_comparison(session, comparison)
         audit.record(session, caller, caller.team_id, "comparison.deleted", comparison_id)
     context.database.scrub()
 
 
-def gate_job(context: Context, caller: Caller, job_id: str, gate: GateBody, wait: float = 0) -> GateView:
-    """Judge a job. What has other rules or references, or lacks a metric, is scored again first."""
-    deadline, metrics = time.monotonic() + wait, gate.metrics_on(None)
-    job, baseline, derived = read_job(context, caller, job_id, wait), None, []
-    for rule in gate.listed():
-        rule.require_sound(bool(gate.baseline))
-    if gate.baseline:
-        baseline = read_job(context, caller, gate.baseline, deadline - time.monotonic(), "baseline")
-        if baseline.status == job.status == "succeeded":
-            pair = _comparable(context, caller, baseline, job, deadline)
-            baseline, job = pair_with_metrics(context, caller, pair, metrics, deadline)
-    elif job.status == "succeeded":
-        job = awaited(context, caller, job_with_metrics(context, caller, job, metrics, None, False), deadline)
-    derived = _stand_ins((gate.baseline or "", job_id), (baseline.id if baseline else "", job.id))
-    jobs, comparison = [job, baseline] if baseline else [job], None
-    trial = Trial(
-        judged_run(context, caller, job), judged_run(context, caller, baseline) if baseline else None
-    )
-    with context.unpacked.holding(sum(view_bytes(one) for one in jobs if one.result)):
-        judgement = judge(gate, [trial])
-    # The comparison shows what changed. The judgement does not rest on it.
-    tested = [check["metric"] for check in judgement["checks"] if check["rule"] == "not_significantly_worse"]
-    if gate.baseline and tested:
-        comparison_id = ensure_comparison(context, caller, gate.baseline, job_id, tested[0] or "error_rate")
-        comparison = get_comparison(context, caller, comparison_id, deadline - time.monotonic())
-    if comparing := bool(comparison and comparison["status"] in UNFINISHED):
-        judgement = refuse("succeeded", "The comparison has not ended.")
-    notices = [each["notice"] for each in derived]
-    return {
-        **judgement,
-        "summary": " ".join([judgement["summary"], *notices]),
-        "warnings": [*notices, *judgement["warnings"]],
-        "pending": comparing or any(one.status in UNFINISHED for one in jobs),
-        "job": job_id,
-        "baseline": gate.baseline,
-        "comparison": comparison["id"] if comparison else None,
-        "derived": derived,
-    }
-
-
-def judged_run(context: Context, caller: Caller, job: Job) -> Run:
-    return Run(job_view(job, caller), load_result(context.database, job) if job.result else None)
-
-
-def _comparable(
+def comparable_pair(
     context: Context, caller: Caller, baseline: Job, candidate: Job, deadline: float
 ) -> tuple[Job, Job]:
     """Return the two jobs, or derived ones in their place, for which it waits until the deadline."""
@@ -174,7 +125,8 @@ def _comparable(
     return first, second
 
 
-def _stand_ins(asked: tuple[str, str], scored: tuple[str, str]) -> list[StandIn]:
+def stand_ins(asked: tuple[str, str], scored: tuple[str, str]) -> list[StandIn]:
+    """Describe each job that was scored again, given the ids that were asked for and those compared."""
     how = {
         "baseline": "on the candidate's references and under its rules",
         "candidate": "under this release's rules, with the metrics that were asked for",
@@ -223,10 +175,8 @@ def _queue(
 def _view(comparison: Comparison) -> ComparisonView:
     scored = comparison.baseline_id, comparison.candidate_id
     asked = comparison.asked_baseline_id or scored[0], comparison.asked_candidate_id or scored[1]
-    derived, result = (
-        _stand_ins(asked, scored),
-        _with_metric(comparison.result) if comparison.result else None,
-    )
+    derived = stand_ins(asked, scored)
+    result = _with_metric(comparison.result) if comparison.result else None
     if result and derived:
         result = {**result, "warnings": [*(each["notice"] for each in derived), *result["warnings"]]}
     return {
@@ -244,7 +194,7 @@ def _view(comparison: Comparison) -> ComparisonView:
 
 
 def _with_metric(result: dict[str, Any]) -> ComparisonResult:
-    """Release 0.1.0 compared only error rates, and stored neither that name nor the values under it."""
+    """Fill in the metric's name and values, which release 0.1.0 did not store."""
     if "metric" not in result:
         sides = ("baseline", "candidate")
         result = {**deepcopy(result), "metric": "error_rate"}

@@ -10,10 +10,10 @@ from werdict.model.options import DEFAULT_OPTIONS, Options, parse_options
 from werdict.model.stored_options import split_options
 from werdict.text.normalizer import normalizer_for
 from werdict_service.context import Context
-from werdict_service.operations.access import require_owner, require_role
+from werdict_service.operations.access import require_own_writer
 from werdict_service.paging import ORDINALS, Page, cursor_after
 from werdict_service.problems import Problem, not_found
-from werdict_service.schemas.arguments import Paging
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Paging
 from werdict_service.schemas.datasets import (
     DatasetChanges,
     DatasetQuery,
@@ -49,7 +49,7 @@ def is_readable(context: Context, caller: Caller, name: str) -> bool:
 
 
 def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page[DatasetView]:
-    """Each at its latest version."""
+    """List the datasets that the caller may read, each at its latest version."""
     before = ORDINALS.read(query.cursor)
     with context.database.read() as session:
         found = datasets.list_datasets(session, caller, query.team, query.name, before, query.limit + 1)
@@ -62,18 +62,22 @@ def list_datasets(context: Context, caller: Caller, query: DatasetQuery) -> Page
         )
 
 
+def every_dataset(context: Context, caller: Caller, team: str | None = None) -> list[DatasetView]:
+    """Return the datasets that the caller may read, or those of one team, for a menu."""
+    query = DatasetQuery.from_json({"team": team, "limit": MAX_PAGE_SIZE})
+    return list_datasets(context, caller, query)["items"]
+
+
 def list_references(context: Context, caller: Caller, name: DatasetName, paging: Paging) -> ReferencePage:
-    version, start = read_version(context, caller, name), ORDINALS.read(paging.cursor) or 0
-    rows = range(version.utterances)[start : start + paging.limit]
+    version = read_version(context, caller, name)
+    rows = range(version.utterances)[paging.window]
     items = []
     if rows:
-        with context.database.read() as session:
-            size = datasets.unpacked_size(session, version) * len(rows) // version.utterances
-        with context.unpacked.holding(size):
+        with context.unpacked.holding(context.stored_bytes(version) * len(rows) // version.utterances):
             shown = load_rows(context.database, version.id, rows)
         items = [_record(shown, row) for row in range(len(shown))]
     total = version.utterances
-    return {"items": items, "next_cursor": cursor_after(start, len(items), total), "total": total}
+    return {"items": items, "next_cursor": cursor_after(paging.offset, len(items), total), "total": total}
 
 
 def get_rules(context: Context, caller: Caller, name: DatasetName) -> Options | None:
@@ -128,8 +132,7 @@ def visible_version(
 
 def lock_own_version(session: Session, caller: Caller, name: DatasetName) -> DatasetVersion:
     version = visible_version(session, caller, name, lock="change")
-    require_role(caller, "writer")
-    require_owner(caller, version.dataset.team_id, "dataset")
+    require_own_writer(caller, version.dataset.team_id, "dataset")
     return version
 
 
@@ -195,7 +198,7 @@ def version_view(session: Session, caller: Caller, version: DatasetVersion) -> V
 
 
 def _record(references: Transcripts, row: int) -> Utterance:
-    """In the form in which it could be uploaded again."""
+    """Return a reference in the form in which it could be uploaded again."""
     text, others = references.texts[row], references.alternatives and references.alternatives[row]
     columns = {
         "id": references.ids,
@@ -214,3 +217,10 @@ def _record(references: Transcripts, row: int) -> Utterance:
     texts = {"references": [text, *others]} if others else {"reference": text}
     metadata = {key: column[row] for key, column in references.metadata.items() if column[row] is not None}
     return cast(Utterance, {**record, **texts, **({"metadata": metadata} if metadata else {})})
+
+
+def own_version(context: Context, caller: Caller, name: DatasetName) -> DatasetVersion:
+    """Return a version of a dataset that the caller may change."""
+    version = read_version(context, caller, name)
+    require_own_writer(caller, version.dataset.team_id, "dataset")
+    return version

@@ -17,7 +17,7 @@ from werdict_service.operations.datasets import LONG_OPTIONS
 from werdict_service.operations.jobs import read_job, require_usable, visible_job
 from werdict_service.operations.submissions import prepare_job, stored_input
 from werdict_service.problems import Problem
-from werdict_store.catalog import datasets, derived, jobs
+from werdict_store.catalog import derived, jobs
 from werdict_store.catalog.access import Caller
 from werdict_store.models import DatasetVersion, Job, utc_now
 from werdict_store.models.jobs import TEAM_ONLY
@@ -74,10 +74,7 @@ class Deriver:
     def _encoded(self, original: Job) -> EncodedJob | InputError:
         context, version = self.context, self.version
         moves = version and version.id != original.dataset_version_id
-        with context.database.read() as session:
-            size = jobs.unpacked_size(session, original)
-            size += datasets.unpacked_size(session, version) if version and moves else 0
-        with context.unpacked.holding(size):
+        with context.loading(original, version if moves else None):
             read = stored_input(context, original.id)
             try:
                 if moves and (references := self._references):
@@ -128,9 +125,8 @@ def bring_together(context: Context, caller: Caller, baseline: Job, candidate: J
         return baseline, candidate
     wanted = candidate.fingerprint
     # Release 0.1 left overlapping speech out of the fingerprint, so scoring again may make the two equal.
-    if have_same_texts(baseline.fingerprint, wanted) and covers_overlap(
-        baseline.fingerprint
-    ) != covers_overlap(wanted):
+    one_covers_overlap = covers_overlap(baseline.fingerprint) != covers_overlap(wanted)
+    if one_covers_overlap and have_same_texts(baseline.fingerprint, wanted):
         wanted = wanted if covers_overlap(wanted) else baseline.fingerprint
         same_references = not same_dataset
     if not (same_references or same_dataset):

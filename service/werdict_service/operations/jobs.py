@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from werdict.model.options import Options, as_given
 from werdict.model.schemas.result import ResultDict
 from werdict_service.context import Context
-from werdict_service.operations.access import require_owner, require_role
+from werdict_service.operations.access import require_own_writer
 from werdict_service.problems import Problem, not_found
 from werdict_service.schemas.jobs import Failure, JobChanges, JobView
 from werdict_store import transitions
@@ -101,7 +101,10 @@ def require_usable(session: Session, caller: Caller, version: DatasetVersion) ->
 
 
 def require_shared(session: Session, caller: Caller, version: DatasetVersion) -> None:
-    """A job holds its dataset's text. The lock keeps the dataset shared until the job is."""
+    """Refuse to share a job whose dataset is private, since a job holds its dataset's text.
+
+    The lock keeps the dataset shared until the job is.
+    """
     name = DatasetName.of(version)
     dataset = datasets.find_dataset(session, caller, name, lock="keep")
     if not dataset or dataset.visibility != "organization":
@@ -181,6 +184,5 @@ def delete_job(context: Context, caller: Caller, job_id: str) -> None:
 
 def _own_job(session: Session, caller: Caller, job_id: str) -> Job:
     job = visible_job(session, caller, job_id)
-    require_role(caller, "writer")
-    require_owner(caller, job.team_id, "job")
+    require_own_writer(caller, job.team_id, "job")
     return job

@@ -75,7 +75,7 @@ def get_leaderboard(
 def get_trend(context: Context, caller: Caller, name: DatasetName, query: TrendQuery) -> Trend:
     """Return scores that are comparable with each other, each run once, by time or by checkpoint."""
     version, by_time = read_version(context, caller, name), query.order == "time"
-    after, start = (BY_TIME.read(query.cursor), 0) if by_time else (None, ORDINALS.read(query.cursor) or 0)
+    after, start = (BY_TIME.read(query.cursor), 0) if by_time else (None, query.offset)
     with context.database.read() as session:
         team = teams.find_team(session, query.team) if query.team else None
     page: list[Run] = []
@@ -100,10 +100,8 @@ def get_trend(context: Context, caller: Caller, name: DatasetName, query: TrendQ
     scores = score_runs(
         context, caller, version, choose, wait=query.wait, signature=query.signature, derive=query.fill
     )
-    loaded, places = (
-        load_scores(context, caller, scores, query.limit),
-        {run.id: n for n, run in enumerate(page)},
-    )
+    loaded = load_scores(context, caller, scores, query.limit)
+    places = {run.id: place for place, run in enumerate(page)}
     jobs = sorted(loaded.jobs, key=lambda job: places[job.run_id])
     cursor = None
     if len(page) > query.limit:

@@ -81,6 +81,7 @@ def pair_with_metrics(
 
 
 def awaited(context: Context, caller: Caller, job: Job, deadline: float) -> Job:
+    """Return the job once it has ended, or as it stands at the deadline."""
     return read_job(context, caller, job.id, deadline - time.monotonic()) if job.status in UNFINISHED else job
 
 
@@ -139,6 +140,7 @@ def _figures(job: Job) -> Mapping[str, float | None]:
 
 
 def _has_counts(job: Job, metric: str) -> bool:
+    """Whether a job has what is needed to compare it on a metric. Release 0.1.0 kept only totals."""
     figures = _figures(job)
     is_own_rate = metric == "cer" and "wer" not in figures
     return metric in figures and (job.rules is not None or is_own_rate or not require_output(metric).is_ratio)

@@ -11,11 +11,11 @@ from werdict.exports.records import every_slicing
 from werdict.model.schemas.analysis import ErrorAnalysis, MetricEstimate
 from werdict.model.schemas.result import UtteranceDict
 from werdict.results.matches import find_matches, points_to_steps
-from werdict.results.result import Result
+from werdict.results.result import Result, metric_estimate
 from werdict.results.utterance import Utterance
 from werdict_service.context import Context
 from werdict_service.operations.jobs import read_job, require_success
-from werdict_service.paging import ORDINALS, cursor_after
+from werdict_service.paging import cursor_after
 from werdict_service.problems import not_found
 from werdict_service.schemas.results import (
     AlignmentWindow,
@@ -38,6 +38,7 @@ _TOKENS_A_PART = 1_000_000
 
 
 def view_bytes(job: Job) -> int:
+    """Return roughly how much memory a view of a job's result takes."""
     metrics = (job.result or {})["metrics"]
     tokens = min(int(metrics["reference_length"] + metrics["hypothesis_length"]), _TOKENS_A_PART)
     return job.utterances * BYTES_AN_UTTERANCE + tokens * _BYTES_A_TOKEN
@@ -45,7 +46,7 @@ def view_bytes(job: Job) -> int:
 
 @contextmanager
 def opened_result(context: Context, caller: Caller, job_id: str) -> Iterator[Result]:
-    """For a page that shows several views of one job. Call no other operation inside."""
+    """Yield a job's result. Its memory is held meanwhile, so call no other operation inside."""
     job = require_success(read_job(context, caller, job_id))
     with context.unpacked.holding(view_bytes(job)):
         yield load_result(context.database, job)
@@ -53,7 +54,7 @@ def opened_result(context: Context, caller: Caller, job_id: str) -> Iterator[Res
 
 @contextmanager
 def opened_results(context: Context, caller: Caller, job_ids: Sequence[str]) -> Iterator[list[Result]]:
-    """For a view of several jobs. Call no other operation inside."""
+    """Yield several jobs' results. Their memory is held meanwhile, so call no other operation inside."""
     jobs = [require_success(read_job(context, caller, job_id)) for job_id in job_ids]
     with context.unpacked.holding(sum(map(view_bytes, jobs))):
         yield [load_result(context.database, job) for job in jobs]
@@ -62,8 +63,8 @@ def opened_results(context: Context, caller: Caller, job_ids: Sequence[str]) -> 
 def list_utterances(
     context: Context, caller: Caller, job_id: str, query: UtteranceListing, lead: int | None = None
 ) -> UtterancePage:
-    """With `lead`, an alignment past the limit starts that many steps before its first error."""
-    start = ORDINALS.read(query.cursor) or 0
+    """List utterances. With `lead`, a cut alignment starts so many steps before its first error."""
+    start = query.offset
     with opened_result(context, caller, job_id) as result:
         selected = result.select(query)
         rows = selected[start : start + query.limit]
@@ -112,11 +113,11 @@ def analyse_errors(context: Context, caller: Caller, job_id: str, limit: int = 2
 
 def get_interval(context: Context, caller: Caller, job_id: str, metric: str) -> MetricEstimate:
     with opened_result(context, caller, job_id) as result:
-        return {"metric": metric, "value": result.value(metric), **result.estimate(metric)}
+        return metric_estimate(result, metric)
 
 
 def list_slices(context: Context, caller: Caller, job_id: str, query: SlicesQuery) -> SlicePage:
-    start = ORDINALS.read(query.cursor) or 0
+    start = query.offset
     with opened_result(context, caller, job_id) as result:
         # The first key that this metric can be sliced by. If there is none, slicing says why.
         usable = (found["by"] for found in every_slicing(result, query.metric, 0))

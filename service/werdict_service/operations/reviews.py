@@ -11,17 +11,11 @@ from werdict.model.versions import rows_by_id
 from werdict.statistics.mending import AnchoredMend, Mend
 from werdict_service.context import Context
 from werdict_service.operations.access import require_owner
-from werdict_service.operations.datasets import author, lock_own_version, read_version
+from werdict_service.operations.corrections import changed_meanwhile, corrected_draft
+from werdict_service.operations.datasets import author, lock_own_version, own_version, read_version
 from werdict_service.operations.runs import latest_of_each, load_scores, score_runs
-from werdict_service.operations.versions import (
-    Draft,
-    Note,
-    add_version,
-    changed_meanwhile,
-    corrected_draft,
-    own_version,
-)
-from werdict_service.paging import ORDINALS, Page, cursor_after
+from werdict_service.operations.versions import Draft, Note, add_version
+from werdict_service.paging import Page, cursor_after
 from werdict_service.problems import Problem, not_found
 from werdict_service.schemas.arguments import Paging
 from werdict_service.schemas.corrections import (
@@ -32,30 +26,30 @@ from werdict_service.schemas.corrections import (
     SuspectView,
 )
 from werdict_service.schemas.datasets import StoredVersion
-from werdict_store.catalog import datasets, reviews
+from werdict_store.catalog import reviews
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.datasets import DatasetName
 from werdict_store.models import DatasetVersion, Job, Review
 from werdict_store.stored_datasets import load_dataset
 from werdict_store.stored_jobs import load_result
 
-# The best are heard. More would add little evidence, and much time.
-MAX_WITNESSES = 12
+# Suspects are found among this many of the best systems. More would add little evidence, and much time.
+MAX_SYSTEMS = 12
 # Each suspect holds its reference twice, so a page of hour-long calls ends early.
 _CHARACTERS_A_PAGE = 16_000_000
 
 
 def list_suspects(context: Context, caller: Caller, name: DatasetName, query: SuspectsQuery) -> SuspectPage:
-    """Find them anew in the runs that the caller may see, so that none outlasts a job or its sharing."""
+    """List the suspects. They are found anew each time, so that none outlasts a job or its sharing."""
     from werdict.statistics.suspects import Suspects
 
-    version, start = read_version(context, caller, name), ORDINALS.read(query.cursor) or 0
-    # One system is one witness, however many checkpoints or teams have run it.
+    version = read_version(context, caller, name)
+    # A system has one vote, however many checkpoints or teams have run it.
     scores = score_runs(
         context, caller, version, latest_of_each(version, lambda run: run.system), wait=query.wait
     )
-    jobs, pending, _ = load_scores(context, caller, scores, MAX_WITNESSES)
-    names = [_witness(job, jobs) for job in jobs]
+    jobs, pending, _ = load_scores(context, caller, scores, MAX_SYSTEMS)
+    names = [_system_name(job, jobs) for job in jobs]
     page: SuspectPage = {
         "dataset": str(DatasetName.of(version)),
         "version": version.number,
@@ -67,8 +61,8 @@ def list_suspects(context: Context, caller: Caller, name: DatasetName, query: Su
     }
     if len(jobs) < 2:
         return page
+    size = context.stored_bytes(version)
     with context.database.read() as session:
-        size = datasets.unpacked_size(session, version)
         decided = {review.place: review for review in reviews.list_reviews(session, version.dataset_id)}
     with context.unpacked.holding(size * 2):
         in_other_units = jobs[0].fingerprint != version.fingerprint
@@ -76,7 +70,7 @@ def list_suspects(context: Context, caller: Caller, name: DatasetName, query: Su
         suspects = Suspects([load_result(context.database, job) for job in jobs], names, references)
         dismissed = suspects.keys_among({place for place, review in decided.items() if not review.mend})
         # The cursor counts dismissed places too, so that dismissing one does not shift the next page.
-        standing = (number for number in range(start, len(suspects)) if number not in dismissed)
+        standing = (number for number in range(query.offset, len(suspects)) if number not in dismissed)
         longest = max(1, size // jobs[0].utterances)
         numbers = list(islice(standing, min(query.limit, max(1, _CHARACTERS_A_PAGE // longest))))
         found = suspects.spelt_out(numbers)
@@ -95,25 +89,23 @@ def list_suspects(context: Context, caller: Caller, name: DatasetName, query: Su
     return page
 
 
-def _witness(job: Job, jobs: list[Job]) -> str:
+def _system_name(job: Job, jobs: list[Job]) -> str:
     is_unique = [other.system or other.name for other in jobs].count(job.name) == 1
     return job.system or (job.name if job.name and is_unique else job.derived_from or job.id)
 
 
 def list_reviews(context: Context, caller: Caller, name: DatasetName, paging: Paging) -> Page[ReviewView]:
     """List the accepted mends that are in no version yet, and the dismissed places."""
-    version, start = read_version(context, caller, name), ORDINALS.read(paging.cursor) or 0
+    version = read_version(context, caller, name)
     require_owner(caller, version.dataset.team_id, "dataset")
     with context.database.read() as session:
         found = reviews.list_reviews(session, version.dataset_id)
-        items = [_view(session, caller, review) for review in found[start : start + paging.limit]]
-    return {"items": items, "next_cursor": cursor_after(start, len(items), len(found))}
+        items = [_view(session, caller, review) for review in found[paging.window]]
+    return {"items": items, "next_cursor": cursor_after(paging.offset, len(items), len(found))}
 
 
 def read_reference(context: Context, version: DatasetVersion, utterance_id: str) -> str:
-    with context.database.read() as session:
-        size = datasets.unpacked_size(session, version)
-    with context.unpacked.holding(size):
+    with context.loading(version):
         references = load_dataset(context.database, version.id)
         if (row := rows_by_id(references).get(utterance_id)) is None:
             raise not_found("utterance", utterance_id, "id")
@@ -138,23 +130,16 @@ def review_suspect(context: Context, caller: Caller, name: DatasetName, body: Re
         lock_own_version(session, caller, DatasetName.of(version))
         for other in reviews.list_reviews(session, version.dataset_id):
             theirs = AnchoredMend(**other.mend) if other.mend and other.utterance_id == body.id else None
-            if other.place == body.place and (other.key_id, other.note, theirs) == (
-                caller.key_id,
-                body.note,
-                mend,
-            ):
+            is_same_decision = (other.key_id, other.note, theirs) == (caller.key_id, body.note, mend)
+            if other.place == body.place and is_same_decision:
                 return _view(session, caller, other)
             if other.place == body.place or (
                 mend and theirs and _overlap(mend.find(text), theirs.find(text))
             ):
                 decision = "accepted a change" if other.mend else "dismissed it"
                 detail = f"This place is decided: {author(session, caller, other.key_id)} has {decision}."
-                raise Problem(
-                    409,
-                    "already_decided",
-                    detail,
-                    "Reload to see that decision, and undo it if you disagree.",
-                )
+                remedy = "Reload to see that decision, and undo it if you disagree."
+                raise Problem(409, "already_decided", detail, remedy)
         review = Review(
             dataset_id=version.dataset_id,
             place=body.place,

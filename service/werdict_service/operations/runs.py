@@ -117,7 +117,7 @@ def _options_of(context: Context, job: RunJob) -> Options:
 
 
 def _signature_under(rules: str | None, every: list[Run], version: DatasetVersion) -> str | None:
-    """A signature can say more than the options did: the references' language, and that they overlap."""
+    """Return the signature that some rules give here, with the references' language and overlap."""
     signatures = (
         job.signature
         for run in every
@@ -152,6 +152,7 @@ def _collect(
     deriver: Deriver | None,
     deadline: float,
 ) -> Scores:
+    """Find a job for each row, and with a `deriver` start those that are lacking until the deadline."""
     rated = [
         job
         for run in every

@@ -20,7 +20,7 @@ from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import read_version
 from werdict_service.operations.idempotency import IdempotencyKey, Piece, once
 from werdict_service.operations.jobs import dataset_withdrawn, read_job, require_shared, require_usable
-from werdict_service.operations.uploads import Files, given_twice, most_unpacked, pieces
+from werdict_service.operations.uploads import Files, given_twice, most_unpacked, upload_pieces
 from werdict_service.schemas.arguments import Arguments
 from werdict_service.schemas.inputs import JobBody, JobFields, JobLabels
 from werdict_service.schemas.jobs import Rescore
@@ -59,7 +59,7 @@ def submit_job(context: Context, caller: Caller, body: JobBody, idempotency_key:
         return _read_and_store(context, caller, body, body.options, 0, read, idempotency)
 
     require_role(caller, "writer")
-    return once(context, caller, Job, idempotency_key, lambda: _spelt_out(body), create)
+    return once(context, caller, Job, idempotency_key, lambda: _request_pieces(body), create)
 
 
 def submit_files(
@@ -88,7 +88,12 @@ def submit_files(
         return _read_and_store(context, caller, fields, given, most_unpacked(files), read, idempotency)
 
     return once(
-        context, caller, Job, idempotency_key, lambda: chain(_spelt_out(fields), pieces(files)), create
+        context,
+        caller,
+        Job,
+        idempotency_key,
+        lambda: chain(_request_pieces(fields), upload_pieces(files)),
+        create,
     )
 
 
@@ -110,11 +115,7 @@ def rescore_job(
         )
         if old.withdrawn_dataset and not version:
             raise dataset_withdrawn(old.withdrawn_dataset)
-        with context.database.read() as session:
-            size = jobs.unpacked_size(session, old) + (
-                datasets.unpacked_size(session, version) if version else 0
-            )
-        with context.unpacked.holding(size):
+        with context.loading(old, version):
             setup, (corpus, provenance) = load_setup(context.database, job_id), stored_input(context, job_id)
             options = parse_options(dict(as_given(setup.options_to_score())) | changes.options)
             if version:
@@ -136,15 +137,13 @@ def rescore_job(
 
 def stored_input(context: Context, job_id: str) -> _Input:
     """Return a job's input, with the fingerprint that this release gives it."""
-    corpus, provenance = (
-        load_corpus(context.database, job_id),
-        load_setup(context.database, job_id).provenance,
-    )
+    corpus = load_corpus(context.database, job_id)
+    provenance = load_setup(context.database, job_id).provenance
     return corpus, replace(provenance, fingerprint=fingerprint(corpus.reference))
 
 
-def _spelt_out(arguments: Arguments) -> Iterator[Piece]:
-    # Without the defaults, so that a retry is still known after a release has added a field.
+def _request_pieces(arguments: Arguments) -> Iterator[Piece]:
+    """Yield what identifies a request. Defaults are left out, so that a new field changes nothing."""
     for name, value in arguments:
         if name in arguments.model_fields_set:
             yield from (name.encode(), _as_json(value))
@@ -192,14 +191,11 @@ def _read_and_store(
     rules = None
     if version:
         with context.database.read() as session:
-            unpacked_size += datasets.unpacked_size(session, version)
             rules = datasets.load_rules(session, version.dataset_id)
     options = _merged(rules, given)
-    with context.unpacked.holding(unpacked_size):
-        corpus, provenance = read(load_dataset(context.database, version.id) if version else None, options)
-        return _store(
-            context, caller, _new_job(caller, fields, idempotency), version, (corpus, provenance), options
-        )
+    with context.loading(version, extra=unpacked_size):
+        paired = read(load_dataset(context.database, version.id) if version else None, options)
+        return _store(context, caller, _new_job(caller, fields, idempotency), version, paired, options)
 
 
 def _new_job(caller: Caller, labels: JobLabels, idempotency: IdempotencyKey) -> Job:

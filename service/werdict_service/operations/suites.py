@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from werdict_service.context import Context
-from werdict_service.operations.access import require_owner, require_role
+from werdict_service.operations.access import require_own_writer, require_role
 from werdict_service.operations.datasets import visible_version
 from werdict_service.paging import ORDINALS, Page
 from werdict_service.problems import Problem, not_found
@@ -104,8 +104,7 @@ def _visible_suite(session: Session, caller: Caller, team: str, name: str, lock:
 
 def _own_suite(session: Session, caller: Caller, team: str, name: str) -> Suite:
     suite = _visible_suite(session, caller, team, name, lock=True)
-    require_role(caller, "writer")
-    require_owner(caller, suite.team_id, "suite")
+    require_own_writer(caller, suite.team_id, "suite")
     return suite
 
 

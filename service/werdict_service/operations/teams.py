@@ -39,7 +39,7 @@ def create_team(context: Context, caller: Caller, name: str) -> TeamView:
 
 
 def list_teams(context: Context, caller: Caller, paging: Paging) -> Page[TeamView]:
-    """All for an operator; for anyone else, their own."""
+    """List all teams for an operator, and their own for anyone else."""
     only, after = None if caller.operator else caller.team_id, ORDINALS.read(paging.cursor)
     with context.database.read() as session:
         found = teams.list_teams(session, only, after, paging.limit + 1)
@@ -80,7 +80,7 @@ def count_operators(context: Context, caller: Caller) -> int:
 
 
 def list_events(context: Context, caller: Caller, query: AuditQuery) -> Page[EventView]:
-    """What was done to the team's jobs, datasets and keys, newest first."""
+    """List what was done to the team's jobs, datasets and keys, newest first."""
     require_role(caller, "admin")
     before = ORDINALS.read(query.cursor)
     with context.database.read() as session:

@@ -53,7 +53,8 @@ def _sizes(stream: IO[bytes] | gzip.GzipFile, depth: int) -> Iterator[int]:
                         yield from _sizes(member, depth - 1)
 
 
-def pieces(files: Files) -> Iterator[bytes | IO[bytes]]:
+def upload_pieces(files: Files) -> Iterator[bytes | IO[bytes]]:
+    """Yield what identifies the files of a request, so that a repeat of it is known."""
     for role, uploads in sorted(files.items()):
         for upload in uploads:
             yield from (role.encode(), upload.name.encode(errors="replace"), upload.content)

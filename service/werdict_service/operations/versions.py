@@ -1,6 +1,5 @@
-"""Adding a version to a dataset, whole or as corrections, and telling what changed."""
+"""Adding a version to a dataset."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import NamedTuple, cast
@@ -9,34 +8,21 @@ from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
 from werdict import formats
-from werdict.errors import InputError, first_few
+from werdict.errors import InputError
 from werdict.model import versions
-from werdict.model.corpus import Corpus, Transcripts
+from werdict.model.corpus import Transcripts
 from werdict.model.formatting import counted
-from werdict.model.options import Options, parse_options
-from werdict.model.provenance import Provenance, fingerprint
-from werdict.scoring.validation import validate
+from werdict.model.options import parse_options
+from werdict.model.provenance import Provenance
 from werdict_service.context import Context
-from werdict_service.operations.access import require_owner, require_role
+from werdict_service.operations.access import require_role
 from werdict_service.operations.datasets import (
-    author,
     dataset_view,
-    read_version,
     set_rules,
     set_visibility,
-    version_view,
 )
 from werdict_service.operations.uploads import Files, given_twice, most_unpacked
-from werdict_service.paging import ORDINALS, cursor_after
 from werdict_service.problems import Problem
-from werdict_service.schemas.corrections import (
-    ChangePage,
-    ChangesQuery,
-    CorrectionFields,
-    CorrectionsBody,
-    NoteView,
-    ReferenceChange,
-)
 from werdict_service.schemas.datasets import StoredVersion
 from werdict_service.schemas.inputs import DatasetBody, DatasetFields
 from werdict_store.catalog import audit, datasets, reviews
@@ -144,116 +130,6 @@ def require_visibility(dataset: Dataset, expected: Visibility | None) -> None:
         raise Problem(409, "sharing_is_separate", detail, remedy, field="visibility")
 
 
-def correct_dataset(
-    context: Context, caller: Caller, name: DatasetName, body: CorrectionsBody
-) -> StoredVersion:
-    """Make the next version from the latest and some new texts.
-
-    If the name has a version, the texts were written against it, and may not undo anyone's later correction.
-    """
-    base = own_version(context, caller, name)
-    ids = [str(each.id) for each in body.utterances]
-    if len(set(ids)) < len(ids):
-        repeated = [each for place, each in enumerate(ids) if each in ids[:place]][:1]
-        detail = f"Utterance {repeated[0]!r} is corrected twice."
-        raise InputError("duplicate_id", detail, "Give one text for each id.", field="utterances")
-
-    def draft(latest: Transcripts | None) -> Draft:
-        texts = {name: each.reference for name, each in zip(ids, body.utterances, strict=True)}
-        if latest and name.version is not None:
-            for change in versions.differences(load_dataset(context.database, base.id), latest):
-                if change.id in texts and change.after not in (change.before, texts[change.id]):
-                    raise changed_meanwhile(
-                        change.id, f"Read it again, and correct {base.dataset.name}'s latest version."
-                    )
-        notes = [
-            Note(name, each.note, caller.key_id) for name, each in zip(ids, body.utterances, strict=True)
-        ]
-        return corrected_draft(context, latest, texts, notes)
-
-    return add_version(context, caller, name.name, body.description, 0, draft)
-
-
-def upload_corrections(
-    context: Context, caller: Caller, name: DatasetName, fields: CorrectionFields, files: Files
-) -> StoredVersion:
-    """Correct the utterances that some files name, which are read as hypotheses for the dataset would be."""
-    base = own_version(context, caller, name)
-    with context.database.read() as session:
-        size = datasets.unpacked_size(session, base) + most_unpacked(files)
-    remedy = "Give each corrected text under its id in the dataset, as in `id text`."
-    with context.unpacked.holding(size):
-        references = load_dataset(context.database, base.id)
-        stated = fields.model_copy(
-            update={
-                "hypothesis_format": fields.format_of("reference"),
-                "hypothesis_encoding": fields.encoding_of("reference"),
-                "hypothesis_column": fields.reference_column,
-                "reference_column": None,
-                "ignore_own_references": True,
-            }
-        )
-        if not files.get("reference"):
-            raise InputError("missing_input", "There are no corrections.", remedy, field="reference")
-        try:
-            corpus, _ = formats.read_corpus(
-                reference=references,
-                hypothesis=files["reference"],
-                settings=stated,
-                limits=context.settings.limits,
-            )
-        except InputError as fault:
-            if fault.code not in ("extra_hypotheses", "ids_on_one_side", "unequal_counts"):
-                raise
-            corpus = None
-        if not corpus or corpus.reference.ids != references.ids:
-            detail = "Not every correction has the id of an utterance of the dataset."
-            raise InputError("unknown_utterance", detail, remedy, field="reference")
-        given = zip(
-            references.ids_or_positions(),
-            corpus.hypothesis.texts,
-            corpus.missing or [False] * len(corpus),
-            strict=True,
-        )
-        utterances = [
-            {"id": name, "reference": text, "note": fields.note}
-            for name, text, missing in given
-            if not missing
-        ]
-    body = CorrectionsBody.from_json({"utterances": utterances, "description": fields.description})
-    return correct_dataset(context, caller, name, body)
-
-
-def changed_meanwhile(utterance_id: str, remedy: str) -> Problem:
-    return Problem(409, "changed_meanwhile", f"Utterance {utterance_id!r} has been changed since.", remedy)
-
-
-def corrected_draft(
-    context: Context, latest: Transcripts | None, texts: dict[str, str], notes: list[Note]
-) -> Draft:
-    rows = versions.rows_by_id(latest) if latest else {}
-    if not latest or not texts.keys() <= rows.keys():
-        unknown = [name for name in texts if name not in rows]
-        detail = f"The dataset has no utterance {first_few(unknown, len(unknown))}."
-        remedy = "Check the ids. To add utterances, upload a whole version."
-        raise InputError("unknown_utterance", detail, remedy, field="utterances")
-    changed = {rows[name]: text for name, text in texts.items() if text != latest.texts[rows[name]]}
-    references = versions.corrected(latest, changed)
-    if changed:
-        # A broken alternation, or a text past the limit, would make every later job fail.
-        checked = references.take(list(changed))
-        validate(Corpus(checked, Transcripts([""] * len(checked))), Options(), context.settings.limits)
-    kept = [note for note in notes if rows[note.utterance_id] in changed]
-    return Draft(references, Provenance(fingerprint(references)), kept)
-
-
-def own_version(context: Context, caller: Caller, name: DatasetName) -> DatasetVersion:
-    version = read_version(context, caller, name)
-    require_role(caller, "writer")
-    require_owner(caller, version.dataset.team_id, "dataset")
-    return version
-
-
 def add_version(
     context: Context,
     caller: Caller,
@@ -270,9 +146,8 @@ def add_version(
     while True:
         with context.database.read() as session:
             dataset = datasets.find_dataset(session, caller, DatasetName(None, name))
-            base = dataset and datasets.find_version(session, dataset, None)
-            base_size = datasets.unpacked_size(session, base) if base else 0
-        with context.unpacked.holding(size + base_size):
+            base = datasets.find_version(session, dataset, None) if dataset else None
+        with context.loading(base, extra=size):
             made = draft(load_dataset(context.database, base.id) if base else None)
             blocks = encode_dataset(made.references)
         if base and not settle:
@@ -330,50 +205,3 @@ def _store(
     action = "dataset.corrected" if made.notes else "dataset.uploaded"
     audit.record(session, caller, caller.team_id, action, str(DatasetName.of(version)))
     return version
-
-
-def list_changes(context: Context, caller: Caller, name: DatasetName, query: ChangesQuery) -> ChangePage:
-    """List what differs between a version and another, by default the one before it."""
-    later, start = read_version(context, caller, name), ORDINALS.read(query.cursor) or 0
-    with context.database.read() as session:
-        history = datasets.list_versions(session, [later.dataset])[later.dataset_id]
-        before = next((each.number for each in history if each.number < later.number), later.number)
-    earlier = read_version(context, caller, name._replace(version=query.since or before))
-    between = [
-        each
-        for each in history
-        if min(earlier.number, later.number) < each.number <= max(earlier.number, later.number)
-    ]
-    with context.database.read() as session:
-        size = sum(datasets.unpacked_size(session, each) for each in (earlier, later))
-    with context.unpacked.holding(size):
-        found = list(
-            versions.differences(*(load_dataset(context.database, each.id) for each in (earlier, later)))
-        )
-    shown, numbers = found[start : start + query.limit], {each.id: each.number for each in between}
-    notes: dict[str, list[NoteView]] = defaultdict(list)
-    with context.database.read() as session:
-        for note in reviews.list_notes(session, between, [change.id for change in shown]):
-            by = author(session, caller, note.key_id)
-            notes[note.utterance_id].append(
-                {"version": numbers[note.version_id], "by": by, "note": note.note}
-            )
-        described = [version_view(session, caller, each) for each in between]
-    items: list[ReferenceChange] = [
-        {
-            "id": each.id,
-            "before": each.before,
-            "after": each.after,
-            "labels": each.labels,
-            "notes": notes[each.id],
-        }
-        for each in shown
-    ]
-    return {
-        "since": earlier.number,
-        "version": later.number,
-        "versions": described,
-        "items": items,
-        "total": len(found),
-        "next_cursor": cursor_after(start, len(shown), len(found)),
-    }

@@ -12,6 +12,7 @@ from werdict.model.faults import explain
 from werdict.model.limits import DEFAULT_LIMITS, Limits
 from werdict.model.metric_specs import require_output
 from werdict.model.options import Options
+from werdict_service.paging import ORDINALS
 from werdict_service.problems import Problem
 
 MAX_WAIT_SECONDS = 60
@@ -111,3 +112,12 @@ class Waiting(Arguments):
 class Paging(Arguments):
     limit: int = Field(100, ge=1, le=MAX_PAGE_SIZE, description=f"Items a page, up to {MAX_PAGE_SIZE:,}.")
     cursor: str | None = Field(None, max_length=500, description="The `next_cursor` of the page before.")
+
+    @property
+    def offset(self) -> int:
+        """The place of the page's first item, in a list that is paged by position."""
+        return ORDINALS.read(self.cursor) or 0
+
+    @property
+    def window(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)

@@ -96,7 +96,7 @@ class Layout:
 
     @classmethod
     def of(cls, utterances: Sequence[UtteranceDict], options: dict[str, Any]) -> list["Layout"]:
-        """One for all or, where the systems took different alternatives of the reference, one each."""
+        """Return one layout for all systems or, if they took different alternatives, one for each."""
         references = {
             tuple(step["reference"] for step in utterance["alignment"] if step["op"] != "insertion")
             for utterance in utterances
@@ -148,7 +148,7 @@ class Layout:
         return max(len(self.columns), self.utterances[0]["alignment_length"]) > EXCERPT_COLUMNS
 
     def bars(self, system: int, strips: Sequence[Sequence[StripCell]]) -> list[Bar]:
-        """All systems' strips have one scale, which the worst stretch fills."""
+        """Return the bars of one system's strip. All strips have one scale, which the worst stretch fills."""
         worst = max((sum(_shares(cell).values()) for strip in strips for cell in strip), default=0)
         return [
             Bar(place, _stack(cell, worst), self._first_error(system, cell))
@@ -205,7 +205,7 @@ class Layout:
 
 
 def place_of(column: int) -> dict[str, Any]:
-    """The arguments of `url_for` that lead to a column."""
+    """Return the arguments of `url_for` that lead to a column."""
     block = column // BLOCK_COLUMNS
     return {"page": block // PAGE_BLOCKS + 1, "_anchor": f"step-{block * BLOCK_COLUMNS}"}
 

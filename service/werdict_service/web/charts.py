@@ -47,7 +47,7 @@ class Scale(NamedTuple):
         return self.at(self.ticks[0] + bounds[1] - bounds[0])
 
     def _share(self, value: float) -> float:
-        """What lies beyond the axis is drawn at its end."""
+        """Return how far along the axis a value lies. One beyond the axis is drawn at its end."""
         return min(1, max(0, (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])))
 
 
@@ -60,7 +60,7 @@ def _flattened(values: Iterable[object]) -> Iterable[float]:
 
 
 def histogram(counts: Counts) -> dict[str, int]:
-    """How many utterances fall in each band of error rate. A band includes its upper end."""
+    """Count the utterances in each band of error rate. A band includes its upper end."""
     errors, lengths = errors_and_lengths(counts)
     within = [np.count_nonzero(100 * errors <= end * lengths) for end in _BAND_ENDS]
     names = ["No error", *(f"{low}–{high}%" for low, high in pairwise(_BAND_ENDS)), "Over 100%"]
@@ -134,7 +134,7 @@ class Trend(NamedTuple):
 
 
 def trend(jobs: Sequence[JobView], by_checkpoint: bool = False) -> Trend | None:
-    """Of the largest set of comparable jobs: a line through others would show a change that is none."""
+    """Chart the largest set of comparable jobs. A line through others would show a change that is none."""
     groups: dict[tuple[str, str], list[tuple[JobView, float]]] = defaultdict(list)
     for job in sorted(jobs, key=lambda job: job["created_at"], reverse=True):
         if (result := job["result"]) and (rate := result["metrics"]["error_rate"]) is not None:

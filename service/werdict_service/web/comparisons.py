@@ -39,7 +39,7 @@ _CHANGES = "50"
 
 @page("/compare")
 def lineup(context: Context, caller: Caller) -> Response:
-    """The first job is the baseline. Those that have gone since the address was made are left out."""
+    """Show jobs against the first, which is the baseline. Any that have since gone are left out."""
     wanted = _distinct(request.args.getlist("job"))
     if not (chosen := jobs.find_jobs(context, caller, wanted)):
         raise not_found("job", wanted[0])
@@ -75,7 +75,7 @@ def lineup(context: Context, caller: Caller) -> Response:
 
 @action("/compare")
 def compare(context: Context, caller: Caller, form: Form) -> Response:
-    """Unless the form names a baseline, it is the oldest job."""
+    """Start comparisons with the baseline that the form names, or else with the oldest job."""
     chosen = _chosen(context, caller, form.values.getlist("job"))
     chosen.sort(key=lambda job: (job["id"] != form.text("baseline"), job["run_at"]))
     baseline, *others = chosen
@@ -121,7 +121,7 @@ def export_comparison(context: Context, caller: Caller, comparison_id: str) -> R
 
 @page("/comparisons/<comparison_id>/changes")
 def all_changes(context: Context, caller: Caller, comparison_id: str) -> Response:
-    """Every utterance, or with `of=words` every word, or with `by` every slice."""
+    """List every utterance that changed, or with `of=words` every word, or with `by` every slice."""
     shown, form = comparisons.get_comparison(context, caller, comparison_id), Form(request.args)
     form.values["limit"] = _CHANGES
     found: ChangedPage

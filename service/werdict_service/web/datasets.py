@@ -3,12 +3,12 @@
 from flask import Response, request, url_for
 
 from werdict.formats import ReadSettings
-from werdict.model.formatting import merged_warnings
+from werdict.model.formatting import board_warnings
 from werdict.model.metric_specs import ranking_choices
 from werdict.text.changes import marked_changes
 from werdict_service.context import Context
+from werdict_service.operations import corrections, versions
 from werdict_service.operations import datasets as operations
-from werdict_service.operations import versions
 from werdict_service.operations.history import list_jobs
 from werdict_service.operations.leaderboards import get_leaderboard, get_trend
 from werdict_service.schemas.arguments import Paging
@@ -53,11 +53,11 @@ def add_dataset(context: Context, caller: Caller, form: Form) -> Response:
         fields = DatasetFields.from_form(given)
         if form.text("content") != "corrections":
             return _stored(context, caller, versions.upload_dataset(context, caller, fields, form.files))
-        corrections = CorrectionFields.from_form(form.only(*CorrectionFields.model_fields))
+        reading = CorrectionFields.from_form(form.only(*CorrectionFields.model_fields))
         name = DatasetName(None, fields.name)
         versions.require_visibility(operations.read_version(context, caller, name).dataset, fields.visibility)
         return _stored(
-            context, caller, versions.upload_corrections(context, caller, name, corrections, form.files)
+            context, caller, corrections.upload_corrections(context, caller, name, reading, form.files)
         )
     if form.problem and form.problem.code == "fewer_utterances":
         form.fault, form.problem.remedy = "content", "Say here what the files hold, and send them again."
@@ -99,9 +99,7 @@ def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form
         dataset=shown,
         board=board,
         busy=busy,
-        warnings=merged_warnings(
-            (score["system"] or score["name"] or score["job"], score["warnings"]) for score in board["items"]
-        ),
+        warnings=board_warnings(board["items"]),
         metrics=ranking_choices(),
         trend=charts.trend(runs, by_checkpoint),
         order="checkpoint" if by_checkpoint else "time",
@@ -131,7 +129,7 @@ def export_trend(context: Context, caller: Caller, team: str, name: str) -> Resp
 def changes(context: Context, caller: Caller, team: str, name: str) -> Response:
     query = ChangesQuery.from_form(Form(request.args).only("version", "since", "cursor"))
     shown = operations.get_dataset(context, caller, DatasetName(team, name, query.version))
-    found = versions.list_changes(context, caller, DatasetName(team, name, shown["version"]), query)
+    found = corrections.list_changes(context, caller, DatasetName(team, name, shown["version"]), query)
     return render("changes.html", dataset=shown, found=found, marked=marked_changes)
 
 

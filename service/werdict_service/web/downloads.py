@@ -97,7 +97,7 @@ def suite_leaderboard(
 
 
 def _table(board: Mapping[str, Any], name: str) -> Export:
-    """A table has no place to say that rows are lacking, so it waits for them."""
+    """Return a board as CSV. A table cannot say that rows are lacking, so pending runs are refused."""
     if board["pending"]:
         detail = "Some runs are still being scored."
         raise Problem(409, "job_not_finished", detail, "Ask again shortly, or give `wait`.")

@@ -25,7 +25,7 @@ class Form:
         self.placed = False
 
     def text(self, name: str) -> str:
-        """Browsers send each line break as CRLF, which would give a pasted text another fingerprint."""
+        """Return a field's text. Browsers send line breaks as CRLF, which would change a fingerprint."""
         return self.values.get(name, "").replace("\r\n", "\n")
 
     def only(self, *names: str) -> MultiDict[str, str]:
@@ -58,7 +58,7 @@ class Form:
         return any(f' name="{name}"' in markup for name in named)
 
     def place(self, name: str | None = None) -> Problem | None:
-        """The refusal, once: for its own control or, without a name, if no control has claimed it."""
+        """Return the refusal, once: to its own control or, without a name, if no control has claimed it."""
         if not self.problem or self.placed or name not in (None, self.fault):
             return None
         self.placed = True

@@ -10,7 +10,7 @@ from werdict.exports.judgements import JudgementFormat, export_judgement
 from werdict.model.metric_specs import ranking_choices
 from werdict.statistics.gate_rules import Rule, read_rule_file
 from werdict_service.context import Context
-from werdict_service.operations import comparisons, history, jobs
+from werdict_service.operations import gates, history, jobs
 from werdict_service.schemas.comparisons import GateBody, GateView
 from werdict_service.schemas.jobs import HistoryQuery, JobView
 from werdict_service.web.forms import Form
@@ -36,7 +36,7 @@ def judge(context: Context, caller: Caller, form: Form, job_id: str) -> Response
         baseline = form.text("baseline_id").strip() or form.text("baseline")
         named = GateBody.from_form(MultiDict({"baseline": baseline})).baseline
         rules = GateBody.from_json(rules_of(form) | {"baseline": named})
-        judgement = comparisons.gate_job(context, caller, job_id, rules, WAIT_SECONDS)
+        judgement = gates.gate_job(context, caller, job_id, rules, WAIT_SECONDS)
     return _page(context, caller, shown, form, judgement)
 
 

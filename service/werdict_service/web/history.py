@@ -3,11 +3,9 @@
 from flask import Response, request
 
 from werdict_service.context import Context
-from werdict_service.operations.datasets import list_datasets
+from werdict_service.operations.datasets import every_dataset
 from werdict_service.operations.history import list_jobs, list_labels
 from werdict_service.operations.jobs import find_jobs
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE
-from werdict_service.schemas.datasets import DatasetQuery
 from werdict_service.schemas.jobs import HistoryQuery, JobView
 from werdict_service.web import charts
 from werdict_service.web.forms import Form
@@ -33,7 +31,7 @@ def history(context: Context, caller: Caller) -> Response:
             charted = list_jobs(context, caller, latest)
     ticked = dict.fromkeys(filter(None, [form.text("job"), *form.values.getlist("ticked")[:_MOST_TICKS]]))
     listed = {job["id"] for job in found["items"]} if found else set()
-    stored = list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))["items"]
+    stored = every_dataset(context, caller)
     return render(
         "history.html",
         form.status,

@@ -4,9 +4,7 @@ from flask import Response, request, url_for
 
 from werdict_service.context import Context
 from werdict_service.operations import comparisons, datasets, jobs, submissions
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE
 from werdict_service.schemas.comparisons import ComparisonQuery
-from werdict_service.schemas.datasets import DatasetQuery
 from werdict_service.schemas.jobs import JobChanges, JobView, Rescore
 from werdict_service.web.forms import Form
 from werdict_service.web.option_form import option_values, read_options
@@ -72,9 +70,7 @@ def _details(
     )
     rules = rules or Form(option_values(jobs.get_options(context, caller, shown["id"])))
     query = ComparisonQuery.from_json({"job": shown["id"], "limit": 10, "cursor": request.args.get("cursor")})
-    stored = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))[
-        "items"
-    ]
+    stored = datasets.every_dataset(context, caller)
     return render(
         "job/details.html",
         max(labels.status, rules.status),

@@ -146,7 +146,7 @@ class Sheet:
 
 
 def _paths(words: TimedWords, cells: Indexes, in_lane: Mask, width: int) -> dict[str, str]:
-    """In each cell, the errors rise from below by their share, and misattributed words hang down."""
+    """Draw a lane. In each cell the errors rise from below by their share, and misattributed words hang."""
     spoken = np.bincount(cells[in_lane], minlength=width)
     edges = np.flatnonzero(np.diff(spoken > 0, prepend=False, append=False)).reshape(-1, 2).tolist()
     paths = {"speech": "".join(f"M{start} 0H{end}v1H{start}z" for start, end in edges)}

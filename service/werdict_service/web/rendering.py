@@ -83,7 +83,7 @@ def _can_open(dataset: str) -> bool:
 
 
 def here(**changes: object) -> str:
-    """This page's address with some parameters changed. None removes one."""
+    """Return this page's address with some parameters changed. None removes one."""
     parameters = {**request.args.to_dict(flat=False), **changes}
     query = urlencode({name: value for name, value in parameters.items() if value not in (None, [""])}, True)
     return f"{url_for(request.endpoint or '', **request.view_args or {})}?{query}".rstrip("?")

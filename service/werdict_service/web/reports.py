@@ -13,10 +13,10 @@ from markupsafe import Markup
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports.files import Export, text_file
 from werdict.exports.records import every_slicing
-from werdict.model.formatting import merged_warnings
-from werdict.model.metric_specs import CORE_OUTPUTS, require_output
+from werdict.model.formatting import board_warnings
+from werdict.model.metric_specs import require_output
 from werdict.model.schemas.result import UtteranceDict
-from werdict.results.result import Result
+from werdict.results.result import Result, metric_estimate
 from werdict_service.web import charts
 from werdict_service.web.alignment import EXCERPT_COLUMNS, Layout
 from werdict_service.web.rendering import STATIC, templates
@@ -77,8 +77,8 @@ def job_report(
     job: Shown, result: Result, metric: str = "error_rate", judgement: Shown | None = None
 ) -> Export:
     """Return a job's report, with slices by `metric`, and a gate's judgement at the top if one is given."""
-    value, sliceable = result.value(metric), require_output(metric).is_ratio or metric in CORE_OUTPUTS
-    slices = every_slicing(result, metric, _SLICES) if sliceable else iter(())
+    chosen = metric_estimate(result, metric)
+    slices = every_slicing(result, metric, _SLICES) if require_output(metric).has_slices else iter(())
     worst = result.select(UtteranceQuery.model_validate({"sort": "errors", "error": "any"}))[:_ALIGNMENTS]
     # In the order of storage, so that each part is loaded once.
     excerpts = {row: _worst_stretch(result, row) for row in sorted(worst.tolist())}
@@ -87,7 +87,7 @@ def job_report(
         job["id"] or "werdict",
         job=job,
         judgement=judgement,
-        chosen={"metric": metric, "value": value, **result.estimate(metric)},
+        chosen=chosen,
         histogram=charts.histogram(result.counts),
         analysis=result.error_analysis(_ENTRIES),
         slices=list(islice((found for found in slices if found["total"] > 1), _SLICE_KEYS)),
@@ -118,8 +118,7 @@ def comparison_report(
 
 def leaderboard_report(title: str, board: Shown, best: tuple[Shown, Result] | None = None) -> Export:
     """Return a ranking's report. `best` is the leading job, whose errors are shown."""
-    items = board["items"]
-    warnings = merged_warnings((row["system"] or row["name"] or row["job"], row["warnings"]) for row in items)
+    warnings = board_warnings(board["items"])
     errors = best and {"job": best[0], "analysis": best[1].error_analysis(_ENTRIES)}
     return _report("leaderboard", "leaderboard", title=title, board=board, warnings=warnings, errors=errors)
 

@@ -7,7 +7,7 @@ from flask import Response, request
 from werkzeug.datastructures import MultiDict
 
 from werdict.analysis.query import UtteranceQuery
-from werdict.model.metric_specs import CORE_OUTPUTS, metric_choices, require_output
+from werdict.model.metric_specs import metric_choices, require_output
 from werdict.model.schemas.analysis import ErrorAnalysis
 from werdict.results.matches import POINTING_FILTERS, points_to_steps
 from werdict.results.timeline import lay_out, row_recordings
@@ -46,7 +46,7 @@ _RECORDINGS = 500
 def _result_page(
     path: str,
 ) -> Callable[[Callable[[Context, Caller, JobView], Response]], Callable[..., Response]]:
-    """The view takes a job that has succeeded. Until then, the same address shows its progress."""
+    """Register a page of a job that has succeeded. Until then, the same address shows its progress."""
 
     def register(view: Callable[[Context, Caller, JobView], Response]) -> Callable[..., Response]:
         @page(f"/jobs/<job_id>{path}")
@@ -102,7 +102,7 @@ def utterances(context: Context, caller: Caller, shown: JobView) -> Response:
 
 @_result_page("/utterance")
 def utterance(context: Context, caller: Caller, shown: JobView) -> Response:
-    """The id is in the query, because a browser would rewrite one such as `..` in a path."""
+    """Show one utterance. Its id is in the query, since a browser would rewrite `..` in a path."""
     sought = UtteranceListing.from_form(MultiDict(_pointing()))
     found = whole_utterance(context, caller, shown, request.args.get("id", ""), sought)
     layout = Layout([found], shown["options"])
@@ -124,7 +124,7 @@ def slices(context: Context, caller: Caller, shown: JobView) -> Response:
     query = SlicesQuery.from_json({**given, "limit": _SLICES})
     found = cached_view(shown, repr(query), lambda: results.list_slices(context, caller, shown["id"], query))
     names = metric_choices(shown["result"]["metrics"] if shown["result"] else {})
-    metrics = [name for name in names if name in CORE_OUTPUTS or require_output(name).is_ratio]
+    metrics = [name for name in names if require_output(name).has_slices]
     whole = cached_view(
         shown,
         f"interval {query.metric}",

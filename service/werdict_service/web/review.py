@@ -8,8 +8,7 @@ from werkzeug.datastructures import MultiDict
 from werdict.text.changes import marked_changes
 from werdict_service.context import Context
 from werdict_service.operations import reviews
-from werdict_service.operations.datasets import get_dataset
-from werdict_service.operations.versions import own_version
+from werdict_service.operations.datasets import get_dataset, own_version
 from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Paging
 from werdict_service.schemas.corrections import (
     Publication,

@@ -32,7 +32,7 @@ class _SignedOutError(Exception):
 
 
 def page(path: str) -> Callable[[_View], _View]:
-    """The view takes the context, the caller and the path's variables."""
+    """Register a page. Its view takes the context, the caller and the path's variables."""
 
     def register(view: _View) -> _View:
         @blueprint.get(path)
@@ -47,7 +47,7 @@ def page(path: str) -> Callable[[_View], _View]:
 
 
 def action(path: str, role: KeyRole = "reader", files: Collection[str] = ()) -> Callable[[_View], _View]:
-    """The view also takes the posted form. `role` only saves reading an upload that would be refused."""
+    """Register a form's target. Its view also takes the form. `role` only spares reading an upload."""
 
     def register(view: _View) -> _View:
         @blueprint.post(path)
@@ -67,7 +67,7 @@ def action(path: str, role: KeyRole = "reader", files: Collection[str] = ()) -> 
 
 
 def patience() -> float:
-    """Seconds to wait for work. Most ends at once, and then needs no page of progress."""
+    """Return the seconds to wait for work. Most ends at once, and then needs no page of progress."""
     return 0 if from_htmx() else 1
 
 

@@ -5,10 +5,9 @@ from flask import Response, request, url_for
 from werdict.errors import InputError
 from werdict.model.metric_specs import ranking_choices
 from werdict_service.context import Context
-from werdict_service.operations import datasets, jobs, submissions, suite_boards
+from werdict_service.operations import datasets, gates, jobs, submissions, suite_boards
 from werdict_service.operations import suites as operations
 from werdict_service.operations.access import require_role
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE
 from werdict_service.schemas.datasets import DatasetQuery, RankingQuery
 from werdict_service.schemas.inputs import JobFields
 from werdict_service.schemas.suites import (
@@ -115,7 +114,7 @@ def judge_suite(context: Context, caller: Caller, form: Form, team: str, name: s
     judgement = None
     with form.catching(RULE_CONTROLS):
         body = SuiteGateBody.from_json(rules_of(form) | _systems(form))
-        judgement = suite_boards.gate_suite(context, caller, team, name, body, WAIT_SECONDS)
+        judgement = gates.gate_suite(context, caller, team, name, body, WAIT_SECONDS)
     return _gate(context, caller, team, name, form, judgement)
 
 
@@ -131,6 +130,7 @@ def change_suite(context: Context, caller: Caller, form: Form, team: str, name: 
     with form.catching({"dataset": "datasets"}):
         changes = SuiteChanges.from_form(form.only("datasets", "description", "visibility"))
         if "description" in form.values:
+            # A description that was emptied counts as given too.
             changes = changes.model_copy(update={"description": changes.description})
         operations.change_suite(context, caller, team, name, changes)
         return go_to(url_for("web.suite_details", team=team, name=name))
@@ -173,7 +173,5 @@ def _gate(
 
 def _listing(context: Context, caller: Caller, form: Form) -> Response:
     found = operations.list_suites(context, caller, DatasetQuery.from_form(Form(request.args).only("cursor")))
-    choices = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))[
-        "items"
-    ]
+    choices = datasets.every_dataset(context, caller)
     return render("suites.html", form.status, found=found, form=form, choices=choices)

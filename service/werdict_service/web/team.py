@@ -7,10 +7,9 @@ from flask import Response, request, url_for
 from werdict_service.context import Context
 from werdict_service.operations import teams
 from werdict_service.operations.access import has_role
-from werdict_service.operations.datasets import list_datasets
+from werdict_service.operations.datasets import every_dataset
 from werdict_service.operations.history import list_jobs
 from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Paging
-from werdict_service.schemas.datasets import DatasetQuery
 from werdict_service.schemas.jobs import HistoryQuery
 from werdict_service.schemas.teams import AuditQuery, KeyBody, KeyQuery, NewKey, TeamBody
 from werdict_service.web.forms import Form
@@ -72,7 +71,7 @@ def _show(
         lists["keys"] = teams.list_keys(context, caller, KeyQuery.from_json({"team": managed} | _ALL))
     if managed == caller.team:
         shared = HistoryQuery.from_json(own | _LATEST | {"visibility": "organization"})
-        lists["datasets"] = list_datasets(context, caller, DatasetQuery.from_json(own | _ALL))
+        lists["datasets"] = every_dataset(context, caller, caller.team)
         lists["jobs"] = list_jobs(context, caller, shared)
         lists["events"] = is_admin and teams.list_events(context, caller, AuditQuery.from_json(_LATEST))
     return render(

@@ -14,7 +14,7 @@ _View = TypeVar("_View")
 
 
 class ViewCache:
-    """Views are kept as bytes, so that their size is known and no page can change another's copy."""
+    """Keeps views as bytes, so that their size is known and no page can change another's copy."""
 
     def __init__(self, max_bytes: int) -> None:
         self._largest = max_bytes // 16

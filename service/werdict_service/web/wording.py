@@ -1,5 +1,6 @@
 """Figures and names as the pages write them."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, get_args
@@ -15,28 +16,16 @@ from werdict_service.web import directions, messages, naming
 UNDEFINED = "n/a"
 
 
-def percent(rate: float | None) -> str:
-    return UNDEFINED if rate is None else formatting.percent(rate).replace("-", "−")
+def _for_pages(write: Callable[..., str]) -> Callable[..., str]:
+    """Make one of the engine's formats take an undefined value, and write a true minus sign."""
+
+    def written(value: float | None, *metric: str) -> str:
+        return UNDEFINED if value is None else re.sub("^-", "−", write(value, *metric))
+
+    return written
 
 
-def figure(value: float | None, metric: str) -> str:
-    return UNDEFINED if value is None else formatting.figure(value, metric).replace("-", "−")
-
-
-def points(difference: float | None) -> str:
-    return UNDEFINED if difference is None else formatting.points(difference).replace("-", "−", 1)
-
-
-def difference(value: float | None, metric: str) -> str:
-    return UNDEFINED if value is None else formatting.difference(value, metric).replace("-", "−", 1)
-
-
-def change_in(value: float | None, metric: str) -> str:
-    return UNDEFINED if value is None else formatting.change_in(value, metric).replace("-", "−", 1)
-
-
-def amount(value: float | None) -> str:
-    return UNDEFINED if value is None else formatting.amount(value)
+figure = _for_pages(formatting.figure)
 
 
 def interval(bounds: Sequence[float] | None, sampling: Sampling | None, metric: str) -> str:
@@ -70,7 +59,7 @@ def other_metrics(rows: Sequence[Mapping[str, Any]], metric: str) -> list[str]:
     return [n for n in names if all(n in row["metrics"] for row in rows) and (n != "cer" or is_by_word)][:3]
 
 
-def running(job: Mapping[str, Any]) -> list[tuple[str, float, str]]:
+def speed_and_cost(job: Mapping[str, Any]) -> list[tuple[str, float, str]]:
     """Return the title, value and meaning of a job's speed and cost, where it has them."""
     figures = [
         (
@@ -103,26 +92,26 @@ def moment(time: datetime) -> str:
 
 
 def choices(field: FieldInfo) -> tuple[str, ...]:
-    """The values of a Literal, also where it is optional or stands in a tuple."""
+    """Return the values of a Literal field, also where it is optional or stands in a tuple."""
     arguments = get_args(field.annotation)
     return get_args(arguments[0]) or arguments
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    "percent": percent,
+    "percent": _for_pages(formatting.percent),
     "figure": figure,
     "metric_title": metric_title,
     "metric_name": lambda metric: require_output(metric).title,
     "metric_noun": formatting.metric_noun,
-    "points": points,
-    "difference": difference,
-    "change_in": change_in,
-    "amount": amount,
+    "points": _for_pages(formatting.points),
+    "difference": _for_pages(formatting.difference),
+    "change_in": _for_pages(formatting.change_in),
+    "amount": _for_pages(formatting.amount),
     "interval": interval,
     "useful_interval": useful_interval,
     "tick": tick,
     "other_metrics": other_metrics,
-    "running": running,
+    "speed_and_cost": speed_and_cost,
     "row_title": row_title,
     "round_percent": round_percent,
     "p_value": p_value,

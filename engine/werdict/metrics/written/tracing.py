@@ -77,10 +77,8 @@ class WrittenText:
 
     def __init__(self, scored: LivePart) -> None:
         part = _by_bare_words(scored)
-        tokenizer, alignments, reference = part.aligner.tokenizer, part.alignments, scored.corpus.reference
-        references = reference.texts
-        if alignments.chosen is not None:
-            references = [reference.chosen_text(*pair) for pair in enumerate(alignments.chosen.tolist())]
+        tokenizer, alignments = part.aligner.tokenizer, part.alignments
+        references = scored.corpus.reference.chosen_texts(alignments.chosen)
         normalizer = tokenizer.normalizer
         interner = Interner(boundary_classes(tags=normalizer.reads_tags, scripts=normalizer.splits_scripts))
         pieces = interner.intern([*references]), interner.intern([*scored.corpus.hypothesis.texts])
@@ -105,10 +103,8 @@ class WrittenText:
         """Where speakers overlap, put the reference's pieces in the order in which they were aligned."""
         if alignments.reference_order is None:
             return pieces
-        aligned, words = (
-            np.argsort(listed_places(alignments)),
-            self.for_each_word(pieces, self.piece_words.ids),
-        )
+        aligned = np.argsort(listed_places(alignments))
+        words = self.for_each_word(pieces, self.piece_words.ids)
         listed = Tokens(alignments.reference.ids[aligned], alignments.reference.offsets)
         places = np.append(np.append(aligned, -1)[origins(listed, words)], -1)
         # A piece goes with its first word or, if it has none, with the word before it.
