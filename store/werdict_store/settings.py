@@ -81,7 +81,7 @@ class Settings(LimitSettings):
         default=5, ge=1, description="How often a part is started before its job fails."
     )
     drain_seconds: float = Field(
-        default=20, ge=0, description="How long a stopping server waits for requests and parts in hand."
+        default=20, ge=0, description="How long a stopping server waits for running requests and parts."
     )
     retention_days: float | None = Field(
         default=None, gt=0, le=36_500, description="Delete jobs this long after they end. Unset keeps them."
@@ -114,7 +114,7 @@ class Settings(LimitSettings):
     )
     audio_origins: Annotated[tuple[_Origin, ...], NoDecode, BeforeValidator(_listed)] = Field(
         default=(),
-        description="Origins, parted by commas, from which the pages may play an utterance's `audio`.",
+        description="Comma-separated origins from which the web app may play an utterance's `audio`.",
     )
     threads: int = Field(
         default=4, ge=1, description="Ordinary requests of one team that one API process works on at once."

@@ -26,12 +26,12 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 @click.option("--system", help="This system's jobs.")
 @click.option("--checkpoint", help="This checkpoint's jobs.")
 @click.option(
-    "--derived", is_flag=True, default=None, help="Also the jobs that werdict scored again by itself."
+    "--derived", is_flag=True, default=None, help="Also list the jobs that were rescored automatically."
 )
 @click.option("--dataset", metavar="NAME", help="Jobs on this dataset.")
 @click.option("--tag", multiple=True, help="Jobs with this tag. May be repeated.")
 @click.option("--status", type=click.Choice(get_args(Status)))
-@click.option("--name", help="Jobs whose name has words that start so.")
+@click.option("--name", help="Words of the job's name, or their beginnings.")
 @click.option("--team", help="This team's jobs.")
 @click.option("--signature", help="Jobs that were scored under these rules.")
 @period_options

@@ -15,7 +15,7 @@ class UtteranceQuery(BaseModel):
     sort: Literal["position", "errors", "error_rate"] = Field(
         "position", description="The input's order, or the worst first. Ties keep the input's order."
     )
-    reverse: bool = Field(False, description="Turn the order round.")
+    reverse: bool = Field(False, description="Reverse the order.")
     id: str | None = Field(None, description="The utterance with exactly this id.")
     id_contains: str | None = Field(None, description="Utterances with this text in their id.")
     by: str | None = Field(None, description="A key to slice by, such as speaker.")
@@ -23,7 +23,7 @@ class UtteranceQuery(BaseModel):
         None, description="One slice of `by`. Leave it out for the utterances that have no value."
     )
     word: str | None = Field(
-        None, description="A word or phrase on either side. With `error`, one that such an error falls on."
+        None, description="A word or phrase on either side. With `error`, only where that error falls on it."
     )
     replaced_by: str | None = Field(None, description="With `word`: what was written in its place.")
     error: Literal["any", "substitution", "deletion", "insertion", "none"] | None = Field(

@@ -81,7 +81,7 @@ def kinds_note(options: Options) -> str:
     return (
         "These kinds are heuristics. Names go by capitals inside a sentence of the raw reference, so none "
         "are found in text of one case, in scripts without case, or in German. Numbers are words with a "
-        "digit, and English number words. Fillers and negations come from short lists for "
-        f"{', '.join(languages_with('negations'))}, chosen by the language option; "
-        "without it, English is assumed."
+        "digit, and English number words. Fillers and negations come from short lists for the job's "
+        "language, or for English if it has none. Negations are known in "
+        f"{', '.join(languages_with('negations'))}."
     )

@@ -27,9 +27,7 @@ class ReadSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    format: Format | None = Field(
-        None, description="The files' format, in place of the one that they suggest."
-    )
+    format: Format | None = Field(None, description="The files' format, in place of the detected one.")
     reference_format: Format | None = Field(None, description="The format of the reference files alone.")
     hypothesis_format: Format | None = Field(None, description="The format of the hypothesis files alone.")
     encoding: Name | None = Field(None, description="The encoding of all files, if it is not UTF-8.")
@@ -42,13 +40,13 @@ class ReadSettings(BaseModel):
     pair_by_position: bool = Field(False, description="Pair the two sides in order, whatever their ids.")
     id_column: Name | None = Field(None, description="The name or number of the column of ids.")
     reference_column: Name | None = Field(
-        None, description="The name or number of the reference column; several are parted by commas."
+        None, description="The name or number of the reference column. Separate several by commas."
     )
     hypothesis_column: Name | None = Field(None, description="The name or number of the hypothesis column.")
     speaker_column: Name | None = Field(None, description="The name or number of the column of speakers.")
     sheet: Name | None = Field(None, description="The sheet to read from a workbook.")
     tier: Name | None = Field(
-        None, description="The tier to read from a TextGrid; several are parted by commas."
+        None, description="The tier to read from a TextGrid. Separate several by commas."
     )
     channel: int | Name | None = Field(
         None,

@@ -84,13 +84,15 @@ class Options(BaseModel):
         "minimal", description="Fewest errors, or sclite's costs of 4, 3 and 3."
     )
     optional_words: StrictBool = Field(False, description="A (word) may be left out, as with sclite -D.")
-    fragments: StrictBool = Field(False, description="A frag- matches any word it starts, as with sclite -F.")
+    fragments: StrictBool = Field(
+        False, description="th- matches any word that starts so, as with sclite -F."
+    )
     delete_hyphens: StrictBool = Field(False, description="Do not score hyphens, as with sclite -c DH.")
     keep_ascii_words: StrictBool = Field(
         False, description="Do not split ASCII words into characters, as with sclite -c NOASCII."
     )
     glm: str | None = Field(
-        None, max_length=1_000_000, description="The text of a NIST GLM rule file, applied to both sides."
+        None, max_length=1_000_000, description="The rules of a NIST GLM file, applied to both sides."
     )
     extra_metrics: tuple[ExtraMetric, ...] = Field(
         (), max_length=len(NAMED_METRICS), description="Further metrics to report."

@@ -35,17 +35,18 @@ class Rule(BaseModel):
     metric: _Name = Field("error_rate", description="The metric to judge, such as cer or keyword_recall.")
     by: _Name | None = Field(None, description="A key to slice by. Each slice must pass, and the whole.")
     max_error_rate: _Limit | None = Field(None, description="The highest error rate that passes.")
-    max_value: _Limit | None = Field(None, description="The highest value that passes, for any such metric.")
+    max_value: _Limit | None = Field(None, description="The highest value that passes, if lower is better.")
     min_value: _Limit | None = Field(None, description="The lowest value that passes, if higher is better.")
     max_insertions: _Limit | None = Field(None, description="The most insertions that pass, as on silence.")
     max_regression: _Limit | None = Field(
         None, description="How much worse than the baseline's the metric may be: 0.005 is half a point."
     )
     max_relative_regression: _Limit | None = Field(
-        None, description="The same, as a share of the baseline's value."
+        None, description="How much worse the metric may be, as a share of the baseline's value."
     )
     not_significantly_worse: StrictBool = Field(
-        False, description="Fail on the verdict `worse`. It applies if a baseline has no other rule."
+        False,
+        description="Fail if significantly worse than the baseline. On unless a regression limit is set.",
     )
 
     @field_validator(*_LIMITS, "max_insertions", mode="before")

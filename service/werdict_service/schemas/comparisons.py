@@ -85,13 +85,13 @@ class ChangedSlicePage(ChangedPage):
 class ComparisonExport(Arguments):
     format: Literal["csv", "html"] = "csv"
     table: Literal["summary", "slices", "utterances", "words", "tests"] = Field(
-        "summary", description="For `csv`."
+        "summary", description="The table to give in the format `csv`."
     )
 
 
 class GateQuery(Waiting):
     format: Literal["json", "markdown", "junit", "csv", "html"] = Field(
-        "json", description="While pending, it is JSON."
+        "json", description="The format of the judgement. While work is pending, the reply is JSON."
     )
 
 

@@ -20,7 +20,7 @@ class Publication(Arguments):
 class Correction(Arguments):
     id: str | int = Field(description="The utterance's id or, in a dataset without ids, its position from 1.")
     reference: str = Field(description="Its whole corrected text.")
-    note: Description | None = Field(None, description="Why.")
+    note: Description | None = Field(None, description="The reason, kept with the change.")
 
 
 class CorrectionsBody(Publication):
@@ -48,7 +48,7 @@ class ReviewBody(Arguments):
         None, description="The corrected text: all of it, or what is to replace `span`."
     )
     span: Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=2, max_length=2)] | None = None
-    note: Description | None = Field(None, description="Why.")
+    note: Description | None = Field(None, description="The reason, kept with the change.")
 
 
 class ReviewView(TypedDict):
@@ -77,7 +77,7 @@ class SuspectView(Suspect):
 
 
 class SuspectPage(TypedDict):
-    """`systems` are those that were heard, and `pending` the runs that are still being scored."""
+    """`systems` are those that voted, and `pending` the runs that are still being scored."""
 
     dataset: str
     version: int

@@ -34,7 +34,7 @@ class VersionView(TypedDict):
 class DatasetView(VersionView):
     """A dataset at one version. A job names it by its `id`, TEAM/NAME@VERSION.
 
-    `options` are its rules, less the long ones in `omitted_options`. Without `has_rules`, the defaults.
+    `options` are its rules, or the defaults if `has_rules` is false. `omitted_options` are too long to show.
     """
 
     id: str

@@ -127,7 +127,7 @@ class DatasetFields(Arguments, ReadSettings):
         None, description="Who may read a new dataset. An upload does not change it for one that exists."
     )
     options: GivenOptions = Field({}, description="Its rules, which jobs on it take. If left out, they stay.")
-    allow_fewer: bool = Field(False, description="Take a version that drops many of the utterances before.")
+    allow_fewer: bool = Field(False, description="Accept a version that drops many utterances.")
     drop_labels: bool = Field(False, description="Do not carry speakers, times and metadata over by id.")
 
 

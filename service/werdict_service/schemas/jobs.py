@@ -90,10 +90,10 @@ class HistoryQuery(Period, Paging):
     status: Status | None = None
     visibility: Visibility | None = None
     name: Label | None = Field(
-        None, description="Jobs whose name, or else system, has words that start so; or the start of an id."
+        None, description="Beginnings of words in the job's name (or else its system), or of its id."
     )
     any_case: bool = Field(False, description="Match `system`, `tag` and `dataset` in any case.")
     fingerprint: Label | None = Field(None, description="Jobs on these references.")
     signature: str | None = Field(None, description="Jobs that were scored under these rules.")
-    derived: bool = Field(False, description="Also list the jobs that werdict derived by itself.")
+    derived: bool = Field(False, description="Also list the jobs that were rescored automatically.")
     sort: Order = Field("-created_at", description="`created_at` or `error_rate`; after `-`, highest first.")

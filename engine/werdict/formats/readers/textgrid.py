@@ -144,7 +144,7 @@ def _speech(tiers: list[_Tier], source: Source) -> list[_Tier]:
     if (filled and not chosen) or any(_are_parallel(*pair) for pair in combinations(chosen, 2)):
         names = [tier.name for tier in filled]
         detail = f"It is unclear which of the tiers {first_few(names, len(names), 12)} hold the speech."
-        raise source.fault("ambiguous_format", detail, "Name them in `tier`, parted by commas.")
+        raise source.fault("ambiguous_format", detail, "Name them in `tier`, separated by commas.")
     if left := [tier.name for tier in filled if tier.kind is None and tier not in chosen]:
         source.warnings.append(f"The tiers {first_few(left, len(left))} were left out. Set `tier` to choose.")
     return chosen

@@ -122,7 +122,7 @@ class ConceptErrors(TypedDict):
 
 
 class ErrorAnalysis(TypedDict):
-    """Each list has the worst first. Those that may be null are so unless the job asked for them."""
+    """Each list has the worst first. A list is null if the job did not ask for its metric."""
 
     unit: Unit
     substitutions: list[Substitution]

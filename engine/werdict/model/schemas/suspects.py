@@ -6,7 +6,7 @@ from werdict.model.corpus import Sound
 
 
 class Heard(TypedDict):
-    """What one system wrote at and around a place, after the rules."""
+    """The normalized words that one system wrote at and around a suspect."""
 
     system: str
     words: str
