@@ -141,11 +141,8 @@ def test_the_consultations(data):
     assert result["speakers"]["from_speakers"] == (expected["cpwer"]["errors"] - 6077) / 41497
 
 
-def test_the_bounded_search_of_the_meeting_comes_close(data):
-    # A search with twenty times the bound finds 2,858.
-    assert (
-        2858 <= score_shared(data, "meeting.ref", "meeting.hyp", normalizer="standard").metrics.errors <= 2870
-    )
+def test_the_bounded_search_of_the_meeting_finds_what_a_far_larger_one_does(data):
+    assert score_shared(data, "meeting.ref", "meeting.hyp", normalizer="standard").metrics.errors == 2858
 
 
 def test_a_long_call_is_searched_near_its_alignment(monkeypatch):

@@ -8,7 +8,7 @@ from werdict.text.normalizer import normalizer_for
 
 # Raise it with any change to the tie rule.
 ALIGNMENT_VERSION = 1
-# Raise it with any change to how overlapping speech is ordered. Only jobs that have any name it.
+# Raise it with any change to the orders that overlapping speech may take. Only jobs that have any name it.
 OVERLAP_VERSION = 1
 # Raise it with any change to which words `merge_compounds` joins.
 MERGING_VERSION = 1

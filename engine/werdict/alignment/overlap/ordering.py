@@ -19,8 +19,10 @@ EXHAUSTIVE_CELLS = 1 << 25
 CELLS_A_WORD = 512
 _FEWEST_CELLS, _MOST_CELLS = 1 << 20, 1 << 27
 # Columns on each side of the guide.
-_NARROWEST, _WIDEST = 14, 128
+_CLOSE, _NARROWEST, _WIDEST = 3, 14, 128
 _ROUNDS = 3
+# A further round must have saved an error in this many words.
+_WORTHWHILE = 1_000
 # Words. The time to align the turns one after another grows with the square of a recording's length.
 _LONG = 12_000
 # A stretch that is searched again gets this many words of context, more columns, and times the cells.
@@ -111,6 +113,9 @@ class _Search:
         hits = self._hits(path)
         return self.learn_voices(path.order[hits], path.columns[hits] - 1)
 
+    def credit_misses(self, path: Found) -> None:
+        self.credits[path.order] = ~self._hits(path) * int(self.gains.error * _CREDIT)
+
     def run(self, columns: Columns, cells: int) -> Found:
         hypothesis = Words(padded(self.hypothesis.ids), padded(self.voices))
         corridor = corridor_within(cells, self.tracks, columns)
@@ -188,9 +193,25 @@ def _near_anchors(problem: _Search) -> Ordering:
             return Ordering(found, "nearby")
         found = problem.search_again(found, np.flatnonzero(doubtful), radius + _WIDER, more_cells)
         if is_cut_short:
-            break
+            return Ordering(_refined(problem, found, radius, cells // problem.words), "bounded")
         guide = found.columns.astype(np.int64)
     return Ordering(found, "bounded")
+
+
+def _refined(problem: _Search, path: Found, radius: int, cells_a_word: int) -> Found:
+    """Search again from a path, which shows which words are wrong and where the others lie.
+
+    A narrow corridor leaves room for more states. Dense errors then get a wide one, while that helps.
+    """
+    problem.credit_misses(path)
+    path = problem.search_again(path, np.arange(problem.words), _CLOSE, cells_a_word)
+    for _ in range(_ROUNDS):
+        problem.credit_misses(path)
+        doubtful, before = np.flatnonzero(problem.among_errors(path)), problem.gain(path)
+        path = problem.search_again(path, doubtful, radius + _WIDER, _MORE_CELLS * cells_a_word)
+        if (problem.gain(path) - before) * _WORTHWHILE <= len(doubtful) * problem.gains.error:
+            break
+    return path
 
 
 def revised_order(speech: Speech, hypothesis: Words, rule: str, path: Found, words: Indexes) -> Found:
