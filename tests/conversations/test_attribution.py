@@ -70,3 +70,17 @@ def test_the_speakers_of_an_earnings_call_add_up(data):
     assert len(items) == expected["nlp"]["results"]["4366522"]["amazon"]["cpwer"]["ref_speakers"]
     for name in ("hits", "substitutions", "deletions", "insertions"):
         assert sum(item["metrics"][name] for item in items) == getattr(result.metrics, name)
+
+
+def test_cpwer_matches_long_speakers_whose_numbers_are_spelled_out():
+    random, names = (
+        Random(5),
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"],
+    )
+    sums = [[random.sample(range(1, 10), 2) for _ in range(120)] for _ in range(2)]
+    said = [" ".join(f"we paid {first}0{last}" for first, last in own) for own in sums]
+    heard = [
+        " ".join(f"we paid {names[first]} hundred and {names[last]}" for first, last in own) for own in sums
+    ]
+    sides = [("a", 0, 8, said[0]), ("b", 9, 17, said[1])], [("b", 0, 8, heard[0]), ("a", 9, 17, heard[1])]
+    assert counts_of(score_talk(*sides), "cpwer") == [0, 720]

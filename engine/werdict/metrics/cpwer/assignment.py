@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from werdict.alignment.token_limits import too_many_tokens
 from werdict.metrics.base import LivePart
@@ -17,7 +17,7 @@ from werdict.model.ragged import Indexes, RowNamer, among, offsets_of, take_toke
 
 # Words aligned at a time. A speaker's are repeated for each speaker of the other side.
 _BATCH = 1_000_000
-# Words of the shorter speaker. Restyling is taken to mend at most half of the errors of a pair this long.
+# A pair whose shorter speaker has this many words is aligned only if a matching takes it.
 _LONG = 300
 
 
@@ -32,6 +32,17 @@ def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Token
     if lengths.max() > limits.max_tokens:
         raise too_many_tokens(side, f"recording {recordings[lengths.argmax()].name!r}", lengths.max(), limits)
     return tokens, starts, names.__getitem__
+
+
+def _least_errors(said: list[int], heard: list[int], restyles: bool) -> int:
+    """Return the errors that a pair is taken to have until it is aligned.
+
+    Restyling can shrink a hypothesis many times over, as with spelled numbers, so its length proves nothing.
+    Half of the reference's missed words is less than any pair has whose speakers say different things.
+    """
+    return (
+        (len(said) - LCSseq.similarity(said, heard)) // 2 if restyles else Levenshtein.distance(said, heard)
+    )
 
 
 class _Pairs:
@@ -68,8 +79,10 @@ class _Pairs:
         self.align(np.flatnonzero(self.is_aligned))
         for pair in np.flatnonzero(~self.is_aligned).tolist():
             said, heard = self._ref.row(self._pairs[pair, 0]), self._hyp.row(self._pairs[pair, 1])
-            errors = Levenshtein.distance(said.tolist(), heard.tolist()) // (2 if options.restyles else 1)
-            self.counts[pair, : HIT + 2] = len(said), errors
+            self.counts[pair, : HIT + 2] = (
+                len(said),
+                _least_errors(said.tolist(), heard.tolist(), options.restyles),
+            )
 
     def _name(self, pair: int) -> str:
         return self._name_ref(self._pairs[pair, 0]) or self._name_hyp(self._pairs[pair, 1])
