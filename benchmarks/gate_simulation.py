@@ -7,15 +7,18 @@ import sys
 
 from tests.statistics.simulation import POPULATIONS, simulate_gate
 
-SHAPES = [(2, 11), (10, 5), (10, 40), (50, 11)]
+# Datasets, slices in each, and units in each slice.
+SHAPES = [(1, 2, 11), (1, 10, 5), (1, 10, 40), (1, 50, 11), (8, 2, 11)]
 
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if sys.argv[1:] else 1_000
-    print(
-        "| Population | Slices | Units in each | Equal systems fail | Uncorrected | A doubled slice fails |"
-    )
-    print("|---|---|---|---|---|---|")
+    shape = "| Population | Datasets | Slices | Units in each |"
+    print(f"{shape} Equal systems fail | Uncorrected | A doubled slice fails |")
+    print("|---|---|---|---|---|---|---|")
     for name, population in POPULATIONS.items():
-        for slices, units in SHAPES:
-            shares = " | ".join(f"{share:.1%}" for share in simulate_gate(population, slices, units, trials))
-            print(f"| {name} | {slices} | {units} | {shares} |", flush=True)
+        for datasets, slices, units in SHAPES:
+            shares = " | ".join(
+                f"{share:.1%}"
+                for share in simulate_gate(population, slices, units, trials, datasets=datasets)
+            )
+            print(f"| {name} | {datasets} | {slices} | {units} | {shares} |", flush=True)

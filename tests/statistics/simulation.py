@@ -63,9 +63,10 @@ def simulate(population, units, trials, seed=0):
     )
 
 
-def simulate_gate(population, slices, units, trials, seed=0):
+def simulate_gate(population, slices, units, trials, seed=0, datasets=1):
     """The shares of gates by slice that equal systems fail, with and without the correction, and that a
-    system fails whose rate has doubled in one slice. Counts are drawn, and the real gate judges them."""
+    system fails whose rate has doubled in one slice. Counts are drawn, and the real gate judges them.
+    A suite has several datasets, and the slice is in its first."""
     random, size = np.random.default_rng(seed), slices * units
     ids = list(map(str, range(size)))
     labels = Labels(ids, None, None, {"slice": [f"s{row // units}" for row in range(size)]})
@@ -81,19 +82,22 @@ def simulate_gate(population, slices, units, trials, seed=0):
         part = SimpleNamespace(size=size, counts=counts, labels=labels, totals={})
         return Run({"status": "succeeded", "result": shown}, Result(DEFAULT_OPTIONS, [part], Provenance("")))
 
-    for _ in range(trials):
+    def runs(rise):
         lengths = np.ceil(population.words * factors(population.size_spread)).astype(int)
         rates = population.rate * factors(population.rate_spread)
-        baseline, equal, worse = (
-            system(lengths, rates * np.where(np.arange(size) < units, rise, 1)) for rise in (1, 1, 2)
-        )
-        matched = Matched(baseline.result, equal.result)
-        tests = [whole_test(matched), *slice_tests(matched, matched.group("slice"))]
+        return [system(lengths, rates * np.where(np.arange(size) < units, own, 1)) for own in (1, 1, rise)]
+
+    def fails(suite, candidate):
+        judged = [Trial(one[candidate], one[0], f"set {number}") for number, one in enumerate(suite)]
+        return not judge(rules, judged)["passed"]
+
+    for _ in range(trials):
+        suite = [runs(1 if number else 2) for number in range(datasets)]
+        pairs = [Matched(baseline.result, equal.result) for baseline, equal, _ in suite]
+        tests = [
+            test for pair in pairs for test in (whole_test(pair), *slice_tests(pair, pair.group("slice")))
+        ]
         failed.append(
-            [
-                not judge(rules, [Trial(equal, baseline)])["passed"],
-                any(verdict(test.change) == "worse" for test in tests),
-                not judge(rules, [Trial(worse, baseline)])["passed"],
-            ]
+            [fails(suite, 1), any(verdict(test.change) == "worse" for test in tests), fails(suite, 2)]
         )
     return np.mean(failed, axis=0)

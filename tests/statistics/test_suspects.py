@@ -4,12 +4,17 @@ import re
 import pytest
 
 import werdict
+from tests.conversations.scenes import score_talk
+from tests.nist.sctk import score_files
 from werdict.statistics.mending import AnchoredMend, Mend
 from werdict.statistics.suspects import Suspects
 
 
 def find(references, *systems, **options):
-    results = [werdict.score(references, hypotheses, **options) for hypotheses in systems]
+    return among([werdict.score(references, hypotheses, **options) for hypotheses in systems])
+
+
+def among(results):
     suspects = Suspects(results, [f"system {number}" for number in range(len(results))])
     return suspects.spelt_out(range(len(suspects)))
 
@@ -44,6 +49,28 @@ def find(references, *systems, **options):
 @pytest.mark.parametrize("options", [{}, {"normalizer": "standard"}], ids=["default", "standard"])
 def test_a_suggestion_changes_the_place_and_nothing_else(reference, heard, suggestion, options):
     assert [each["suggestion"] for each in find([reference], [heard], [heard], **options)] == [suggestion]
+
+
+@pytest.mark.parametrize(
+    ("reference", "heard", "suggestion"),
+    [
+        ("we { saw the floor / see } today", "we saw the door today", "we { saw the door / see } today"),
+        ("we {floor/flour} today", "we door today", "we {door/flour} today"),
+        ("we { saw / see } floor today", "we see door today", "we { saw / see } door today"),
+        ("a { b c / d } e", "a b x c e", "a { b x c / d } e"),
+    ],
+)
+def test_a_word_is_mended_inside_its_alternation(reference, heard, suggestion):
+    result = score_files({"r.trn": f"{reference} (u-1)\n"}, {"h.trn": f"{heard} (u-1)\n"})
+    assert [each["suggestion"] for each in among([result, result])] == [suggestion]
+
+
+def test_systems_agree_on_overlapping_speech_in_whatever_order_they_write_it():
+    turns = [("a", 0, 5, "please open the floor for me"), ("b", 2, 4, "yes of course")]
+    heard = ("please open yes the door of course for me", "yes of course please open the door for me")
+    (suspect,) = among([score_talk(turns, text) for text in heard])
+    assert suspect["suggestion"] == "please open the door for me yes of course"
+    assert suspect["times"] == [0, 5]
 
 
 def test_characters_are_mended_too():
