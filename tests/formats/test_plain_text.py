@@ -204,21 +204,7 @@ def test_the_other_sides_ids_settle_it():
     ]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<?xml version='1.0'?><tt/>",
-        "{\\rtf1 hello}",
-        "[00:00.000 --> 00:02.000] hello",
-        "[00:12.00]hello",
-        "00:00:01 hello\n00:00:04 there",
-        "Ann (00:01):\nhello\n\nBob (00:05):\nhi",
-        "[Ann] 10:01:02\nhello\nthere\n\n[Bob] 10:01:05\nhi",
-        "Speaker 0    00:00:01    hello",
-        "0:00\nhello\n0:03\nthere",
-        "Speaker 1  0:00\nhello\n\nSpeaker 2  0:03\nhi",
-    ],
-)
+@pytest.mark.parametrize("text", ["<?xml version='1.0'?><tt/>", "{\\rtf1 hello}", "{'text': ' hello'}"])
 def test_markup_that_has_no_reader_is_not_scored_as_words(text):
     assert refusal(text, "hello").code == "unsupported_format"
 

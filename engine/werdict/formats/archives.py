@@ -28,8 +28,10 @@ _LOCAL_HEADER = struct.Struct("<26xHH")
 _BLOCK = 1 << 20
 # Of one side, unpacked.
 MOST_BYTES_AS_STRINGS = 48 << 20
-# What file managers add to an archive unasked, and the sound that lies beside a corpus's transcripts.
-_CLUTTER = re.compile(r"/(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$)")
+# What file managers and editors add unasked, and the notes and sound that lie beside a corpus's transcripts.
+_CLUTTER = re.compile(
+    r"/(?:__MACOSX/|\.[^./]|~\$|Thumbs\.db$|desktop\.ini$|README(?:\.txt|\.md)?$|LICEN[CS]E(?:\.md)?$)|~$"
+)
 _MEDIA = tuple(f".{ending}" for ending in MEDIA_ENDINGS.split("|"))
 _UNSTORABLE = re.compile(r"[\0-\x1f\ud800-\udfff]")
 

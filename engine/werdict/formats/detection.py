@@ -119,10 +119,7 @@ def _sniffed(source: Source, rows: Iterable[FileFormat]) -> Format | None:
 
 def _by_content(source: Source) -> Format | None:
     unsupported.refuse_markup(source)
-    found = _sniffed(source, _TEXTUAL)
-    if found in (None, "document"):
-        unsupported.refuse_times(source)
-    return found
+    return _sniffed(source, _TEXTUAL)
 
 
 def _despite_statement(source: Source, named: Format | None) -> Format | None:

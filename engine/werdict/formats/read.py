@@ -9,6 +9,7 @@ from werdict.errors import InputError, first_few
 from werdict.formats import records as json_records
 from werdict.formats.archives import Unpacker, Upload
 from werdict.formats.labels import with_labels, with_speakers
+from werdict.formats.pairing.cross_checks import check_labels, check_line_breaks
 from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
@@ -56,6 +57,10 @@ def read_corpus(
             SideReader(_unpacked(unpacker, hypothesis, "hypothesis"), "hypothesis", settings, limits),
         ]
         paired = _pair_sides(sides[0], sides[1], rules)
+    if isinstance(reference, Transcripts) or not settings.score_speaker_labels:
+        check_labels(paired.corpus)
+    if not (rules.in_order or rules.by_position) and any(side.is_read_as("lines") for side in sides):
+        check_line_breaks(paired.corpus)
     labelled, readings, warnings = _with_labels(
         paired.corpus.reference, sides, unpacker.files(speakers), unpacker.files(labels), settings, limits
     )
@@ -294,7 +299,7 @@ def _check_counts_by_file(reference: Transcripts, hypothesis: Transcripts) -> No
     wanted, given = (
         Counter(name.rpartition(":")[0] for name in side.ids or []) for side in (reference, hypothesis)
     )
-    if unequal := [name for name, count in given.items() if wanted.get(name, count) != count]:
+    if unequal := [name for name, count in given.items() if name and wanted.get(name, count) != count]:
         raise InputError(
             "unequal_counts",
             f"The two sides have unequal numbers of lines in {first_few(unequal, len(unequal))}.",

@@ -16,6 +16,7 @@ from werdict.formats.readers import (
     speaker_labels,
     subtitles,
     textgrid,
+    timed_text,
 )
 from werdict.formats.readers.vendors import (
     assemblyai,
@@ -138,6 +139,14 @@ _ROWS = (
     FileFormat("stm", "NIST STM", nist.read_stm, (".stm",), nist.is_stm),
     FileFormat("tsv", "Tab-separated table", delimited.read_tsv, (".tsv",), delimited.is_tsv, is_table=True),
     FileFormat("csv", "CSV table", delimited.read_csv, (".csv",), delimited.is_csv, is_table=True),
+    FileFormat(
+        "timed-text",
+        "Plain text with times",
+        timed_text.read_timed_text,
+        (),
+        timed_text.is_timed,
+        proof=timed_text.is_log,
+    ),
     FileFormat("trn", "NIST trn", nist.read_trn, (".trn",), nist.is_trn),
     FileFormat(
         "document",

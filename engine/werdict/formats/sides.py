@@ -15,7 +15,7 @@ from werdict.formats.pairing import timelines
 from werdict.formats.pairing.ids import first_repeat, is_positional, repeated_ids
 from werdict.formats.pairing.timelines import Timeline
 from werdict.formats.readers.documents import document
-from werdict.formats.readers.speaker_labels import names_a_speaker, without_machine_labels
+from werdict.formats.readers.speaker_labels import without_labels
 from werdict.formats.registry import FORMATS, Content
 from werdict.formats.settings import Format, ReadSettings
 from werdict.formats.source import FileRole, Source, blamed_on, check_count
@@ -26,8 +26,6 @@ from werdict.model.limits import Limits
 from werdict.model.provenance import Reading
 
 _NAMES_SHOWN = 5
-# A diarizer labels every utterance, so the first ones show whether one did.
-_LABEL_SAMPLE = 200
 
 _Arguments = ParamSpec("_Arguments")
 _Value = TypeVar("_Value")
@@ -92,15 +90,17 @@ class SideReader:
             content = Transcripts([], [])
         if self._role == "pairs":
             corpus = _pairs_of(content, source, chosen)
-            reference, hypothesis = map(self._unlabelled, (corpus.reference, corpus.hypothesis))
+            reference, hypothesis = (
+                without_labels(side, source) for side in (corpus.reference, corpus.hypothesis)
+            )
             self._pairs.append(Corpus(reference, hypothesis, corpus.missing))
             content = self._pairs[-1].reference
         elif isinstance(content, Table):
-            content = self._unlabelled(Columns(content, source).side())
+            content = without_labels(Columns(content, source).side(), source)
             if chosen == "json" and not self._is_alone and len(content) == 1 and content.ids is None:
                 content = replace(content, ids=[source.stem])
         elif isinstance(content, Transcripts) and chosen in ("lines", "kaldi", "trn"):
-            content = self._unlabelled(content)
+            content = without_labels(content, source)
         if detected and isinstance(content, Transcripts):
             id_detection.check_ids(source, content.ids or [])
         if (
@@ -114,11 +114,6 @@ class SideReader:
         self._count += _size(content)
         source.check_count(self._count)
         source.release()
-
-    def _unlabelled(self, side: Transcripts) -> Transcripts:
-        if self._settings.score_speaker_labels or not any(map(names_a_speaker, side.texts[:_LABEL_SAMPLE])):
-            return side
-        return without_machine_labels(side)
 
     def known(self) -> list[Transcripts | Timeline]:
         return list(self._parts.values())

@@ -209,8 +209,8 @@ def _submit_pasted(
     try:
         return submit(role for role, text in texts.items() if not text.strip())
     except InputError as by_line:
-        # Prose is a line an utterance only if the other side has as many.
-        if is_prose and by_line.code == "unequal_counts":
+        # Prose is a line an utterance only if the other side has as many, and they end at the same words.
+        if is_prose and by_line.code in ("unequal_counts", "unequal_lines"):
             with suppress(InputError):
                 return submit(texts)
         raise

@@ -6,6 +6,7 @@ from werdict.formats.pairing.ids import first_repeat, repeated_ids
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import document, joined_document, turns
+from werdict.formats.readers.speaker_names import with_colons
 from werdict.formats.source import Source
 from werdict.model.corpus import Segment, Transcripts
 
@@ -27,11 +28,11 @@ def read_document(source: Source) -> Transcripts:
 
 def text_document(source: Source, text: str) -> Transcripts:
     """Return a text's lines as one utterance, with the speakers that its labels name."""
-    text = text.strip()
+    # Whisper may invent these words too, but puts no blank line above them.
+    text = text.strip().removesuffix("\n\nTranscribed by https://otter.ai")
     lines = [*filter(None, map(str.strip, text.split("\n")))] if "\n" in text else [text]
-    if speaker_labels.may_hold_labels(text):
-        blocks = speaker_labels.with_speakers([[Segment(line)] for line in lines], source, in_captions=False)
-        segments = [segment for block in blocks for segment in block]
+    if speaker_labels.may_hold_labels(text) or with_colons(lines):
+        segments = speaker_labels.conversation([*map(Segment, lines)], source)
         if any(segment.speaker for segment in segments):
             return joined_document(source, turns(segments))
         lines = [segment.text for segment in segments]

@@ -1,5 +1,6 @@
 """Tables whose rows are the timed segments or words of one recording, and not utterances to pair."""
 
+from dataclasses import replace
 from typing import Any
 
 from werdict.formats.pairing.timelines import in_time_order
@@ -26,6 +27,8 @@ _UTTERANCE_NAMES = {*IDS, *RECORDINGS, *REFERENCES, *HYPOTHESES}
 def segments_of(table: Table, source: Source) -> Transcripts | None:
     """Return the table as one document, or None if its rows are utterances."""
     table = _with_spans(table)
+    if table.textual and "text" in (lowered := [*map(str.lower, table.columns)]):
+        table = replace(table, columns=dict(zip(lowered, table.columns.values(), strict=True)))
     names = table.columns.keys()
     text = next((name for name in _TEXTS if name in names), None)
     span = next((span for span in _SPANS if names >= set(span)), None)

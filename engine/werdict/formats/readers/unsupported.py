@@ -2,7 +2,6 @@
 
 import re
 
-from werdict.errors import InputError
 from werdict.formats.source import Source
 
 _EXPORT = "Export the transcript as plain text, SRT or a table."
@@ -29,25 +28,15 @@ _BINARY = {
 _MARKUP = {
     r"(?i:<\?xml|<!doctype|<html|<tt[\s>])": "XML or HTML",
     r"\{\\rtf": "RTF",
+    r"\[?\{'text': ": "a Python object as it is printed",
     r"\[Script Info\]": "SubStation subtitles",
     r'"Praat chronological': "a chronological TextGrid",
     r"(?:SPEAKER|SPKR-INFO) \S+ \d+ \S+ \S+ <NA>": "RTTM, which holds no words",
     r"\d+:\d\d:\d\d\.\d{3},\d+:\d\d:\d\d\.\d{3}\n": "SBV subtitles",
-    r"\[[\d:.]+ ?--?> ?[\d:.]+\]": "a log with times in brackets",
 }
 # One group for each entry, so that the group that matched names the entry.
 _ANY_BINARY = re.compile(b"|".join(b"(%s)" % magic for magic in _BINARY), re.DOTALL)
 _ANY_MARKUP = re.compile("|".join(f"({start})" for start in _MARKUP))
-_CLOCK = r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?"
-_TIMED_LINE = re.compile(
-    rf"(?:[^\W\d][^:\n]{{0,40}}:? )?[\[(]{_CLOCK}[\])]|\d\d:\d\d:\d\d\b|Speaker \d+\s\s+{_CLOCK}\s\s"
-)
-_BARE_TIME = re.compile(_CLOCK)
-# The line above a turn, as from Otter, Rev, Teams and Zoom.
-_TURN_HEADING = re.compile(
-    rf"(?:Speaker \d+ |[^\W\d][^:\n]{{0,40}}\s\s|\[[^\]]{{1,40}}\] ){_CLOCK}"
-    rf"|[^:\n]{{1,40}} [\[(]{_CLOCK}[\])]:?"
-)
 
 
 def refuse_binary(source: Source) -> None:
@@ -60,30 +49,5 @@ def refuse_binary(source: Source) -> None:
 
 def refuse_markup(source: Source) -> None:
     if found := _ANY_MARKUP.match(source.start()):
-        raise _unsupported(source, [*_MARKUP.values()][(found.lastindex or 1) - 1], _EXPORT)
-
-
-def refuse_times(source: Source) -> None:
-    """Refuse a transcript that was made for reading, with times beside its words."""
-    if ":" not in source.head:
-        return
-    lines = source.sample()
-    if 2 * sum(bool(_TIMED_LINE.match(line)) for line in lines) > len(lines):
-        where = "before"
-    elif [bool(_BARE_TIME.fullmatch(line)) for line in lines[:4]] == [True, False] * 2 or _has_headings(
-        lines
-    ):
-        where = "between"
-    else:
-        return
-    remedy = "Remove the times, or export it as SRT. Only if they were spoken, state the file's format."
-    raise _unsupported(source, f"a transcript with times {where} its lines", remedy)
-
-
-def _has_headings(lines: list[str]) -> bool:
-    headings = [bool(_TURN_HEADING.fullmatch(line)) for line in lines]
-    return any(headings[:3]) and sum(headings) > 1
-
-
-def _unsupported(source: Source, kind: str, remedy: str) -> InputError:
-    return source.fault("unsupported_format", f"The file is {kind}.", remedy, 1)
+        kind = [*_MARKUP.values()][(found.lastindex or 1) - 1]
+        raise source.fault("unsupported_format", f"The file is {kind}.", _EXPORT, 1)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from werdict.errors import InputError, first_few
@@ -25,6 +26,11 @@ from werdict.formats.tables.entities import spans_column
 from werdict.model.corpus import Corpus, Entity, Scalar, Transcripts
 
 _QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
+# Such as #NAME?, which Excel makes of a text that starts with a hyphen. Each locale has its own words.
+_SHEET_ERROR = re.compile(r"#(?:[¿¡]?[A-ZÄÖÜА-ЯЁ]{3,10}[?!]|N/[AD]|NV|DIV/0!)")
+_PRINTED_OBJECT = re.compile(r"""\[(['"]).*['"]\]|b(['"]).*\2|\[?\{['"]text['"]: .*""", re.DOTALL)
+_TOTAL = re.compile(r"(?i:(?:grand |overall )?(?:total|average|avg|mean|sum|overall)(?: wer)?:?)")
+_FIGURE = re.compile(r"[\d.,]+ ?%?")
 # A hypothesis's metadata holds its file's own references under this key, until pairing has checked them.
 OWN_REFERENCE = "\0reference"
 
@@ -47,6 +53,7 @@ class Columns:
         column = self._hypothesis()
         own = self._own_reference()
         self._take_all(REFERENCES | TEXTS, settings.reference_column)
+        self._check_texts(column)
         side = self._labelled(cells.texts(self._table, column, _cell_text))
         return (
             replace(side, metadata=side.metadata | {OWN_REFERENCE: [*self._table.columns[own]]})
@@ -84,11 +91,39 @@ class Columns:
         column = self._hypothesis() if stated or self._find(HYPOTHESES) else None
         references = self._references()
         column = column or self._hypothesis()
+        self._check_texts(column)
         texts = cells.texts(self._table, column, _cell_text)
+        if _TOTAL.fullmatch(f"{references[0][-1]}{texts[-1]}".strip()) and self._has_sum_below():
+            problem = "is in a last row that looks like a total"
+            raise self._table.fault(
+                len(texts) - 1, column, problem, "Remove notes and totals below the table."
+            )
         given = self._table.columns[column]
         missing = [value is None for value in given] if texts is not given and None in given else None
         reference = self._labelled(*references)
         return Corpus(reference, Transcripts(texts, reference.ids), missing)
+
+    def _has_sum_below(self) -> bool:
+        """Whether the last row has a figure in some other column, and no id."""
+        if self._find(set(IDS)):
+            return any(not self._table.columns[name][-1] for name in self._find(set(IDS)))
+        return any(_FIGURE.fullmatch(str(self._table.columns[name][-1])) for name in self._free)
+
+    def _check_texts(self, name: str) -> None:
+        """Refuse a column in which a spreadsheet or a script has put something else in place of the text."""
+        table, values = self._table, self._table.columns[name]
+        if table.textual and self._source.holds("#"):
+            for row, value in enumerate(values):
+                if value.startswith("#") and _SHEET_ERROR.fullmatch(value):
+                    problem = f"is {quoted(value)}, a spreadsheet's error in place of the text"
+                    raise table.fault(row, name, problem, "Format the cell as text, and enter it again.")
+        first = [value for value in islice(values, 20) if value and isinstance(value, str)]
+        if first and all(map(_PRINTED_OBJECT.fullmatch, first)):
+            problem = f"is {quoted(first[0])}, a Python object as it is printed"
+            row = next(row for row, value in enumerate(values) if value)
+            raise table.fault(
+                row, name, problem, "Write the text itself, not the list, dict or bytes that hold it."
+            )
 
     def _find(self, keys: set[str]) -> list[str]:
         return [name for name, key in self._free.items() if key in keys]
@@ -146,6 +181,8 @@ class Columns:
             names, listed = [name for name in names if name != listed], listed if listed in names else ""
         else:
             names = self._usual_references(bool(listed))
+        for name in names:
+            self._check_texts(name)
         if len(names) > 1:
             self._source.warnings.append(
                 f"The columns {first_few(names, len(names))} were all read as references, and the "

@@ -1,21 +1,27 @@
 """AWS Transcribe."""
 
+from werdict.formats.pairing.timelines import in_time_order
 from werdict.formats.readers.documents import turns
-from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, segment
+from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, is_list_of, segment
 from werdict.formats.source import Source
 from werdict.model.corpus import Segment
 
 
 def matches(response: Json, _: Source) -> bool:
-    return isinstance(results := response.get("results"), dict) and "transcripts" in results
+    is_plain = isinstance(results := response.get("results"), dict) and "transcripts" in results
+    return is_plain or is_list_of(response.get("Transcript"), "BeginOffsetMillis")
 
 
 def parse(response: Json) -> Recognition:
+    if "results" not in response:
+        return _call_analytics(response["Transcript"])
     results = response["results"]
     transcript = " ".join(item["transcript"] for item in results["transcripts"])
+    labels = results.get("speaker_labels") or []
     speakers = {
         item["start_time"]: item["speaker_label"]
-        for turn in (results.get("speaker_labels") or {}).get("segments") or []
+        for channel in (labels if isinstance(labels, list) else [labels])
+        for turn in channel.get("segments") or []
         for item in turn.get("items", [])
     }
     listed = (results.get("channel_labels") or {}).get("channels") or []
@@ -29,6 +35,20 @@ def parse(response: Json) -> Recognition:
     if None in each:
         return Recognition(transcript, _turns(results["items"], speakers))
     return from_channels(each, transcript)
+
+
+def _call_analytics(spoken: list[Json]) -> Recognition:
+    pieces = [
+        segment(
+            one["Content"],
+            one.get("ParticipantRole", one.get("ParticipantId")),
+            one["BeginOffsetMillis"],
+            one["EndOffsetMillis"],
+            1000,
+        )
+        for one in spoken
+    ]
+    return Recognition(None, in_time_order(pieces))
 
 
 def _turns(items: list[Json], speakers: dict[str, str]) -> list[Segment]:

@@ -21,7 +21,12 @@ def parse(response: Json) -> Recognition:
         return _channels(response["combinedPhrases"], "text", phrases)
     if "combinedRecognizedPhrases" in response:
         phrases = [
-            _phrase(one | {"words": best.get("words")}, best["display"], "InTicks", _TICKS)
+            _phrase(
+                one | {"words": best.get("displayWords") or best.get("words")},
+                best["display"],
+                "InTicks",
+                _TICKS,
+            )
             for one in response.get("recognizedPhrases") or []
             for best in (one.get("nBest") or [])[:1]
         ]
@@ -43,7 +48,10 @@ def _timed(item: Json, words: Any, unit: str, per_second: int) -> Segment:
 
 def _phrase(phrase: Json, words: Any, unit: str, per_second: int) -> tuple[int, Segment]:
     listed = [one for one in phrase.get("words") or [] if f"offset{unit}" in one]
-    timed = [_timed(one, one.get("text", one.get("word", "")), unit, per_second) for one in listed]
+    timed = [
+        _timed(one, one.get("displayText") or one.get("text") or one.get("word", ""), unit, per_second)
+        for one in listed
+    ]
     return phrase.get("channel", 0), with_word_times(_timed(phrase, words, unit, per_second), timed)
 
 

@@ -29,6 +29,9 @@ def merge_channels(recognition: Recognition, source: Source) -> tuple[str, list[
         raise source.fault("malformed_file", detail, "Upload the response as the service returned it.")
     kept = _distinct(channels, source) if source.settings.channel is None else _stated(channels, source)
     if len(kept) > 1:
+        # Some services give all of one channel's text, and then the next's.
+        if text and letters(text) == letters(" ".join(map(joined, channels.values()))):
+            text = None
         segments = [
             _as_speaker(piece, name) for name, piece in zip(names, segments, strict=True) if name in kept
         ]

@@ -10,14 +10,23 @@ from werdict.model.corpus import Segment
 
 def matches(response: Json, _: Source) -> bool:
     is_single = isinstance(response.get("text"), str) and is_list_of(response.get("words"), "type")
-    return is_single or is_list_of(response.get("transcripts"), "words")
+    segments = response.get("segments")
+    is_segmented = is_list_of(segments, "words") and is_list_of(response["segments"][0]["words"], "type")
+    return is_single or is_segmented or is_list_of(response.get("transcripts"), "words")
 
 
 def parse(response: Json) -> Recognition:
-    if "transcripts" not in response:
+    if "text" not in response and "segments" in response:
+        space = {"type": "spacing"}
+        words = [word for one in response["segments"] for word in (*one["words"], space)]
+        is_spaced = sum(word.get("type") == "spacing" for word in words) > len(response["segments"])
+        return _channel({"words": [word for word in words if is_spaced or word is not space]})
+    if not response.get("transcripts"):
         return _channel(response)
     listed = enumerate(response["transcripts"])
-    return from_channels({one.get("channel_index", number): _channel(one) for number, one in listed})
+    return from_channels(
+        {one.get("channel_index", one.get("channelIndex", number)): _channel(one) for number, one in listed}
+    )
 
 
 def _channel(response: Json) -> Recognition:
@@ -27,10 +36,14 @@ def _channel(response: Json) -> Recognition:
             # A sound such as (laughter) parts two words as a space does.
             words.append(Segment(" ", words[-1].speaker if words else None))
         else:
-            words.append(segment(word["text"], word.get("speaker_id"), word.get("start"), word.get("end")))
+            # The JavaScript SDK renames the keys.
+            speaker = word.get("speaker_id", word.get("speakerId"))
+            words.append(segment(word["text"], speaker, word.get("start"), word.get("end")))
     is_spaced = any(word.get("type") == "spacing" for word in response["words"])
     pieces = [
         turn._replace(text=" ".join(turn.text.split())) for turn in turns(words, "" if is_spaced else " ")
     ]
     has_events = any(word.get("type") == "audio_event" for word in response["words"])
-    return Recognition(joined(pieces) if has_events else text(response["text"]), pieces)
+    return Recognition(
+        joined(pieces) if has_events or "text" not in response else text(response["text"]), pieces
+    )

@@ -32,12 +32,15 @@ def _is_manifest(record: Json) -> bool:
 
 
 def _response(source: Source) -> Json | None:
-    """Return the file's object, or the response that a long-running operation wraps."""
+    """Return the file's object, or the response that Google's operation or ElevenLabs' webhook wraps."""
     response = parsed(source)
     if not isinstance(response, dict):
         return None
-    if isinstance(wrapped := response.get("response"), dict) and ("results" in wrapped or is_billed(wrapped)):
+    wrapped, data = response.get("response"), response.get("data")
+    if isinstance(wrapped, dict) and ("results" in wrapped or is_billed(wrapped)):
         response = wrapped
+    elif isinstance(data, dict) and isinstance(posted := data.get("transcription"), dict):
+        response = posted
     _refuse_unfinished(source, response)
     return response
 

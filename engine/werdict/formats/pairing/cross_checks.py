@@ -1,0 +1,84 @@
+"""Guesses about how to read a file that the other side can show to be wrong."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby, islice
+from operator import attrgetter
+
+from rapidfuzz.distance import Levenshtein
+
+from werdict.errors import InputError, first_few
+from werdict.formats.pairing.likeness import letters
+from werdict.model.corpus import Corpus, Segment
+
+# Only the start of each text is looked at.
+_CHARACTERS, _TURNS = 10_000, 12
+# A label is known again by this many letters of the speech after it.
+_LETTERS_AFTER = 6
+# From Thai on, scripts may have no spaces.
+_WORD_OR_BREAK = re.compile(r"\n(?=.)|[^\W\u0e00-\U0010ffff]+|\w")
+# Two texts hardly have the same number of lines by chance if they have more than this.
+_MOST_LINES = 200
+_LEAST_WORDS, _LEAST_BESIDE = 20, 2
+
+
+def check_labels(corpus: Corpus) -> None:
+    """Refuse labels that were left out as speakers' names, if the other side has them as words."""
+    sides = {"reference": corpus.reference, "hypothesis": corpus.hypothesis}
+    for (role, side), other in zip(sides.items(), reversed(sides.values()), strict=True):
+        for row, segments in enumerate(side.segments or []):
+            if segments and (names := _said_names(segments, side.texts[row], other.texts[row])):
+                raise InputError(
+                    "ambiguous_format",
+                    f"The {role} has the speakers {first_few(names, len(names))}, "
+                    "but the other side has these names among its words.",
+                    "If they were said, set `score_speaker_labels`, for a dataset when you upload it. "
+                    "If not, write them on both sides as in `Ann: hello`.",
+                    field=role,
+                )
+
+
+def _said_names(segments: list[Segment], own: str, other: str) -> list[str]:
+    """Return the first turns' speakers, if the other text has most of these turns' words after the name."""
+    turns = [next(run) for _, run in islice(groupby(segments[:_CHARACTERS], attrgetter("speaker")), _TURNS)]
+    labels = [(turn.speaker, turn.text) for turn in turns if turn.speaker]
+    other = other[:_CHARACTERS].casefold()
+    if 2 * sum(name.casefold() in other for name, _ in labels) <= len(labels):
+        return []
+    own, other = letters(own[:_CHARACTERS]), letters(other)
+    openings = [(name, letters(name) + letters(text[:40])[:_LETTERS_AFTER]) for name, text in labels]
+    said = [name for name, opening in openings if other.count(opening) > own.count(opening)]
+    return [*dict.fromkeys(said)] if 2 * len(said) > len(labels) and len(said) > 1 else []
+
+
+def check_line_breaks(corpus: Corpus) -> None:
+    """Refuse two texts that have equally many lines only by chance, and break them at different words."""
+    if not 1 < len(corpus) <= _MOST_LINES:
+        return
+    reference, hypothesis = (
+        _words_and_breaks(corpus.reference.texts),
+        _words_and_breaks(corpus.hypothesis.texts),
+    )
+    if len(reference) < _LEAST_WORDS:
+        return
+    steps = [
+        (step.tag, reference[step.src_start : step.src_end] + hypothesis[step.dest_start : step.dest_end])
+        for step in Levenshtein.opcodes(reference, hypothesis)
+    ]
+    # A line that is lost or surplus goes with its break, so it is not counted here.
+    moved = sum(
+        tag != "equal" and words == ["\n"] and min(len(before), len(after)) >= 2 * _LEAST_BESIDE
+        for (_, before), (tag, words), (_, after) in zip(steps, steps[1:], steps[2:], strict=False)
+    )
+    if moved > 1 and 3 * moved >= reference.count("\n") + hypothesis.count("\n"):
+        raise InputError(
+            "unequal_lines",
+            "The two sides have equally many lines, but break them at different words.",
+            "Set `format` to `document` if each side is one text, or to `lines` to score them line by line.",
+            field="hypothesis",
+        )
+
+
+def _words_and_breaks(lines: Sequence[str]) -> list[str]:
+    text = "\n".join(line[:_CHARACTERS] for line in lines if line)
+    return _WORD_OR_BREAK.findall(text[:_CHARACTERS].casefold())

@@ -1,0 +1,259 @@
+"""Files as tools export them and people save them give the clean file's text, or a refusal with the cause."""
+
+import json
+
+import pytest
+
+from tests.formats.reading import read, read_rows, refusal, side, stored, zipped
+
+TURNS = [
+    ("Ann Lee", "Good morning everyone, thanks for joining."),
+    ("Ben Ortiz", "Thanks, I have the new figures here."),
+    ("Ann Lee", "Great, we meet at 10:30 then."),
+    ("Ben Ortiz", "Sales rose in every region."),
+]
+NAMES, TEXTS = zip(*TURNS, strict=True)
+CLEAN = " ".join(TEXTS)
+OTTER = "\nTranscribed by https://otter.ai\n"
+
+
+def written(layout, names=NAMES):
+    return "".join(
+        layout.format(name=name, text=text, number=at % 2 + 1, start=5 * at, end=5 * at + 4)
+        for at, (name, text) in enumerate(zip(names, TEXTS, strict=True))
+    )
+
+
+def in_a_folder(content, name="call.txt"):
+    """Among other files each is one recording, so no count of lines gives a misreading away."""
+    found = side({name: content, "other.txt": "yes"})
+    return found.texts[0], (found.segments and found.segments[0]) or []
+
+
+TIMED = {
+    "Otter": written("{name}  0:{start:02}  \n{text}\n\n") + OTTER,
+    "Zoom's saved captions": written("[{name}] 00:00:{start:02}\n{text}\n\n"),
+    "Teams": "Sync-Meeting Recording\nJanuary 5, 2024, 3:00PM\n12m 3s\n\nAnn Lee started transcription\n"
+    + written("\n{name}   0:{start:02}\n{text}\n")
+    + "Ann Lee stopped transcription\n",
+    "Teams, copied": written("{name} 0:{start:02}\n{text}\n"),
+    "Teams, older": written("0:0:{start}.0 --> 0:0:{end}.0\n{name}\n{text}\n"),
+    "Rev": written("{name} (00:{start:02}):\n{text}\n\n"),
+    "name above time": written("{name}\n00:{start:02}\n{text}\n\n"),
+    "time before name": written("0:{start:02} - {name}\n  {text}\n\n"),
+    "time before label": written("[00:00:{start:02}] **{name}:** {text}\n\n"),
+    "time after label": written("{name}: [00:00:{start:02}] {text}\n"),
+}
+
+
+@pytest.mark.parametrize("tool", TIMED)
+def test_names_and_times_beside_the_turns_are_not_speech(tool):
+    text, segments = in_a_folder(TIMED[tool])
+    assert text == CLEAN
+    assert [(one.speaker, one.start) for one in segments] == [*zip(NAMES, range(0, 20, 5), strict=True)]
+    assert read_rows(CLEAN, TIMED[tool]) == [("1", CLEAN, CLEAN)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"Speaker 1  0:00\n{CLEAN}\n{OTTER}",
+        f"{CLEAN}\n{OTTER}",
+        f"[00:00:00]\n{CLEAN}",
+        written("{name}  \n{text}\n\n") + OTTER,
+        written("[{name}] 10:01:{start:02}\n{text}\n\n"),
+        written("Speaker {number}    00:00:{start:02}    {text}\n"),
+        "Audio file\ncall.wav\nTranscript\n" + written("00:00:{start:02} Speaker {number}\n{text}\n"),
+        "Intro\n" + written("0:{start:02}\n{text}\n"),
+        written("0:{start:02} {text}\n"),
+        written("[00:{start:02}.00]{text}\n"),
+        "Detected language: English\n" + written("[00:{start:02}.000 --> 00:{end:02}.000]  {text}\n"),
+        written("[{start}.00s -> {end}.00s]  {text}\n"),
+        written("{name}\n{text}\n"),
+        written("{name}\t{text}\n"),
+        written("{name} - {text}\n"),
+        written("{name}:{text}\n"),
+        written("[{name}] {text}\n"),
+        written("{name}: {text} "),
+        "Interview with Ben\nDate: 5 May\nDuration: 00:12:00\n\n" + written("{name}: {text}\n"),
+        written("{name}: {text}\n") + "00:05:00\nMeeting ended after 00:06:12 👋\n",
+    ],
+)
+def test_only_what_was_said_is_read(content):
+    assert in_a_folder(content)[0] == CLEAN
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["we meet at 10:30", "or at 11:45"],
+        ["9:00 breakfast", "10:30 the first talk"],
+        ["John 3:16", "for God so loved the world", "that he gave"],
+        ["0:45", "0:30", "1:15"],
+        ["The train left (10:30) and we missed it", "so we walked"],
+        ["LEFT", "GO ON AND ON", "RIGHT", "GO ON", "LEFT", "AND ON", "RIGHT", "STOP"],
+        ["Thank You", "and good night", "Good Morning", "to all of you"],
+        ["Well - it rains", "Yes - it does", "Well - so be it", "Yes - indeed"],
+        ["thanks for watching", "Transcribed by https://otter.ai"],
+    ],
+)
+def test_speech_that_looks_like_times_or_names_stays(lines):
+    assert in_a_folder("\n".join(lines))[0] == " ".join(lines)
+
+
+def test_times_of_day_may_have_been_said():
+    content = written("10:00:{start:02} {text}\n")
+    assert "`timed-text`" in refusal(CLEAN, content).remedy
+    assert read_rows(CLEAN, content, hypothesis_format="timed-text") == [("1", CLEAN, CLEAN)]
+    assert read_rows(CLEAN, content, format="document")[0][2].startswith("10:00:00 Good")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Dr. Ann Lee | Acme Corp - Head of Sales and Marketing",
+        "[ACME] Ann",
+        "@ann",
+        "123456",
+        'Ann "Annie" Lee',
+    ],
+)
+def test_one_odd_name_in_a_meeting_is_a_speaker_too(name):
+    names = [name, NAMES[1]] * 2
+    cues = written("00:00:{start:02}.000 --> 00:00:{end:02}.000\n{name}: {text}\n\n", names)
+    text, segments = in_a_folder(f"WEBVTT\n\n{cues}", "call.vtt")
+    assert (text, [one.speaker for one in segments]) == (CLEAN, names)
+
+
+def test_conversations_in_a_tables_cells_lose_their_labels():
+    table = 'id,text\nc1,"' + written("{name}: {text}\n") + '"\nc2,Ann Lee: Bye.\n'
+    assert side({"calls.csv": table}).texts == [CLEAN, "Bye."]
+    assert side({"calls.csv": table}, score_speaker_labels=True).texts[1] == "Ann Lee: Bye."
+
+
+def test_labels_that_the_other_side_has_as_words_are_refused():
+    headed, plain = (
+        "Paris: the city of light.\nRome: the eternal city.\n",
+        "paris the city of light\nrome the eternal city\n",
+    )
+    for sides in ((headed, plain), (plain, headed), (stored(side(headed)), plain)):
+        fault = refusal(*sides)
+        assert "'Paris', 'Rome'" in fault.detail and "`score_speaker_labels`" in fault.remedy
+    assert read_rows(headed, plain, score_speaker_labels=True)[1][1] == "Rome: the eternal city."
+
+
+def test_a_name_that_is_said_beside_its_label_is_no_cause_for_doubt():
+    spoken = "Over to you, Ben. Thank you, Ann. Well done, Ben."
+    labelled = "Ann: Over to you, Ben.\nBen: Thank you, Ann.\nAnn: Well done, Ben."
+    assert read_rows(labelled, spoken) == [("1", spoken, spoken)]
+
+
+def test_texts_with_equally_many_lines_by_chance_are_refused():
+    paragraphs, segments = "{} {}\n\n{} {}\n\n".format(*TEXTS), "\n".join(TEXTS)
+    for reference in (paragraphs, stored(side(paragraphs))):
+        assert refusal(reference, segments).code == "unequal_lines"
+    assert read_rows(paragraphs, segments, format="document") == [("1", CLEAN, CLEAN)]
+    assert len(read_rows(paragraphs, segments, format="lines")) == 4
+    # Lines that are out of step still break at the same words.
+    assert len(read_rows(segments, "\n".join([*TEXTS[1:], "bye"]))) == 4
+
+
+@pytest.mark.parametrize("cell", ["#NAME?", "#¿NOMBRE?", "#ИМЯ?", "#N/A", "#VALUE!"])
+def test_a_spreadsheets_error_in_a_csv_file_is_refused(cell):
+    assert refusal(pairs=f"ref;hyp\nno;no\n- yes;{cell}\n").line == 3
+    assert read_rows(pairs=f"ref;hyp;wer\n#1 fan;#metoo;{cell}\n") == [("1", "#1 fan", "#metoo")]
+
+
+@pytest.mark.parametrize("printed", ["['{}']", "b'{}'", "{{'text': '{}'}}"])
+def test_a_column_of_printed_python_objects_is_refused(printed):
+    table = f"ref,hyp\nyes,{printed.format('yes')}\nno,{printed.format('no')}\n"
+    assert "Python" in refusal(pairs=table).detail
+
+
+@pytest.mark.parametrize("last", ["Average,,0.1", ",Total WER:,10%"])
+def test_a_total_below_a_table_without_ids_is_refused(last):
+    assert refusal(pairs=f"ref,hyp,wer\nyes,yes,0\n{last}\n").line == 3
+    assert read_rows(pairs="ref,hyp\nyes,yes\naverage,\n")[1] == ("2", "average", "")
+
+
+def test_notes_and_backups_in_a_folder_are_no_recordings():
+    files = {"a.txt": "yes", "license.txt": "no", "a.txt~": "old", "README.md": "Our calls", "LICENSE": "MIT"}
+    assert side({"r.zip": zipped(files)}).ids == ["a", "license"]
+
+
+WORDS = [
+    (name, word, at) for at, (name, word) in enumerate((n, w) for n, text in TURNS for w in text.split())
+]
+
+
+def scribe(speaker="speaker_id"):
+    return [
+        {"text": word, "type": "word", speaker: name, "start": at, "end": at + 1} for name, word, at in WORDS
+    ]
+
+
+def transcribe(channel):
+    return [
+        {
+            "type": "pronunciation",
+            "alternatives": [{"content": word}],
+            "start_time": f"{at}",
+            "end_time": f"{at + 1}",
+        }
+        for name, word, at in WORDS
+        if name == NAMES[channel]
+    ]
+
+
+RESPONSES = {
+    "ElevenLabs' webhook": {
+        "type": "speech_to_text_transcription",
+        "data": {"transcription": {"text": CLEAN, "words": scribe()}},
+    },
+    "ElevenLabs' JavaScript SDK": {"text": CLEAN, "words": scribe("speakerId"), "transcripts": None},
+    "ElevenLabs' segments": {
+        "segments": [{"text": "", "words": [*scribe(), {"text": "(laughs)", "type": "audio_event"}]}]
+    },
+    "AWS, with one channel's text after the other's": {
+        "results": {
+            "transcripts": [{"transcript": " ".join(TEXTS[::2] + TEXTS[1::2])}],
+            "channel_labels": {
+                "channels": [{"channel_label": f"ch_{n}", "items": transcribe(n)} for n in (0, 1)]
+            },
+            "speaker_labels": [{"channel_label": "ch_0", "segments": []}],
+        }
+    },
+    "AWS Call Analytics": {
+        "Transcript": [
+            {
+                "Content": text,
+                "ParticipantRole": name,
+                "BeginOffsetMillis": 5000 * at,
+                "EndOffsetMillis": 5000 * at + 4000,
+            }
+            for at, (name, text) in enumerate(TURNS)
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("service", RESPONSES)
+def test_a_response_gives_its_words_in_time_order_with_their_speakers(service):
+    text, segments = in_a_folder(json.dumps(RESPONSES[service]), "call.json")
+    assert (text, [one.text for one in segments]) == (CLEAN, [*TEXTS])
+    assert len({one.speaker for one in segments}) == 2
+
+
+def test_azures_display_words_keep_their_times():
+    words = [
+        {"displayText": "20", "offsetInTicks": 0, "durationInTicks": 1e7},
+        {"displayText": "cats.", "offsetInTicks": 3e7, "durationInTicks": 1e7},
+    ]
+    phrase = {
+        "offsetInTicks": 0,
+        "durationInTicks": 4e7,
+        "nBest": [{"display": "20 cats.", "displayWords": words}],
+    }
+    response = {"combinedRecognizedPhrases": [{"display": "20 cats."}], "recognizedPhrases": [phrase]}
+    (segment,) = read("20 cats", {"h.json": json.dumps(response)})[0].hypothesis.segments[0]
+    assert segment.words == [("20", 0, 1), ("cats.", 3, 4)]
