@@ -38,7 +38,9 @@ _Row = dict[str, Any]
 @click.argument("arguments", nargs=-1, required=True, metavar="REF HYP...", type=click.Path(readable=False))
 @json_option
 @detail_options
-@click.option("--export", type=click.Choice(get_args(ExportFormat)), help="Print this file, not a summary.")
+@click.option(
+    "--export", type=click.Choice(get_args(ExportFormat)), help="Print a report or export, not a summary."
+)
 @table_option
 @click.option(
     "--system", "systems", multiple=True, metavar="NAME", help="A name for each hypothesis, in order."

@@ -133,10 +133,13 @@ def utterances(job: str, limit: int | None, as_json: bool) -> None:
 @click.option(
     "--format",
     type=click.Choice(get_args(ExportFormat)),
-    help="By the output's ending unless given, else csv.",
+    help="The default is the output's extension, or else csv.",
 )
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, allow_dash=True), help="In place of standard output."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, allow_dash=True),
+    help="Write to this file, not to standard output.",
 )
 @table_option
 @click.option("--by", metavar="KEY", help="For the table of slices. Every key unless given.")

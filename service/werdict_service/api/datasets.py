@@ -81,7 +81,7 @@ def change_dataset(
 
 @routes.add("DELETE", ONE_DATASET)
 def delete_dataset(context: Context, caller: Caller, team: str, name: str, query: DeletionQuery) -> None:
-    """Delete a dataset, or one version, if no job uses it."""
+    """Delete a dataset, or one version, unless your jobs or, while it is shared, any team's use it."""
     datasets.delete_dataset(context, caller, named(team, name, query.version))
 
 
