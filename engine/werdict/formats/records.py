@@ -129,11 +129,9 @@ def _labels(table: Table) -> dict[str, Any]:
         labels["ids"] = ids = cells.ids(table, "id")
         if (row := first_repeat(ids)) is not None:
             raise repeated_ids(ids, **table.place(row, "id"))
-    for name in ("speaker", "recording"):
+    for name, column in {"speaker": "speakers", "recording": "recordings", "audio": "audio"}.items():
         if name in table.columns:
-            labels[f"{name}s"] = cells.labels(table, name)
-    if "audio" in table.columns:
-        labels["audio"] = cells.labels(table, "audio")
+            labels[column] = cells.labels(table, name)
     if "keywords" in table.columns:
         labels["keywords"] = cells.keywords(table, "keywords")
     if "metadata" in table.columns:

@@ -13,7 +13,7 @@ _CHANNEL_LETTERS = {"1": "a", "2": "b"}
 def share_words(
     reference: Transcripts, hypothesis: Transcripts, fold_case: Fold | None
 ) -> tuple[Corpus, list[str]]:
-    """sclite's rule for an STM against a CTM. Also returns the hypothesis's channels that the STM lacks."""
+    """Pair an STM with a CTM by sclite's rule. Also return the CTM's channels that the STM lacks."""
 
     def key(recording: str, channel: str | None) -> tuple[str, str]:
         name = str(channel).lower()
@@ -59,7 +59,7 @@ def share_words(
 
 
 def _cut(words: list[Segment], ends: list[float]) -> list[list[Segment]]:
-    """Each segment takes the next words whose midpoints come before its end; the last takes the rest."""
+    """Give each segment the next words whose midpoints come before its end. The last takes the rest."""
     shares: list[list[Segment]] = [[] for _ in ends]
     # sclite holds the ends in single precision, which decides a midpoint that is written to fall on one.
     ends = array("f", ends).tolist()

@@ -22,7 +22,7 @@ _LONGEST_NAME = 255
 
 
 def first_repeat(ids: Sequence[str]) -> int | None:
-    """The first row whose id an earlier row has."""
+    """Return the first row whose id an earlier row has."""
     # Ids are often sorted, and then no set of them is needed.
     if all(map(lt, ids, islice(ids, 1, None))) or len(set(ids)) == len(ids):
         return None
@@ -50,14 +50,14 @@ def repeated_ids(
 
 
 def is_positional(side: Transcripts) -> bool:
-    """True without ids, and for ids that count from 1, which is how positions come back from storage."""
+    """Whether a side has no ids, or ids that count from 1, as positions come back from storage."""
     return side.ids is None or all(name == str(row) for row, name in enumerate(side.ids, 1))
 
 
 def match(
     reference: Sequence[str], hypothesis: Sequence[str], fold_case: Fold | None
 ) -> tuple[list[int | None], list[str]]:
-    """Each reference's row among the hypotheses, and what the result should say about the matching."""
+    """Return each reference's row among the hypotheses, and any warning about how they were matched."""
     rows = _rows(reference, hypothesis)
     found = len(rows) - rows.count(None)
     if found == len(hypothesis):
@@ -81,7 +81,7 @@ def _rows(reference: Sequence[str], hypothesis: Sequence[str]) -> list[int | Non
 
 
 def _rows_by(key: Fold, reference: Sequence[str], hypothesis: Sequence[str]) -> list[int | None] | None:
-    """None if the key would make two ids of one side equal."""
+    """Match the ids by a key, or return None if that would make two ids of one side equal."""
     sides = list(map(key, reference)), list(map(key, hypothesis))
     return None if any(len(set(side)) < len(side) for side in sides) else _rows(*sides)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from werdict.errors import InputError
@@ -53,7 +54,7 @@ def _by_recording(side: Transcripts) -> dict[str, list[Segment]]:
 
 
 def _edges(ignored: list[Segment], spoken: list[Segment]) -> list[float]:
-    """The times at which ignoring starts and stops. Speech on another channel meanwhile is still scored."""
+    """Return the times at which ignoring starts and stops. Speech on another channel is still scored."""
     changes = sorted(
         (time or 0.0, step, kind)
         for kind, segments in enumerate((ignored, spoken))
@@ -70,14 +71,14 @@ def _edges(ignored: list[Segment], spoken: list[Segment]) -> list[float]:
 
 
 def _is_inside(piece: Segment, edges: list[float], recording: str) -> bool:
+    """Whether a piece lies in an ignored stretch. Raise InputError if its times cannot tell."""
+    edges_before = partial(bisect_right, edges)
     if piece.start is None or piece.end is None:
         problem = "has no times"
-    elif " " in piece.text and bisect_right(edges, piece.start + _SLACK) < bisect_right(
-        edges, piece.end - _SLACK
-    ):
+    elif " " in piece.text and edges_before(piece.start + _SLACK) < edges_before(piece.end - _SLACK):
         problem = f"has a turn from {piece.start:g} to {piece.end:g} seconds that lies only partly in one"
     else:
-        return bisect_right(edges, timelines.midpoint(piece)) % 2 == 1
+        return edges_before(timelines.midpoint(piece)) % 2 == 1
     raise InputError(
         "ignored_segments_need_times",
         f"The reference ignores stretches of {recording[:80]!r}, but the hypothesis {problem}.",

@@ -63,7 +63,7 @@ def pair(reference: Transcripts, hypothesis: Transcripts, rules: Rules) -> Paire
 
 
 def _without_timing(reference: Transcripts) -> Transcripts:
-    """A manifest's `time`, beside `duration`, is that of the recognizer that wrote it, not of this one."""
+    """Drop a manifest's `time` beside `duration`, which timed the recognizer that wrote the file."""
     times = reference.metadata.get("time") if "duration" in reference.metadata else None
     if not times or not _SECONDS.fullmatch(str(next((time for time in times if time not in (None, "")), ""))):
         return reference
@@ -73,7 +73,7 @@ def _without_timing(reference: Transcripts) -> Transcripts:
 
 
 def unpair(corpus: Corpus) -> Transcripts:
-    """The hypotheses as they were given, so that they can be paired with another reference."""
+    """Return the hypotheses as they were given, so that they can be paired with another reference."""
     hypothesis = corpus.hypothesis
     if hypothesis.unscored and not timelines.has_words(hypothesis):
         hypothesis = ignored.restore(hypothesis)
@@ -88,7 +88,7 @@ def no_utterances(field: str) -> InputError:
 
 
 def _in_common_units(reference: Transcripts, hypothesis: Transcripts) -> tuple[Transcripts, Transcripts]:
-    """Turns and words become whole recordings, unless the other side names the same turns or channels."""
+    """Join turns and words into recordings, unless the other side names the same turns or channels."""
 
     def units(side: Transcripts, other: Transcripts) -> Transcripts:
         if timelines.has_words(side):

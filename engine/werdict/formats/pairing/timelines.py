@@ -61,7 +61,7 @@ def joined(segments: list[Segment]) -> str:
 
 
 def by_channel(turns: list[Turn]) -> dict[tuple[str, str | None], list[Turn]]:
-    """Each channel's turns, in time order if all have times."""
+    """Return each channel's turns, in time order if all have times."""
     channels: dict[tuple[str, str | None], list[Turn]] = {}
     for turn in turns:
         channels.setdefault((turn.recording, turn.channel), []).append(turn)
@@ -72,7 +72,7 @@ def by_channel(turns: list[Turn]) -> dict[tuple[str, str | None], list[Turn]]:
 
 
 def from_turns(turns: list[Turn], markup: bool) -> Transcripts:
-    """One utterance a scored turn, under sclite's ids: `speaker-000`, `speaker-001` and so on."""
+    """Return a side with an utterance for each scored turn, under sclite's ids such as `speaker-000`."""
     ordered = [turn for channel in by_channel(turns).values() for turn in channel]
     scored = [turn for turn in ordered if not turn.ignored]
     spoken: Counter[str] = Counter()
@@ -99,7 +99,7 @@ def from_turns(turns: list[Turn], markup: bool) -> Transcripts:
 
 
 def scored_turns(side: Transcripts) -> list[Turn]:
-    """One turn a row."""
+    """Return a turn for each row of a side."""
     absent = [None] * len(side)
     segments = map(Segment, side.texts, side.speakers or absent, side.starts or absent, side.ends or absent)
     places = zip(side.recordings or absent, side.metadata.get("channel", absent), segments, strict=True)
@@ -107,7 +107,7 @@ def scored_turns(side: Transcripts) -> list[Turn]:
 
 
 def from_words(channels: Channels, markup: bool) -> Transcripts:
-    """One utterance a channel, under its recording's name if no recording has two."""
+    """Return a side with an utterance for each channel, named as its recording if none has two."""
     recordings = [recording for recording, _ in channels]
     words = [in_time_order(channel) for channel in channels.values()]
     return Transcripts(
@@ -121,7 +121,7 @@ def from_words(channels: Channels, markup: bool) -> Transcripts:
 
 
 def words_of(side: Transcripts) -> Channels:
-    """All of a side's words, those that an earlier pairing set aside included."""
+    """Return all of a side's words, including those that an earlier pairing set aside."""
     channels: Channels = {}
     for name, channel, words in zip(
         side.recordings or [], side.metadata["channel"], side.segments or [], strict=True
@@ -133,7 +133,7 @@ def words_of(side: Transcripts) -> Channels:
 
 
 def set_aside(turns: list[Turn], rows: int) -> list[list[Segment] | None] | None:
-    """The `unscored` column. Its turns belong to no row, so the first holds all, each naming its place."""
+    """Return the `unscored` column. Its turns belong to no row, so the first holds them all."""
     if not turns or not rows:
         return None
     kept = [
@@ -155,7 +155,7 @@ def unscored_turns(side: Transcripts) -> list[Turn]:
 
 
 def by_recording(side: Transcripts) -> Transcripts:
-    """One utterance a recording, from turns or words."""
+    """Return a side with an utterance for each recording, from one of turns or words."""
     if has_words(side):
         pieces = [(recording, words) for (recording, _), words in words_of(side).items()]
     else:

@@ -41,7 +41,7 @@ def is_json(source: Source) -> bool:
 
 
 def is_surely_json(source: Source) -> bool:
-    """Speech may start with a bracket and a quote, but would not also end as JSON does."""
+    """Whether a text both starts and ends as JSON does. Speech may start with a bracket and a quote."""
     return is_json(source) and (source.start()[0] == "{" or source.text[-200:].rstrip().endswith("]"))
 
 

@@ -29,7 +29,7 @@ class Cue:
 
 
 def each_once(cues: list[Cue], source: Source) -> list[list[Segment]]:
-    """Return each cue's lines, less what it shows again."""
+    """Return each cue's lines, without the speech that an earlier cue has shown."""
     distinct = _without_copies(_without_highlights(cues))
     if len(distinct) < len(cues):
         source.warnings.append("Some cues show the same speech again, which counts once.")

@@ -23,20 +23,8 @@ _TRANSCRIPTS = (
 _WORD_TIERS = _TRANSCRIPTS[-4:]
 _ANNOTATIONS = (
     *("phones", "phone", "phonemes", "phoneme", "phonetic", "ipa", "segments", "syllables", "syllable"),
-    *(
-        "kan-mau",
-        "kan",
-        "mau",
-        "tones",
-        "pos",
-        "gloss",
-        "translation",
-        "notes",
-        "note",
-        "comments",
-        "comment",
-    ),
-    *("noise", "noises", "events", "silences", "speakers"),
+    *("kan-mau", "kan", "mau", "tones", "pos", "gloss", "translation", "notes", "note"),
+    *("comments", "comment", "noise", "noises", "events", "silences", "speakers"),
 )
 _KINDS = "|".join(sorted((*_TRANSCRIPTS, *_ANNOTATIONS), key=len, reverse=True))
 _NAMES = (

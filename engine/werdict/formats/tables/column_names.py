@@ -13,32 +13,9 @@ def _with_suffixes(listed: str) -> set[str]:
 
 
 # Names are compared in lower case, without spaces or punctuation. Lists are in order of preference.
-IDS = [
-    "id",
-    "uttid",
-    "utteranceid",
-    "uid",
-    "segmentid",
-    "sampleid",
-    "clipid",
-    "audioid",
-    "key",
-    "utt",
-    "fileid",
-    "audiofilepath",
-    "audiopath",
-    "audiofile",
-    "audiofilename",
-    "wavfilename",
-    "wavpath",
-    "filename",
-    "filepath",
-    "path",
-    "file",
-    "audio",
-    "wav",
-    "clip",
-]
+_IDS = """id uttid utteranceid uid segmentid sampleid clipid audioid key utt fileid audiofilepath audiopath
+    audiofile audiofilename wavfilename wavpath filename filepath path file audio wav clip"""
+IDS = _IDS.split()
 SPEAKERS = ["speaker", "speakerid", "spk", "spkid", "spkr", "speakername", "clientid"]
 RECORDINGS = ["recording", "recordingid", "sessionid"]
 REFERENCES = _with_suffixes(

@@ -71,9 +71,9 @@ def read_workbook(source: Source) -> Table:
 
 
 def _text_places(names: list[str], source: Source) -> list[int]:
-    stated = f"{source.settings.reference_column},{source.settings.hypothesis_column}".replace(" ", "").split(
-        ","
-    )
+    """Return the places of the columns that hold transcripts."""
+    settings = source.settings
+    stated = f"{settings.reference_column},{settings.hypothesis_column}".replace(" ", "").split(",")
     return [
         place
         for place, name in enumerate(names)
