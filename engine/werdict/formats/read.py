@@ -1,23 +1,22 @@
 """Reading a corpus from uploads, JSON records, two strings or a stored job."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from werdict.errors import InputError, first_few
+from werdict.errors import InputError
 from werdict.formats import records as json_records
 from werdict.formats.archives import Unpacker, Upload
 from werdict.formats.labels import with_labels, with_speakers
 from werdict.formats.pairing.cross_checks import check_labels, check_line_breaks
 from werdict.formats.pairing.ids import is_positional
-from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
 from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
+from werdict.formats.side_pairing import pair_sides, pair_with_dataset
 from werdict.formats.sides import SideReader, is_recordings
 from werdict.formats.source import FileRole, blamed_on
-from werdict.formats.tables.columns import OWN_REFERENCE
 from werdict.formats.wer_tags import with_entities
 from werdict.model.collector import collector_paused
 from werdict.model.corpus import Corpus, Transcripts
@@ -50,25 +49,21 @@ def read_corpus(
         paired = Paired(sides[0].pairs())
     elif isinstance(reference, Transcripts):
         sides = [SideReader(_unpacked(unpacker, hypothesis, "hypothesis"), "hypothesis", settings, limits)]
-        paired = _pair_with_dataset(reference, sides[0], rules)
+        paired = pair_with_dataset(reference, sides[0], rules)
     else:
         sides = [
             SideReader(references, "reference", settings, limits),
             SideReader(_unpacked(unpacker, hypothesis, "hypothesis"), "hypothesis", settings, limits),
         ]
-        paired = _pair_sides(sides[0], sides[1], rules)
+        paired = pair_sides(sides[0], sides[1], rules)
     if isinstance(reference, Transcripts) or not settings.score_speaker_labels:
         check_labels(paired.corpus)
     if not (rules.in_order or rules.by_position) and any(side.is_read_as("lines") for side in sides):
         check_line_breaks(paired.corpus)
-    labelled, readings, warnings = _with_labels(
-        paired.corpus.reference, sides, unpacker.files(speakers), unpacker.files(labels), settings, limits
+    descriptions = _Descriptions(*map(unpacker.files, (speakers, labels, entities)))
+    labelled, readings, warnings = _described(
+        paired.corpus.reference, references, sides, descriptions, settings, limits
     )
-    if entities:
-        labelled, reading, notes = with_entities(
-            labelled, references, unpacker.files(entities), settings, limits
-        )
-        readings, warnings = [*readings, reading], warnings + notes
     return _finished(replace(paired, corpus=replace(paired.corpus, reference=labelled)), readings, warnings)
 
 
@@ -95,12 +90,8 @@ def read_reference(
         raise no_utterances("reference")
     if side.is_named_by_its_file(whole):
         whole = replace(whole, ids=None)
-    whole, readings, warnings = _with_labels(
-        whole, [side], unpacker.files(speakers), unpacker.files(labels), settings, limits
-    )
-    if entities:
-        whole, reading, notes = with_entities(whole, references, unpacker.files(entities), settings, limits)
-        readings, warnings = [*readings, reading], warnings + notes
+    descriptions = _Descriptions(*map(unpacker.files, (speakers, labels, entities)))
+    whole, readings, warnings = _described(whole, references, [side], descriptions, settings, limits)
     return whole, Provenance(fingerprint(whole), readings, warnings=warnings)
 
 
@@ -199,7 +190,7 @@ def _unpacked(unpacker: Unpacker, uploads: Sequence[Upload], role: FileRole) -> 
 
 def _rules(settings: ReadSettings, options: Options) -> Rules:
     fold = None
-    if options.normalizer == "sclite" and not options.keep_case:
+    if options.traits.follows_sclite and not options.keep_case:
         from werdict.text.sclite import fold_case
 
         fold = partial(fold_case, language=options.primary_language)
@@ -246,76 +237,24 @@ def _as_file(text: object, field: str) -> Upload:
     return Upload(field, _checked(text, field).encode())
 
 
-def _pair_sides(references: SideReader, hypotheses: SideReader, rules: Rules) -> Paired:
-    references.find_shuffled_ids(hypotheses)
-    references.find_ids(hypotheses.known())
-    hypotheses.find_ids(references.known())
-    references.refuse_ambiguity(hypotheses)
-    hypotheses.refuse_ambiguity(references)
-    documents = references.has_documents(), hypotheses.has_documents()
-    reference, hypothesis = references.finish(documents[1]), hypotheses.finish(documents[0])
-    if references.is_read_as("lines"):
-        reference = _without_blank_end(reference, len(hypothesis))
-    paired = _pair_read(reference, hypothesis, hypotheses, rules)
-    if references.is_named_by_its_file(reference):
-        # The same document under another name is the same reference.
-        corpus = paired.corpus
-        unnamed = replace(corpus.reference, ids=None), replace(corpus.hypothesis, ids=None)
-        return replace(paired, corpus=Corpus(*unnamed))
-    return paired
+class _Descriptions(NamedTuple):
+    """The files that describe the utterances, unpacked."""
+
+    speakers: list[Upload]
+    labels: list[Upload]
+    entities: list[Upload]
 
 
-def _pair_with_dataset(reference: Transcripts, hypotheses: SideReader, rules: Rules) -> Paired:
-    hypotheses.find_ids([reference])
-    hypotheses.refuse_ambiguity(None)
-    return _pair_read(reference, hypotheses.finish(is_recordings(reference)), hypotheses, rules)
-
-
-def _pair_read(
-    reference: Transcripts, hypothesis: Transcripts, hypotheses: SideReader, rules: Rules
-) -> Paired:
-    if hypotheses.is_read_as("lines"):
-        hypothesis = _without_blank_end(hypothesis, len(reference))
-    if hypotheses.is_numbered_by_file() and not rules.by_position:
-        _check_counts_by_file(reference, hypothesis)
-    paired = pair(reference, hypothesis, rules)
-    corpus, metadata = paired.corpus, dict(paired.corpus.hypothesis.metadata)
-    if (own := metadata.pop(OWN_REFERENCE, None)) is None:
-        return paired
-    differences = [] if rules.ignore_own_references else check_own_references(corpus.reference, own)
-    corpus = replace(corpus, hypothesis=replace(corpus.hypothesis, metadata=metadata))
-    return replace(paired, corpus=corpus, warnings=paired.warnings + differences)
-
-
-def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
-    """Drop the blank lines that editors leave at a file's end, unless the other side has as many lines."""
-    if lines.ids is None and 0 < wanted < len(lines) and not any(lines.texts[wanted:]):
-        return Transcripts(lines.texts[:wanted])
-    return lines
-
-
-def _check_counts_by_file(reference: Transcripts, hypothesis: Transcripts) -> None:
-    """Refuse files of unequal length. Their rows are named `file:row`, so a gap would shift the rest."""
-    wanted, given = (
-        Counter(name.rpartition(":")[0] for name in side.ids or []) for side in (reference, hypothesis)
-    )
-    if unequal := [name for name, count in given.items() if name and wanted.get(name, count) != count]:
-        raise InputError(
-            "unequal_counts",
-            f"The two sides have unequal numbers of lines in {first_few(unequal, len(unequal))}.",
-            "Keep a blank line for each empty utterance, or set `format` to `document`.",
-            field="hypothesis",
-        )
-
-
-def _with_labels(
+def _described(
     reference: Transcripts,
+    reference_files: list[Upload],
     sides: list[SideReader],
-    speakers: list[Upload],
-    labels: list[Upload],
+    descriptions: _Descriptions,
     settings: ReadSettings,
     limits: Limits,
 ) -> tuple[Transcripts, list[Reading], list[str]]:
+    """Return the reference with all that describes it, how every file was read, and the warnings."""
+    speakers, labels, entities = descriptions
     readings = [reading for side in sides for reading in side.readings()]
     warnings = [warning for side in sides for warning in side.warnings()]
     if speakers:
@@ -330,6 +269,10 @@ def _with_labels(
         warnings += unnamed
     if settings.channel is not None and not any(side.has_channels() for side in sides):
         warnings.append("No file is a response with channels, so `channel` has no effect.")
+    if entities:
+        reference, reading, notes = with_entities(reference, reference_files, entities, settings, limits)
+        readings.append(reading)
+        warnings += notes
     return reference, readings, list(dict.fromkeys(warnings))
 
 

@@ -11,17 +11,18 @@ from werdict.errors import InputError, first_few
 from werdict.formats import id_detection
 from werdict.formats.archives import Upload
 from werdict.formats.detection import File, open_file
+from werdict.formats.joining import join_files, size_of
 from werdict.formats.pairing import timelines
-from werdict.formats.pairing.ids import first_repeat, is_positional, repeated_ids
+from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.timelines import Timeline
 from werdict.formats.readers.documents import document
 from werdict.formats.readers.speaker_labels import without_labels
 from werdict.formats.registry import FORMATS, Content
 from werdict.formats.settings import Format, ReadSettings
 from werdict.formats.source import FileRole, Source, blamed_on, check_count
-from werdict.formats.tables.cells import Table, check_width
+from werdict.formats.tables.cells import Table
 from werdict.formats.tables.columns import Columns
-from werdict.model.corpus import Corpus, Transcripts, join_transcripts
+from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.limits import Limits
 from werdict.model.provenance import Reading
 
@@ -111,7 +112,7 @@ class SideReader:
         ):
             content = document(source, " ".join(filter(None, map(str.strip, content.texts))))
         self._parts[index] = content
-        self._count += _size(content)
+        self._count += size_of(content)
         source.check_count(self._count)
         source.release()
 
@@ -137,9 +138,9 @@ class SideReader:
 
     @_blaming_side
     def find_shuffled_ids(self, other: "SideReader") -> None:
-        if len(self._files) == len(other._files) == len(self._heads) == len(
-            other._heads
-        ) == 1 and self._heads[0].are_shuffled_codes(other._heads[0]):
+        """Read a lone plain file as `id text` if the other side's has its first words in another order."""
+        are_lone_texts = all(len(side._files) == len(side._heads) == 1 for side in (self, other))
+        if are_lone_texts and self._heads[0].are_shuffled_codes(other._heads[0]):
             self._read(0, "kaldi")
 
     @_blaming_side
@@ -172,42 +173,24 @@ class SideReader:
             self._read(index, plain)
         if not self._is_alone and self._role != "pairs":
             self._add_silent_recordings()
-        parts = [self._parts[index] for index in range(len(self._files))]
         if not self._count:
             remedy = (
                 "Add the transcripts. For a recording in which nothing was said, set `format` to `document`."
             )
             raise self._files[0].source.fault("empty_input", "The file holds no utterances.", remedy)
-        return self._joined(parts)
+        return join_files([(file.source, self._parts[index]) for index, file in enumerate(self._files)])
 
     def _add_silent_recordings(self) -> None:
         """Among files that are one recording each, read an empty one as a recording without speech."""
-        empty = [index for index, part in self._parts.items() if not _size(part)]
+        empty = [index for index, part in self._parts.items() if not size_of(part)]
         if not empty or not self._count:
             return
         for index, part in self._parts.items():
             is_named = isinstance(part, Transcripts) and part.ids == [self._files[index].source.stem]
-            if _size(part) and not (is_named and self._files[index].format != "ctm"):
+            if size_of(part) and not (is_named and self._files[index].format != "ctm"):
                 return
         for index in empty:
             self._parts[index] = document(self._files[index].source, "")
-
-    def _joined(self, parts: list[Transcripts | Timeline]) -> Transcripts:
-        named = [(file.source, part) for file, part in zip(self._files, parts, strict=True) if _size(part)]
-        turns = [part for _, part in named if isinstance(part, Timeline)]
-        rows = [(source, part) for source, part in named if isinstance(part, Transcripts)]
-        words = [(source, part) for source, part in rows if timelines.has_words(part)]
-        timed = []
-        if turns:
-            everyone = [turn for timeline in turns for turn in timeline.turns]
-            timed.append(timelines.from_turns(everyone, any(timeline.markup for timeline in turns)))
-        if words:
-            timed.append(_joined_words(words))
-            rows = [(source, part) for source, part in rows if not timelines.has_words(part)]
-        if len(timed) + len(rows) == 1:
-            return (timed or [rows[0][1]])[0]
-        rows += [(named[0][0], timelines.by_recording(part)) for part in timed]
-        return _joined_rows(rows)
 
     def are_systems(self) -> bool:
         """Whether tables of pairs cover the same utterances, where shards of one job would not."""
@@ -263,7 +246,7 @@ class SideReader:
                 readings[found, encoding] = reading
             if len(reading["files"]) < _NAMES_SHOWN:
                 reading["files"].append(file.source.name)
-            reading["utterances"] += _size(self._parts[index])
+            reading["utterances"] += size_of(self._parts[index])
         return list(readings.values())
 
     def has_channels(self) -> bool:
@@ -278,10 +261,6 @@ def is_recordings(part: Transcripts | Timeline) -> bool:
     if isinstance(part, Timeline) or timelines.has_turns(part) or part.segments is not None:
         return True
     return part.recordings is not None and (len(part) == 1 or part.recordings == part.ids)
-
-
-def _size(part: Transcripts | Timeline) -> int:
-    return len(part.turns if isinstance(part, Timeline) else part.texts)
 
 
 def _stems(names: list[str]) -> list[str]:
@@ -308,43 +287,3 @@ def _pairs_of(content: Content, source: Source, found: Format) -> Corpus:
     raise source.fault(
         "malformed_file", detail, "Give `pairs` a table, or give a `reference` and a `hypothesis`."
     )
-
-
-def _joined_words(files: list[tuple[Source, Transcripts]]) -> Transcripts:
-    if len(files) == 1:
-        return files[0][1]
-    each = [(source, timelines.words_of(part)) for source, part in files]
-    # A system that tells speakers apart writes one CTM for each, all on the same channel.
-    shared = sum(len(words) for _, words in each) > len({place for _, words in each for place in words})
-    if shared:
-        files[0][0].warnings.append(
-            "Several CTM files cover the same channel, so each was read as one speaker."
-        )
-    channels: timelines.Channels = {}
-    for source, words in each:
-        for place, spoken in words.items():
-            named = [word._replace(speaker=source.stem) for word in spoken] if shared else spoken
-            channels.setdefault(place, []).extend(named)
-    return timelines.from_words(channels, any(part.markup for _, part in files))
-
-
-def _joined_rows(files: list[tuple[Source, Transcripts]]) -> Transcripts:
-    parts = [
-        part
-        if part.ids is not None
-        else replace(part, ids=[f"{source.stem}:{row + 1}" for row in range(len(part))])
-        for source, part in files
-    ]
-    check_width(
-        len({key for part in parts for key in part.metadata}), files[0][0].name, sum(map(_size, parts))
-    )
-    whole = join_transcripts(parts)
-    ids = whole.ids or []
-    if (row := first_repeat(ids)) is not None:
-        owners = [source.name for source, part in files for _ in range(len(part))]
-        raise repeated_ids(
-            ids,
-            " A document's id is its file's name without the ending, so give each in one format.",
-            file=owners[row],
-        )
-    return whole

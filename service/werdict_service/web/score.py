@@ -17,8 +17,6 @@ from werdict_service.context import Context
 from werdict_service.operations import datasets, jobs, submissions
 from werdict_service.operations.access import has_role
 from werdict_service.operations.uploads import most_unpacked
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE
-from werdict_service.schemas.datasets import DatasetQuery
 from werdict_service.schemas.inputs import JobBody, JobFields
 from werdict_service.web.example import EXAMPLE
 from werdict_service.web.forms import Form
@@ -94,13 +92,12 @@ def score(context: Context, caller: Caller, form: Form) -> Response:
 
 
 def _show(context: Context, caller: Caller, form: Form) -> Response:
-    stored = datasets.list_datasets(context, caller, DatasetQuery.from_json({"limit": MAX_PAGE_SIZE}))
     return render(
         "score.html",
         form.status,
         form=form,
         slots=SLOTS,
-        datasets=stored["items"],
+        datasets=datasets.every_dataset(context, caller),
         asks_if_silent=bool(form.problem and form.problem.remedy == _IF_SILENT),
         read_fields=ReadSettings.model_fields,
     )
@@ -217,7 +214,7 @@ def _submit_pasted(
 
 
 def _stand_in_name(form: Form, slot: Slot) -> str:
-    """Systems that are compared must be told apart: by their one file's name, or else by number."""
+    """Return a name for a hypothesis that has no system: its one file's, or else its number."""
     names = [[upload.name for upload in form.files.get(each.hypothesis, ())] for each in SLOTS]
     own = names[SLOTS.index(slot)]
     return own[0] if len(own) == 1 == names.count(own) else f"Hypothesis {SLOTS.index(slot) + 1}"

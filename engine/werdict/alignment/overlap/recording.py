@@ -57,7 +57,7 @@ def _units(stream: Ids) -> tuple[Indexes, Ids]:
 
 
 class OverlappingRow:
-    """Neither side is empty. `token_turns` gives the turn of each token of the stream."""
+    """The search for one row's order. Neither side is empty, and `token_turns` has each token's turn."""
 
     def __init__(
         self, stream: Ids, token_turns: Indexes, turns: list[Segment], hypothesis: Words, rule: str
