@@ -133,7 +133,7 @@ def one_long_pair(words: int) -> tuple[str, str]:
     return " ".join(said), " ".join(heard)
 
 
-def multilingual(language: str, count: int) -> Pairs:
-    rows = [json.loads(line) for line in (DATA / "multilingual" / f"{language}.whisper.jsonl").open()]
+def multilingual(language: str, count: int, system: str = "whisper") -> Pairs:
+    rows = [json.loads(line) for line in (DATA / "multilingual" / f"{language}.{system}.jsonl").open()]
     pairs = [row["reference"] for row in rows], [row["hypothesis"] for row in rows]
     return spliced(pairs, count, by_word=language not in ("zh", "ja", "th"))

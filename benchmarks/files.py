@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any
 
 from tests.formats.reading import workbook, zipped
+from tests.formats.test_toolkits import as_parquet, textgrid
 
 Record = dict[str, Any]
 # By role, then by name.
@@ -104,6 +105,41 @@ def _response(records: list[Record], side: str) -> bytes:
     return json.dumps({"text": " ".join(record[side] for record in records), "segments": segments}).encode()
 
 
+def _deepgram(records: list[Record], side: str) -> bytes:
+    words = [
+        {"word": word, "start": start, "end": start + 0.1, "speaker": int(record["speaker"][-1])}
+        for start, record, word in _timed_words(records, side)
+    ]
+    best = {"transcript": " ".join(word["word"] for word in words), "words": words}
+    return json.dumps({"results": {"channels": [{"alternatives": [best]}]}}).encode()
+
+
+def _textgrid(records: list[Record], side: str) -> bytes:
+    return textgrid({"Ann": [(start, record[side]) for start, record in _timed(records)]})
+
+
+def _labelled(records: list[Record], side: str) -> bytes:
+    return _lines(f"Speaker {record['speaker'][-1]}: {record[side]}" for record in records)
+
+
+def _parquet(header: list[str], rows: list[list[object]]) -> bytes:
+    return as_parquet(**dict(zip(header, map(list, zip(*rows, strict=True)), strict=True)))["table"]
+
+
+def _icefall(records: list[Record]) -> Files:
+    lines = (f"{record['id']}:\t{side[:3]}={record[side].split()}" for record in records for side in SIDES)
+    return {"pairs": {"recogs.txt": _lines(lines)}}
+
+
+def _lhotse(records: list[Record]) -> Files:
+    rows = (
+        (record["id"], record["recording"], start, 9, 0, record["reference"])
+        for start, record in _timed(records)
+    )
+    manifest = as_json_lines(["id", "recording_id", "start", "duration", "channel", "text"], rows)
+    return WRITERS["kaldi"](records) | {"reference": {"supervisions.jsonl": manifest}}
+
+
 def _repacked(name: str, pack: Callable[[dict[str, bytes]], bytes], inner: str) -> Callable[..., Files]:
     return lambda records: {
         role: {f"{role}.{name}": pack(files)} for role, files in WRITERS[inner](records).items()
@@ -119,6 +155,9 @@ WRITERS: dict[str, Callable[[list[Record]], Files]] = {
     "xlsx": _table("xlsx", lambda header, rows: workbook(pairs=[header, *rows])),
     "jsonl": _table("jsonl", as_json_lines),
     "json": lambda records: {"pairs": {"pairs.json": json.dumps(records).encode()}},
+    "parquet": _table("parquet", _parquet),
+    "icefall": _icefall,
+    "lhotse": _lhotse,
     "stm": lambda records: {side: {f"{side}.stm": _stm(records, side)} for side in SIDES},
     "stm and ctm": _stm_and_ctm,
     "document": _by_recording("txt", lambda records, side: _lines(record[side] for record in records)),
@@ -126,6 +165,9 @@ WRITERS: dict[str, Callable[[list[Record]], Files]] = {
     "srt": _by_recording("srt", lambda records, side: _cues(records, side, ",")),
     "vtt": _by_recording("vtt", lambda records, side: b"WEBVTT\n\n" + _cues(records, side, ".")),
     "json response": _by_recording("json", _response),
+    "deepgram": _by_recording("json", _deepgram),
+    "textgrid": _by_recording("TextGrid", _textgrid),
+    "speakers' labels": _by_recording("txt", _labelled),
     "zip": _repacked("zip", zipped, "document"),
     "gzip": _repacked("txt.gz", lambda files: gzip.compress(b"".join(files.values()), 1), "kaldi"),
     "utf-16": _repacked("txt", lambda files: b"".join(files.values()).decode().encode("utf-16"), "kaldi"),

@@ -11,13 +11,10 @@ from urllib.parse import urlencode
 
 import httpx2
 
-from tests.formats.reading import uploads
+import werdict
 from tests.harness.deployments import ended
 from tests.harness.processes import DEADLINE
 from tests.web.browsers import csrf_token
-from werdict import Options
-from werdict.formats import read_corpus
-from werdict.scoring import score_corpus
 
 
 def _form_files(files):
@@ -35,15 +32,32 @@ def _download(client, path):
         deque(reply.iter_raw(), 0)
 
 
+def _saved(files, parent):
+    """Write the files, and return their folder, the paths of the sides, and those of the other roles."""
+    folder, places = Path(tempfile.mkdtemp(dir=parent)), {}
+    for role, named in files.items():
+        (folder / role).mkdir()
+        for name, data in named.items():
+            (folder / role / name).write_bytes(data)
+        places[role] = folder / role if len(named) > 1 else folder / role / name
+    sides = [places.pop(role) for role in ("pairs", "reference", "hypothesis") if role in places]
+    return folder, sides, places
+
+
 class Library:
+    def __init__(self, deployment):
+        self._folder = deployment.folder
+
+    def _call(self, submission):
+        _, sides, described = _saved(submission.files, self._folder)
+        return partial(werdict.score_files, *sides, **described, **submission.settings, **submission.options)
+
     def result(self, submission):
-        options = Options(**submission.options)
-        files = {role: uploads(named) for role, named in submission.files.items()}
-        corpus, provenance = read_corpus(**files, options=options)
-        return score_corpus(corpus, options, provenance)
+        return self._call(submission)()
 
     def scoring(self, submission):
-        return lambda: self.result(submission).to_dict()
+        call = self._call(submission)
+        return lambda: call().to_dict()
 
 
 class Command:
@@ -63,14 +77,8 @@ class Command:
         return run
 
     def scoring(self, submission):
-        folder, words = Path(tempfile.mkdtemp(dir=self._folder)), []
-        for role, named in submission.files.items():
-            (folder / role).mkdir()
-            paths = [folder / role / name for name in named]
-            for path, data in zip(paths, named.values(), strict=True):
-                path.write_bytes(data)
-            words.append(folder / role if paths[1:] else paths[0])
-        for name, value in submission.options.items():
+        folder, words, described = _saved(submission.files, self._folder)
+        for name, value in (submission.options | submission.settings | described).items():
             words.append("--" + name.replace("_", "-"))
             if name == "extra_metrics":
                 words.append(",".join(value))
@@ -98,7 +106,7 @@ class Http:
             body = {"json": {"utterances": submission.records, "options": submission.options}}
         else:
             fields["options"] = json.dumps(submission.options)
-            body = {"files": _form_files(submission.files), "data": fields}
+            body = {"files": _form_files(submission.files), "data": fields | submission.settings}
         request = self.client.build_request("POST", "/v1/jobs?wait=60", **body)
         request.read()
         return partial(self.finish, request)
@@ -119,6 +127,9 @@ class Http:
     def getting(self, path):
         return partial(_download, self.client, path)
 
+    def posting(self, path, **body):
+        return lambda: _checked(self.client.post(path, json=body))
+
 
 class Pages:
     """The server's share of a page. `benchmarks.pages` adds the browser's."""
@@ -135,7 +146,7 @@ class Pages:
         options, files = dict(submission.options), dict(submission.files)
         if "glm" in options:
             files["glm"] = {"rules.glm": options.pop("glm").encode()}
-        fields = {name: _control(name, value) for name, value in options.items()}
+        fields = {name: _control(name, value) for name, value in options.items()} | submission.settings
         request = self._client.build_request(
             "POST", "/", files=_form_files(files), data=fields | {"csrf_token": self._token}
         )
@@ -151,6 +162,9 @@ class Pages:
 
     def getting(self, path):
         return partial(_download, self._client, path)
+
+    def posting(self, path, **fields):
+        return lambda: _checked(self._client.post(path, data=fields | {"csrf_token": self._token}))
 
 
 def _control(name, value):

@@ -3,12 +3,13 @@
 import statistics
 from functools import partial
 
-from benchmarks.features.inputs import turns
-from benchmarks.features.views import LARGE, Scored, job_views, scored_inputs
+from benchmarks.features.inputs import turns, with_metadata
+from benchmarks.features.views import Scored, job_views
 from benchmarks.timing import cpu_time
 from werdict.scoring.pipeline import score_part
 from werdict_store.blocks.container import pack
 
+LARGE = 100_000
 # These need labels, which the plainest job lacks.
 _BY_LABEL = ("filter by slice", "slices by speaker", "slices by label")
 
@@ -51,7 +52,14 @@ def _measure(bench, kind, scored, views):
 
 def targets(bench):
     """This section runs first, so its first comparison is also a worker's first."""
+    if not bench.table.wants("targets"):
+        return
     views = job_views(bench)
     unlabelled = {name: ways for name, ways in views.items() if not name.startswith(_BY_LABEL)}
     _measure(bench, "as `id text`", Scored(bench, partial(turns, LARGE), "kaldi"), unlabelled)
-    _measure(bench, "with speakers and metadata", scored_inputs(bench)[f"{LARGE:,} utterances"], views)
+    _measure(
+        bench,
+        "with speakers and metadata",
+        Scored(bench, lambda vendor: with_metadata(turns(LARGE, vendor), 2)),
+        views,
+    )

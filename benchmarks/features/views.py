@@ -1,8 +1,9 @@
-"""The sections that look into scored jobs: analysis, exports, comparisons and leaderboards."""
+"""The sections that look into scored jobs: analysis, exports and comparisons."""
 
+import pickle
 from collections import deque
 from functools import cache, cached_property, partial
-from itertools import count, cycle, islice
+from itertools import count
 from typing import get_args
 
 from benchmarks.features.inputs import VENDORS, Submission, calls, submission, turns, with_metadata
@@ -11,10 +12,10 @@ from benchmarks.features.scoring import every_way
 from werdict.analysis.query import UtteranceQuery
 from werdict.exports import ExportFormat, export
 from werdict.statistics import compare
-from werdict.statistics.ranking import rank
+from werdict.statistics.gate import gate
+from werdict_service.web.reports import local_report
 
-LARGE = 100_000
-_SYSTEMS = 6
+SYSTEMS = 6
 _PAGE = 100
 _dataset_numbers = count()
 QUERIES = {
@@ -68,22 +69,25 @@ class Scored:
             Submission({"hypothesis": heard}), dataset=dataset, system=str(system)
         )
 
-    @cached_property
-    def dataset(self):
+    def new_dataset(self):
         stored = self.storing()()
         name = f"{stored['team']}/{stored['name']}"
-        for system in range(_SYSTEMS):
+        for system in range(SYSTEMS):
             self.scoring_on(name, system)()
         return name
+
+    @cached_property
+    def dataset(self):
+        return self.new_dataset()
 
 
 @cache
 def scored_inputs(bench):
-    return {
-        "100 utterances": Scored(bench, lambda vendor: with_metadata(turns(100, vendor), 2)),
-        f"{LARGE:,} utterances": Scored(bench, lambda vendor: with_metadata(turns(LARGE, vendor), 2)),
-        "11 hour-long calls": Scored(bench, lambda vendor: with_metadata(calls(vendor), 2)),
-    }
+    def labelled(records):
+        return Scored(bench, lambda vendor: with_metadata(records(vendor), 2))
+
+    inputs = {label: labelled(partial(turns, size)) for label, size in bench.sizes.items()}
+    return inputs | {"11 hour-long calls": labelled(calls)}
 
 
 @cache
@@ -91,7 +95,7 @@ def _plain(bench):
     return lambda scored: every_way(bench, scored.submission())
 
 
-def _begin(bench, title):
+def begin(bench, title):
     bench.table.begin(title, scored_inputs(bench), _plain(bench))
 
 
@@ -151,13 +155,13 @@ def job_views(bench):
 
 
 def analysis(bench):
-    _begin(bench, "Analysis")
+    begin(bench, "Analysis")
     for name, ways in job_views(bench).items():
         bench.table.row(name, ways)
 
 
 def exports(bench):
-    _begin(bench, "Exports")
+    begin(bench, "Exports")
     for format in get_args(ExportFormat):
 
         def look(result, format=format):
@@ -165,6 +169,18 @@ def exports(bench):
 
         path = f"/export?format={format}"
         bench.table.row(format, _view(bench, look, ["export", "--format", format], path, path))
+    path = "/export?format=html"
+    report = _view(
+        bench,
+        lambda result: local_report(["a"], [result], "error_rate"),
+        ["export", "--format", "html"],
+        path,
+        path,
+    )
+    bench.table.row("html", report)
+    bench.table.row("to_frame", _view(bench, lambda result: result.to_frame()))
+    bench.table.row("to_frame by speaker", _view(bench, lambda result: result.to_frame(by="speaker")))
+    bench.table.row("pickle", _view(bench, lambda result: pickle.loads(pickle.dumps(result))))
 
 
 def comparisons(bench):
@@ -175,40 +191,33 @@ def comparisons(bench):
             "http": lambda: bench.http.comparing(scored.unseen("compare"), scored.rival),
         }
 
-    def comparison_page(scored):
-        def prepare():
-            comparison = bench.http.comparing(scored.unseen("compare"), scored.rival)()
-            return bench.pages.getting(f"/comparisons/{comparison}")
+    def finished(route, page):
+        def ways(scored):
+            def getting(way, path):
+                return way.getting(
+                    path.format(bench.http.comparing(scored.unseen("compare"), scored.rival)())
+                )
 
-        return {"pages": prepare}
+            offered = {"pages": partial(getting, bench.pages, f"/comparisons/{{}}{page}")}
+            return offered | {"http": partial(getting, bench.http, f"/v1/comparisons/{{}}{route}")}
 
-    _begin(bench, "Comparisons")
-    bench.table.row("compare", comparing)
-    bench.table.row("a finished comparison", comparison_page)
-    bench.table.row("gate", _view(bench, words=["gate", "--max-error-rate", "90%"]))
-    bench.table.row("rescore", lambda scored: {"http": lambda: bench.http.rescoring(scored.job)})
+        return ways
 
-
-def datasets(bench):
-    def ranking(scored):
-        return partial(rank, [scored.result(vendor) for vendor in islice(cycle(VENDORS), _SYSTEMS)])
-
-    def board(scored, name):
+    def gating(by, scored):
+        rule, path = {"by": by, "max_regression": "100%"}, f"/jobs/{scored.job}/gate"
+        words = ["gate", scored.job, "--baseline", scored.rival, "--by", by, "--max-regression", "100%"]
         return {
-            "command": lambda: bench.command.running(name, scored.dataset),
-            "http": lambda: bench.http.getting(f"/v1/datasets/{scored.dataset}/{name}"),
+            "library": lambda: partial(gate, scored.result(), scored.result(VENDORS[1]), **rule),
+            "command": lambda: bench.command.running(*words),
+            "http": lambda: bench.http.posting(f"/v1{path}?wait=60", baseline=scored.rival, **rule),
+            "pages": lambda: bench.pages.posting(path, baseline=scored.rival, **rule),
         }
 
-    def leaderboard(scored):
-        return board(scored, "leaderboard") | {
-            "library": partial(ranking, scored),
-            "pages": lambda: bench.pages.getting(f"/datasets/{scored.dataset}"),
-        }
-
-    _begin(bench, "Datasets")
-    bench.table.row("store references", lambda scored: {"http": scored.storing})
-    bench.table.row("score on them", lambda scored: {"http": lambda: scored.scoring_on(scored.dataset, 0)})
-    bench.table.row(f"leaderboard of {_SYSTEMS}", leaderboard)
-    bench.table.row("trend", partial(board, name="trend"))
-    for name, path in {"form": "/", "history": "/history", "datasets": "/datasets", "team": "/team"}.items():
-        bench.table.row(f"page: {name}", lambda _, path=path: {"pages": partial(bench.pages.getting, path)})
+    begin(bench, "Comparisons")
+    bench.table.row("compare", comparing)
+    bench.table.row("a finished comparison", finished("", ""))
+    bench.table.row("every change", finished("/utterances", "/changes"))
+    bench.table.row("a comparison's html", finished(*["/export?format=html"] * 2))
+    for key in ("speaker", "label_0"):
+        bench.table.row(f"gate by {key}", partial(gating, key))
+    bench.table.row("rescore", lambda scored: {"http": lambda: bench.http.rescoring(scored.job)})
