@@ -7,7 +7,7 @@ So one team keeps any number of workers busy, yet a newcomer finds little ahead 
 import time
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import bindparam, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Corpus
@@ -22,24 +22,40 @@ DELIVERY_SECONDS = 3
 _CHARACTERS_A_PLACE = 5_000
 _SECONDS_BETWEEN_TURNS = 10
 
+# "published" sorts before "waiting".
+_ORDER = QueuedPart.state, QueuedPart.turn
 _NEXT_IN_LINE = (
-    select(QueuedPart.id, QueuedPart.state, QueuedPart.weight)
-    .where(QueuedPart.team_id == bindparam("team"), QueuedPart.state.in_(["published", "waiting"]))
-    # "published" sorts before "waiting".
-    .order_by(QueuedPart.state, QueuedPart.turn)
+    select(QueuedPart.id, QueuedPart.weight, *_ORDER)
+    .where(
+        QueuedPart.team_id == bindparam("team"),
+        or_(QueuedPart.state == "published", QueuedPart.state == "waiting"),
+    )
+    .order_by(*_ORDER)
     .limit(ROOM)
+    .subquery()
 )
+_PLACES = select(
+    _NEXT_IN_LINE.c.id,
+    (
+        func.sum(_NEXT_IN_LINE.c.weight).over(
+            order_by=[_NEXT_IN_LINE.c.state, _NEXT_IN_LINE.c.turn, _NEXT_IN_LINE.c.id]
+        )
+        - _NEXT_IN_LINE.c.weight
+    ).label("ahead"),
+).subquery()
 # A locked part is being released or deleted by someone else.
 _UNLOCKED = (
     select(QueuedPart.id)
-    .where(QueuedPart.id.in_(bindparam("ids", expanding=True)), QueuedPart.state == "waiting")
+    .where(
+        QueuedPart.id.in_(select(_PLACES.c.id).where(_PLACES.c.ahead < ROOM)), QueuedPart.state == "waiting"
+    )
     .with_for_update(skip_locked=True)
 )
 _PUBLISH = (
     update(QueuedPart)
     .where(QueuedPart.id.in_(_UNLOCKED))
     .values(state="published", deadline=NOW + DELIVERY_SECONDS)
-    .returning(QueuedPart.id)
+    .returning(QueuedPart.turn, QueuedPart.id)
 )
 
 
@@ -57,7 +73,7 @@ def find_offer(session: Session, part_id: int) -> Offer | None:
 
 def weight(corpus: Corpus) -> int:
     """Return how much room in the queue a job of one part takes."""
-    characters = sum(map(len, corpus.reference.texts)) + sum(map(len, corpus.hypothesis.texts))
+    characters = int(corpus.reference.lengths.sum() + corpus.hypothesis.lengths.sum())
     return min(ROOM, 1 + characters // _CHARACTERS_A_PLACE)
 
 
@@ -68,12 +84,5 @@ def turn(position: int) -> float:
 
 def release(session: Session, team_id: int) -> None:
     """Publish as many of the team's waiting parts as there is room for."""
-    connection = session.connection()
-    used = 0
-    chosen = []
-    for part_id, state, part_weight in connection.execute(_NEXT_IN_LINE, {"team": team_id}).all():
-        if state == "waiting" and used < ROOM:
-            chosen.append(part_id)
-        used += part_weight
-    if chosen:
-        publish_on_commit(session, sorted(connection.scalars(_PUBLISH, {"ids": chosen}), key=chosen.index))
+    published = session.connection().execute(_PUBLISH, {"team": team_id})
+    publish_on_commit(session, [part_id for _, part_id in sorted(published)])

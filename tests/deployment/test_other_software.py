@@ -18,7 +18,8 @@ from tests.harness.servers import Redis, TlsRedis
 from werdict_store.database import Database
 from werdict_store.postgresql import connection_parameters
 from werdict_store.settings import Settings
-from werdict_worker.broker import QUEUE, Broker, celery_app
+from werdict_worker.broker import QUEUE, TASK, Broker
+from werdict_worker.celery_worker import celery_app
 
 
 @pytest.fixture(scope="module")
@@ -61,12 +62,15 @@ def test_celery_and_our_own_client_verify_redis_alike(tls_redis, address, accept
                 connection.ensure_connection(max_retries=0)
 
 
-@pytest.mark.parametrize("variable", ["CELERY_BROKER_URL", "CELERY_BROKER_WRITE_URL"])
-def test_celerys_own_variables_are_ignored(monkeypatch, variable):
+@pytest.mark.parametrize("variable", ["CELERY_BROKER_URL", "CELERY_BROKER_READ_URL"])
+def test_celery_reads_our_messages_whatever_its_own_variables_say(monkeypatch, variable):
     with Redis() as redis:
         monkeypatch.setenv(variable, redis.url.removesuffix("0") + "5")
-        Broker(redis.url).publish([7])
-        assert redis.client.llen(QUEUE) == 1
+        Broker(redis.url).publish([7, 8])
+        with celery_app(redis.url).connection_for_read() as connection:
+            first = connection.default_channel.basic_get(QUEUE, no_ack=True)
+        assert (first.headers["task"], first.decode()) == (TASK, [[7], {}, {}])
+        assert Broker(redis.url).pending() == {8}
 
 
 def test_a_postgresql_url_may_name_several_hosts_and_its_own_timeout(postgres):

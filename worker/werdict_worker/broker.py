@@ -1,7 +1,7 @@
 """The cluster's queue: Celery messages on Redis, and announcements by Redis's publish and subscribe."""
 
 import logging
-import os
+import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from typing import Any, cast
 
 import orjson
-from celery import Celery
-from kombu.exceptions import OperationalError
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -28,37 +26,34 @@ _TIMEOUTS: dict[str, Any] = {"socket_timeout": 1, "socket_connect_timeout": 1}
 _REST_SECONDS = 1
 
 
-def celery_app(broker_url: str, **configuration: Any) -> Celery:
-    # They belong to some other program, and Celery would put them before what it is given here.
-    for name in [name for name in os.environ if name.startswith("CELERY_")]:
-        del os.environ[name]
-    url, tls = split_broker_url(broker_url)
-    app = Celery("werdict", broker=url, set_as_current=False)
-    app.conf.update(
-        broker_use_ssl=tls or None,
-        task_default_queue=QUEUE,
-        task_ignore_result=True,
-        task_publish_retry=False,
-        **configuration,
+def _message(part_id: int) -> bytes:
+    """Return Celery's message for a part. `send_task` would take three times as long to send it."""
+    properties = {
+        "delivery_tag": secrets.token_hex(16),
+        "delivery_info": {"exchange": "", "routing_key": QUEUE},
+        "priority": 0,
+    }
+    return orjson.dumps(
+        {
+            "headers": {"lang": "py", "task": TASK, "id": str(part_id), "ignore_result": True},
+            "properties": properties,
+            "content-type": "application/json",
+            "content-encoding": "utf-8",
+            "body": f"[[{part_id}], {{}}, {{}}]",
+        }
     )
-    return app
 
 
 class Broker:
     """A `werdict_store.dispatch.Dispatcher`. It gives up quickly, because the reconciler sends again."""
 
     def __init__(self, url: str) -> None:
-        self._celery = celery_app(url, broker_transport_options={"max_retries": 0, **_TIMEOUTS})
         address, tls = split_broker_url(url)
         self._redis = Redis.from_url(address, retry=Retry(NoBackoff(), 0), **_TIMEOUTS, **tls)
         self._resting_until = 0.0
 
     def publish(self, part_ids: Sequence[int]) -> None:
-        def send() -> None:
-            for part_id in part_ids:
-                self._celery.send_task(TASK, [part_id], task_id=str(part_id), ignore_result=True)
-
-        self._attempt(send)
+        self._attempt(lambda: self._redis.lpush(QUEUE, *map(_message, part_ids)))
 
     def announce(self, work_id: str) -> None:
         self._attempt(lambda: self._redis.publish(_CHANNEL, work_id))
@@ -95,7 +90,7 @@ class Broker:
             return None
         try:
             return call()
-        except (OperationalError, RedisError, OSError) as fault:
+        except (RedisError, OSError) as fault:
             self._resting_until = time.monotonic() + _REST_SECONDS
             log.warning("broker_unavailable", extra={"reason": str(fault)})
             return None

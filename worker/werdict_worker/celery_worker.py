@@ -1,14 +1,16 @@
 """A cluster's worker: Celery receives the messages, and the pool scores their parts."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from celery import bootsteps, signals
+from celery import Celery, bootsteps, signals
 
+from werdict_store.broker_url import split_broker_url
 from werdict_store.database import Database
 from werdict_store.settings import Settings
-from werdict_worker.broker import TASK, Broker, celery_app
+from werdict_worker.broker import QUEUE, TASK, Broker
 from werdict_worker.pool import Pool
 
 _HEARTBEAT_SECONDS = 10
@@ -27,6 +29,18 @@ class _HeartbeatFile(bootsteps.StartStopStep):  # type: ignore[misc]
     def stop(self, consumer: Any) -> None:
         if self._repeat:
             self._repeat.cancel()
+
+
+def celery_app(broker_url: str, **configuration: Any) -> Celery:
+    # They belong to some other program, and Celery would put them before what it is given here.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+    url, tls = split_broker_url(broker_url)
+    app = Celery("werdict", broker=url, set_as_current=False)
+    app.conf.update(
+        broker_use_ssl=tls or None, task_default_queue=QUEUE, task_ignore_result=True, **configuration
+    )
+    return app
 
 
 def run_worker(settings: Settings, database: Database, broker_url: str, heartbeat_file: Path | None) -> int:
