@@ -32,10 +32,13 @@ _DESCRIPTIONS: dict[Flag, str] = {
 
 # The first step of each, and its number of tokens.
 _Spans = tuple[Indexes, Indexes]
+_NO_SPANS: _Spans = np.zeros(0, np.intp), np.zeros(0, np.intp)
 
 
 def _long_runs(vocabulary: list[str], edits: Edits, chosen: Mask, shortest: int) -> _Spans:
     """Find long runs of errors. Number words add no length, since one figure may be spelled in many."""
+    if np.count_nonzero(chosen) < shortest:
+        return _NO_SPANS
     starts, lengths = runs(edits.steps[chosen], edits.rows[chosen])
     long = lengths >= shortest
     tokens = edits.tokens[chosen][np.repeat(long, lengths)]
@@ -50,6 +53,8 @@ def _loops(alignments: Alignments, scale: int) -> _Spans:
     """Find repetitions in the hypothesis that are mostly errors; those really said do not count."""
     shortest, counts = _LONG_RUN * scale, alignments.counts
     suspects = np.flatnonzero(counts[:, SUBSTITUTION] + counts[:, INSERTION] >= shortest)
+    if not len(suspects):
+        return _NO_SPANS
     steps = concatenated_ranges(alignments.op_offsets[suspects], np.diff(alignments.op_offsets)[suspects])
     steps = steps[alignments.ops[steps] != DELETION]
     sizes = np.diff(alignments.hypothesis.offsets)[suspects]
@@ -91,7 +96,7 @@ def flag_spans(alignments: Alignments, edits: Edits, unit: Unit) -> dict[Flag, _
     return {
         "insertion_run": _long_runs(vocabulary, edits, edits.inserted & ~silent, _LONG_RUN * scale),
         "loop": _loops(alignments, scale),
-        "empty_reference": runs(edits.steps[silent], edits.rows[silent]),
+        "empty_reference": runs(edits.steps[silent], edits.rows[silent]) if silent.any() else _NO_SPANS,
         "deletion_run": _long_runs(vocabulary, edits, edits.deleted, _LONG_RUN * scale),
     }
 
@@ -99,6 +104,9 @@ def flag_spans(alignments: Alignments, edits: Edits, unit: Unit) -> dict[Flag, _
 def flag_tally(alignments: Alignments, edits: Edits, ids: Sequence[str], unit: Unit) -> Tally:
     tally: Tally = {}
     for flag, (steps, lengths) in flag_spans(alignments, edits, unit).items():
+        if not len(steps):
+            tally[flag] = {"count": 0, "tokens": 0, "rows": [], "examples": []}
+            continue
         rows = rows_of(steps, alignments.op_offsets)
         table = np.column_stack([rows, steps - alignments.op_offsets[rows], lengths])
         examples = [

@@ -33,14 +33,16 @@ def _listed(language: str) -> dict[str, int]:
 
 
 def _word_kinds(vocabulary: list[str], language: str) -> Indexes:
+    listed, size = _listed(language), len(vocabulary)
     # Case and punctuation may have been kept.
-    words = list(map(str.strip, map(str.lower, vocabulary), repeat(_PUNCTUATION)))
-    kinds = np.fromiter(map(_listed(language).get, words, repeat(_OTHER)), np.intp, len(words))
-    for token in np.flatnonzero(~np.fromiter(map(str.isalpha, words), bool, len(words))).tolist():
-        if language == "en" and words[token].endswith(("n't", "n’t")):
+    words = vocabulary if (whole := "".join(vocabulary)) == whole.lower() else [*map(str.lower, vocabulary)]
+    kinds = np.fromiter(map(listed.get, words, repeat(_OTHER)), np.intp, size)
+    for token in np.flatnonzero(~np.fromiter(map(str.isalpha, words), bool, size)).tolist():
+        word = words[token].strip(_PUNCTUATION)
+        if language == "en" and word.endswith(("n't", "n’t")):
             kinds[token] = _NEGATION
-        elif has_digit(words[token]):
-            kinds[token] = _NUMBER
+        else:
+            kinds[token] = _NUMBER if has_digit(word) else listed.get(word, _OTHER)
     return kinds
 
 
@@ -66,7 +68,9 @@ def find_kinds(texts: Sequence[str], alignments: Alignments, edits: Edits, optio
         names = names[of_token[alignments.reference.ids[names]] == _OTHER]
     else:
         of_token, names = np.full(len(alignments.vocabulary), _OTHER), np.zeros(0, np.intp)
-    return Kinds(of_token, names, np.isin(edits.reference_positions, names) & ~edits.inserted)
+    is_name = np.zeros(len(alignments.reference.ids) + 1, bool)
+    is_name[names] = True
+    return Kinds(of_token, names, is_name[edits.reference_positions] & ~edits.inserted)
 
 
 def kind_tally(kinds: Kinds, edits: Edits) -> Tally:
