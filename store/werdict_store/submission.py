@@ -1,8 +1,10 @@
 """Storing new work. Call `store_job` and `store_comparison` inside `Backend.submitting()`."""
 
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain, islice
 from typing import Any
 
 from sqlalchemy import TextClause, bindparam, distinct, func, insert, select, text
@@ -11,6 +13,7 @@ from sqlalchemy.orm import Session
 from werdict.model.corpus import Corpus
 from werdict.model.options import Options, as_given
 from werdict.model.provenance import Provenance
+from werdict.model.spooled import ScratchFile
 from werdict.model.stored_options import split_options
 from werdict.scoring.partition import cut
 from werdict.text.language_detection import settle_language
@@ -23,6 +26,7 @@ from werdict_store.settings import Settings
 
 _ENCODING_THREADS = 3
 _BLOCKS_A_STATEMENT = 8
+_MOST_PARTS_IN_MEMORY = 24
 
 _BACKLOG = select(
     func.count(distinct(QueuedPart.job_id)) + func.count(QueuedPart.comparison_id),
@@ -31,18 +35,30 @@ _BACKLOG = select(
 _INSERT_PARTS = insert(QueuedPart).values(state="waiting", attempt=0)
 
 
+class _PartsOnDisk:
+    """The blocks of a very large job, which would be most of the API's memory."""
+
+    def __init__(self, parts: Iterable[dict[str, bytes]]) -> None:
+        self._file = ScratchFile()
+        self._sizes = [{name: self._file.write(data) for name, data in part.items()} for part in parts]
+
+    def __iter__(self) -> Iterator[dict[str, bytes]]:
+        self._file.seek(0)
+        return ({name: self._file.read(size) for name, size in part.items()} for part in self._sizes)
+
+
 @dataclass(frozen=True)
 class EncodedJob:
     setup: Setup
     setup_block: bytes
-    parts: list[dict[str, bytes]]
+    parts: Iterable[dict[str, bytes]]
     listed_options: dict[str, Any]
     part_weight: int
 
 
 def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> EncodedJob:
     """Cut a job into parts and compress them, which is too slow to do inside a transaction."""
-    spans = cut(corpus, options)
+    spans = cut(corpus, options, stored=True)
     setup = Setup(
         settle_language(options, corpus.reference.texts),
         provenance,
@@ -53,7 +69,8 @@ def encode_job(corpus: Corpus, options: Options, provenance: Provenance) -> Enco
     large = len(spans) > 1 or long
     # Compression, which is most of the work, releases the GIL.
     with ThreadPoolExecutor(_ENCODING_THREADS) as pool:
-        parts = list((pool.map if len(spans) > 1 else map)(partial(encode_corpus, corpus), spans))
+        encoded = (pool.map if len(spans) > 1 else map)(partial(encode_corpus, corpus), spans)
+        parts = _PartsOnDisk(encoded) if len(spans) > _MOST_PARTS_IN_MEMORY else list(encoded)
     return EncodedJob(
         setup, encode_setup(setup), parts, listed, fairness.ROOM if large else fairness.weight(corpus)
     )
@@ -69,9 +86,9 @@ def store_job(session: Session, settings: Settings, job: Job, encoded: EncodedJo
     job.omitted_options = [name for name in Options.model_fields if name not in encoded.listed_options]
     session.add(job)
     session.flush()
-    insert_blocks(
-        session, job.id, {WHOLE_JOB: {SETUP_BLOCK: encoded.setup_block}, **dict(enumerate(encoded.parts))}
-    )
+    setup = {SETUP_BLOCK: encoded.setup_block}
+    disk.require_room(session, _size(chain([setup], encoded.parts)))
+    _insert_rows(session, job.id, chain([(WHOLE_JOB, setup)], enumerate(encoded.parts)))
     parts = [
         {
             "job_id": job.id,
@@ -103,14 +120,19 @@ def store_comparison(session: Session, settings: Settings, comparison: Compariso
     _enqueue(session, comparison.team_id, [part])
 
 
-def insert_blocks(
-    session: Session, job_id: str, by_position: dict[int, dict[str, bytes]], *, results: bool = False
-) -> None:
-    size = sum(len(data) for blocks in by_position.values() for data in blocks.values())
-    disk.require_room(session, size, results=results)
-    rows = [(position, *block) for position, blocks in by_position.items() for block in blocks.items()]
-    for start in range(0, len(rows), _BLOCKS_A_STATEMENT):
-        batch = rows[start : start + _BLOCKS_A_STATEMENT]
+def insert_blocks(session: Session, job_id: str, by_position: dict[int, dict[str, bytes]]) -> None:
+    """Store some of a job's results."""
+    disk.require_room(session, _size(by_position.values()), results=True)
+    _insert_rows(session, job_id, by_position.items())
+
+
+def _size(parts: Iterable[dict[str, bytes]]) -> int:
+    return sum(len(data) for blocks in parts for data in blocks.values())
+
+
+def _insert_rows(session: Session, job_id: str, parts: Iterable[tuple[int, dict[str, bytes]]]) -> None:
+    rows = ((position, *block) for position, blocks in parts for block in blocks.items())
+    while batch := list(islice(rows, _BLOCKS_A_STATEMENT)):
         values: dict[str, Any] = {"job": job_id}
         for row, (position, name, data) in enumerate(batch):
             values |= {f"position{row}": position, f"name{row}": name, f"data{row}": data}

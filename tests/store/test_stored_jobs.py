@@ -47,6 +47,13 @@ def test_a_job_in_many_parts_equals_the_library_in_one(backend, small_parts, opt
     assert count(backend, QueuedPart) == 0
 
 
+def test_a_job_whose_blocks_waited_on_disk_is_stored_whole(backend, small_parts, monkeypatch):
+    monkeypatch.setattr("werdict_store.submission._MOST_PARTS_IN_MEMORY", 1)
+    job = scored(backend, CORPUS)
+    assert load_corpus(backend.database, job.id) == CORPUS
+    assert job.result["metrics"]["errors"] == ERRORS
+
+
 def test_counts_load_without_any_text(backend, small_parts):
     job = scored(backend, CORPUS)
     with backend.database.write() as session:

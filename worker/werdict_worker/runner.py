@@ -129,7 +129,7 @@ class Runner:
             if succeed:
                 succeed(session)
             report_is_due = not succeed and transitions.finish_part(session, held, result.signature)
-            insert_blocks(session, held.work_id, scores, results=True)
+            insert_blocks(session, held.work_id, scores)
             return report_is_due
 
         return self._commit(held, store)
@@ -167,6 +167,6 @@ def _success(held: Claim, result: Result) -> Callable[[Session], None]:
     def store(session: Session) -> None:
         transitions.succeed(session, held, **columns)
         if blocks:
-            insert_blocks(session, held.work_id, blocks, results=True)
+            insert_blocks(session, held.work_id, blocks)
 
     return store

@@ -12,6 +12,7 @@ from werdict.model.turns import is_shared_by_time, overlapping_groups, recording
 
 # Costs are in characters of plain text scored by word. A part takes a worker some tens of milliseconds.
 PART_COST = 4_000_000
+_FEW_PARTS = 4
 _UTTERANCE_COST = 50
 # Pairs of characters that cost as much to align as one character costs to read.
 _TABLE_CELLS = {"word": 100_000, "character": 5_000}
@@ -32,8 +33,11 @@ def _allowed_cuts(recordings: list[str] | list[int]) -> NDArray[np.intp]:
     return np.flatnonzero(np.maximum.accumulate(reach) == np.arange(len(reach))) + 1
 
 
-def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[range]:
-    """Return the contiguous rows of each part. A recording that is scored by speaker stays in one."""
+def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST, *, stored: bool = False) -> list[range]:
+    """Return the contiguous rows of each part. A recording that is scored by speaker stays in one.
+
+    Each `stored` part has a vocabulary and a transaction of its own, so a large job gets parts twice as long.
+    """
     if len(corpus) == 1:
         return [range(1)]
     reference, hypothesis = corpus.reference.lengths, corpus.hypothesis.lengths
@@ -43,6 +47,9 @@ def cut(corpus: Corpus, options: Options, part_cost: int = PART_COST) -> list[ra
         costs *= [1 + len(others or ()) for others in alternatives]
     running = np.cumsum(costs)
     parts = min(-(-int(running[-1]) // part_cost), 4 * len(corpus))
+    if stored and parts > _FEW_PARTS:
+        # An even number keeps two workers busy to the end.
+        parts = max(_FEW_PARTS, 2 * round(parts / 4))
     ends = np.searchsorted(running, np.linspace(0, running[-1], parts + 1)[1:-1]) + 1
     if is_shared_by_time(corpus) and (groups := overlapping_groups(corpus.reference)):
         # Turns that overlap share out their words, so they stay together too.

@@ -60,7 +60,7 @@ def _check_side(side: str, transcripts: Transcripts, options: Options, limits: L
     def name_row(row: int) -> str:
         return transcripts.ids_or_positions([row])[0]
 
-    longest = max(set(map(len, transcripts.texts)), default=0)
+    longest = transcripts.lengths.max(initial=0)
     if transcripts.alternatives or longest > limits.max_word_length:
         check_words(side, _all_texts(transcripts), options, limits, name_row)
     has_marks = transcripts.markup or options.optional_words
