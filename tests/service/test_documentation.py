@@ -72,3 +72,10 @@ def test_every_parameter_and_field_is_documented(document):
         "reports.md",
     )
     assert {name for name in names if f"`{name}`" not in text} == set()
+
+
+def test_a_body_of_changes_is_documented_without_defaults(document):
+    schemas = document["components"]["schemas"]
+    for name in ("JobChanges", "DatasetChanges", "SuiteChanges", "Rescore"):
+        assert not [field for field in schemas[name]["properties"].values() if "default" in field]
+    assert schemas["JobBody"]["properties"]["visibility"]["default"] == "team"

@@ -121,3 +121,14 @@ class Paging(Arguments):
     @property
     def window(self) -> slice:
         return slice(self.offset, self.offset + self.limit)
+
+
+def _drop_defaults(schema: dict[str, Any]) -> None:
+    for field in schema["properties"].values():
+        field.pop("default", None)
+
+
+class Changes(Arguments):
+    """What is left out stays. So the schema shows no defaults, which a generated client would send."""
+
+    model_config = ConfigDict(json_schema_extra=_drop_defaults)

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from werdict.model.provenance import Reading
 from werdict.model.schemas.comparison import Standing
 from werdict.model.schemas.result import Coverage, MetricsDict, Sampling
-from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Metric, Paging, Waiting
+from werdict_service.schemas.arguments import MAX_PAGE_SIZE, Arguments, Changes, Metric, Paging, Waiting
 from werdict_service.schemas.inputs import GivenOptions, Label, Utterance
 from werdict_service.schemas.jobs import Period
 from werdict_store.models import Visibility
@@ -77,7 +77,7 @@ class ReferencePage(TypedDict):
     total: int
 
 
-class DatasetChanges(Arguments):
+class DatasetChanges(Changes):
     """What is given is replaced whole."""
 
     visibility: Visibility = Field(

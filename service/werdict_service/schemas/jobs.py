@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from werdict.model.schemas.result import ResultDict
-from werdict_service.schemas.arguments import Arguments, Paging
+from werdict_service.schemas.arguments import Arguments, Changes, Paging
 from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
 from werdict_store.catalog.history import Order
 from werdict_store.models import Status, Visibility
@@ -62,11 +62,11 @@ class JobView(TypedDict):
     result: ResultDict | None
 
 
-class JobChanges(JobLabels):
+class JobChanges(JobLabels, Changes):
     """Each label that is given replaces the old one whole."""
 
 
-class Rescore(JobLabels):
+class Rescore(JobLabels, Changes):
     """What is not given stays as in the old job, except that the new one is private unless it says so."""
 
     options: GivenOptions = Field({}, description="The options to change. The others stay.")

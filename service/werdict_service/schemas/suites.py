@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from werdict.model.schemas.comparison import Judgement
 from werdict.statistics.gate_rules import GateRules
-from werdict_service.schemas.arguments import Arguments
+from werdict_service.schemas.arguments import Arguments, Changes
 from werdict_service.schemas.datasets import BoardExport, Checkpoints, RankingQuery, RunView, UnrankedRun
 from werdict_service.schemas.inputs import DatasetReference, Description, Label
 from werdict_store.catalog.teams import NAME_RULE, Name
@@ -31,7 +31,7 @@ class SuiteBody(Arguments):
     visibility: Visibility = "team"
 
 
-class SuiteChanges(Arguments):
+class SuiteChanges(Changes):
     """What is given is replaced whole."""
 
     repeatable = frozenset({"datasets"})
