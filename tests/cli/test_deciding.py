@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.analysis.builders import read_by_id
 from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
 
 MARKUP = "=1|@x`<x-planted>[a](http://b)\x1b</style>&amp;"
@@ -82,7 +83,7 @@ def test_a_mistyped_file_or_an_unset_baseline_is_no_judgement():
 
 def test_fleurs_may_not_hide_behind_librispeech(data):
     def texts(name):
-        return dict(line.partition(" ")[::2] for line in (data / "short" / name).read_text().splitlines())
+        return read_by_id(data / "short" / name)
 
     references, speakers = texts("ref.txt"), texts("utt2spk")
     for name, read, fleurs in (

@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 
 import werdict
+from tests.analysis.builders import read_by_id
 from tests.cli.conftest import CANDIDATE, HYPOTHESIS, REFERENCE, SPEAKERS, as_json, refusal, run
 from tests.harness.deployments import Deployment
 from tests.harness.processes import free_port
@@ -20,10 +21,7 @@ def submitted(*words):
 
 @pytest.mark.parametrize("options", [{}, {"normalizer": "english"}, {"unit": "character", "language": "en"}])
 def test_the_library_the_command_and_the_api_agree(options, embedded, data):
-    sides = [
-        [line.partition(" ")[2] for line in (data / "short" / name).read_text().splitlines()]
-        for name in ("ref.txt", "rnnt.txt")
-    ]
+    sides = [list(read_by_id(data / "short" / name).values()) for name in ("ref.txt", "rnnt.txt")]
     files = {"reference": Path("ref.txt"), "hypothesis": Path("hyp.txt")}
     for file, texts in zip(files.values(), sides, strict=True):
         file.write_text("\n".join(texts) + "\n")

@@ -139,3 +139,12 @@ def _validator(path, method, status, media_type):
         for name, shape in _document["components"]["schemas"].items()
     }
     return jsonschema_rs.validator_for(schema | {"components": {"schemas": schemas}}, validate_formats=True)
+
+
+def statuses(replies):
+    return {route: reply.status_code for route, reply in replies.items()}
+
+
+def calls(team):
+    """The path of the team's dataset named `calls`."""
+    return f"/v1/datasets/{team.name}/calls"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from tests.service.callers import Caller, outcome, template
+from tests.service.callers import Caller, outcome, statuses, template
 
 SECRET = "swordfish"
 
@@ -119,10 +119,6 @@ def walk(caller, variables):
         body = json.loads(re.sub(r"\{(\w+)\}", lambda name: variables[name[1]], json.dumps(expected.body)))
         replies[route] = caller.send(method, path, body)
     return replies
-
-
-def statuses(replies):
-    return {route: reply.status_code for route, reply in replies.items()}
 
 
 def test_without_a_working_key_nothing_answers(team, owned):

@@ -5,15 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.service.callers import file, outcome
+from tests.service.callers import calls, file, outcome
 
 SHARED = {"visibility": "organization"}
 WRONG = ["The cat sat on the mat, by the floor.", "We met in Paris.", "Nothing is wrong here."]
 HEARD = ["the bat sat on the mat by the door", "we met in paris today", "nothing is wrong here"]
-
-
-def calls(team):
-    return f"/v1/datasets/{team.name}/calls"
 
 
 def texts(team, version=""):

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import select, update
 
 from tests.harness.backends import running_backend
-from tests.service.callers import Service, ids, outcome, succeeded
+from tests.service.callers import Service, calls, ids, outcome, succeeded
 from tests.store.make_stored_sample import SAMPLES
 from tests.store.test_queue import repair
 from werdict_store.models import Job, utc_now
@@ -25,10 +25,6 @@ def run(team, system, wrong, dataset="calls", **body):
     """Score a system that has the last word of the first utterances wrong."""
     hypotheses = [f"red green blue {'grey' if row < wrong else 'pink'}" for row in range(40)]
     return team.score_on(dataset, hypotheses, system=system, **body)
-
-
-def calls(team):
-    return f"/v1/datasets/{team.name}/calls"
 
 
 def board(caller, owner=None, **query):

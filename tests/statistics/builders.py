@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from tests.analysis.builders import read_by_id
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.options import Options
 from werdict.model.provenance import Provenance, fingerprint
@@ -27,14 +28,10 @@ def with_errors(errors, length=100, **columns):
     return scored(["yes " * size for size in lengths], hypotheses, **columns)
 
 
-def kaldi_texts(path):
-    return dict(line.partition(" ")[::2] for line in path.read_text().splitlines())
-
-
 @cache
 def librispeech(data, system):
     references, hypotheses, speakers = (
-        kaldi_texts(data / "short" / name) for name in ("ref.txt", f"{system}.txt", "utt2spk")
+        read_by_id(data / "short" / name) for name in ("ref.txt", f"{system}.txt", "utt2spk")
     )
     ids = list(references)
     return scored(

@@ -4,6 +4,7 @@ import re
 import pytest
 
 import werdict
+from tests.analysis.builders import read_by_id
 from tests.conversations.scenes import score_talk
 from tests.nist.sctk import score_files
 from werdict.statistics.mending import AnchoredMend, Mend
@@ -161,8 +162,7 @@ def test_planted_words_are_found_with_the_right_suggestion(data, corpus):
     def read(name):
         if corpus == "long":
             return [file.read_text(encoding="utf-8") for file in sorted((data / "long" / name).iterdir())[:2]]
-        lines = sorted((data / "short" / f"{name}.txt").read_text().splitlines())
-        return [line.partition(" ")[2] for line in lines]
+        return [text for _, text in sorted(read_by_id(data / "short" / f"{name}.txt").items())]
 
     names = (
         ("rnnt", "rnnt_nnlm", "wfst100", "dbrnnt100")

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import update
 
 from tests.harness.backends import running_backend
-from tests.service.callers import Service, file, template
+from tests.service.callers import Service, file, statuses, template
 from tests.web.browsers import Visitor, refusals
 from werdict_store.catalog import sessions
 from werdict_store.models import SignInLink, WebSession, utc_now
@@ -120,10 +120,6 @@ def walk(visitor, variables, only=""):
         if method.startswith(only):
             replies[route] = visitor.get(path) if method == "GET" else visitor.post(path, **form)
     return replies
-
-
-def statuses(replies):
-    return {route: reply.status_code for route, reply in replies.items()}
 
 
 def expected(kind):
