@@ -1,6 +1,7 @@
 """Who said each aligned token, and when."""
 
 from functools import cached_property
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -73,9 +74,10 @@ def pieces_of(rows: list[list[Segment]]) -> Pieces:
     turn_rows = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     pieces = [piece for turn in turns for piece in turn.words or [(turn.text, turn.start, turn.end)]]
     piece_turns = np.repeat(np.arange(len(turns)), [len(turn.words) if turn.words else 1 for turn in turns])
-    texts, starts, ends = zip(*pieces, strict=True) if pieces else ((), (), ())
+    # Not `zip(*pieces)`, whose iterator for each piece keeps the garbage collector busy.
+    texts, starts, ends = (list(map(itemgetter(field), pieces)) for field in range(3))
     times = _filled(np.array(starts, float), np.array(ends, float), turn_rows[piece_turns])
-    return Pieces(turns, turn_rows, list(texts), piece_turns, *times)
+    return Pieces(turns, turn_rows, texts, piece_turns, *times)
 
 
 def piece_tokens(pieces: Pieces, tokenizer: "Tokenizer", unit: Unit) -> tuple[Tokens, list[str]]:

@@ -75,24 +75,32 @@ def _as_written(
 ) -> tuple[list[str | None], list[str | None]]:
     """Return, for each token of a restyled hypothesis, what the system wrote and the kind of difference."""
     places = [place for place, word in enumerate(words) if word]
-    # Each stretch of tokens, whether restyled or not, with the words that were written for it.
-    stretches: list[tuple[list[int], list[str], str | None]] = []
-    done = 0
+    tokens = list(filter(None, words))
+    # The words before restyling, and where each difference lies among them and among the tokens.
+    original: list[str] = []
+    stretches, done = [], 0
     for (start, end, kind), written in differences:
-        stretches += [([place], [words[place]], None) for place in places[done:start]]
-        stretches.append((places[start:end], written.split(" "), STYLE_KINDS[kind]))
+        original += tokens[done:start]
+        first = len(original)
+        original += written.split(" ")
+        stretches.append((first, len(original), end - start, STYLE_KINDS[kind]))
         done = end
-    stretches += [([place], [words[place]], None) for place in places[done:]]
-    original = [word for _, some, _ in stretches for word in some]
-    spellings = iter((speller and _differing_spellings(text, original, speller)) or [None] * len(original))
+    original += tokens[done:]
+    spellings = (speller and _differing_spellings(text, original, speller)) or [None] * len(original)
     raw: list[str | None] = [None] * len(words)
     kinds: list[str | None] = [None] * len(words)
-    for covered, some, name in stretches:
-        spelled = join_words([next(spellings) or word for word in some])
-        if covered and (name or spelled != some[0]):
-            raw[covered[0]] = spelled
-        for place in covered:
+    # In the order of the tokens, so a difference of several words leaves its spelling on the first.
+    by_token: list[str | None] = []
+    done = 0
+    for first, last, length, name in stretches:
+        by_token += spellings[done:first]
+        for place in places[len(by_token) : len(by_token) + length]:
             kinds[place] = name
+        spelled = join_words([spellings[at] or original[at] for at in range(first, last)])
+        by_token += [spelled, *[None] * length][:length]
+        done = last
+    for place, spelling in zip(places, by_token + spellings[done:], strict=True):
+        raw[place] = spelling
     return raw, kinds
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ class _Spans(NamedTuple):
 def _spans(reference: Transcripts, tokenizer: Tokenizer, tokens: Tokens) -> tuple[list[str], _Spans]:
     """Return the classes' names and the spans. Cutting the text at the spans' ends shows their words."""
     listed = [spans or [] for spans in reference.entities or ()]
-    labels, *bounds = list(zip(*chain.from_iterable(listed), strict=True)) or ((), (), ())
+    every = list(chain.from_iterable(listed))
+    labels, *bounds = (list(map(itemgetter(field), every)) for field in range(3))
     names = sorted(set(labels))
     rows = np.repeat(np.arange(len(listed)), list(map(len, listed)))
     # One character more for each text, so that even an empty one has a cut of its own.
