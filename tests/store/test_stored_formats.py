@@ -29,6 +29,9 @@ def known_part(found, expected):
 
 def assert_holds(database, sample):
     expected = json.loads(gzip.decompress(expected_file(sample).read_bytes()))
+    for job in expected["jobs"]:
+        # This explains the analysis in the words of the release that shows it. Nothing of it is stored.
+        job.get("analysis", {}).pop("kinds_note", None)
     assert known_part(contents(database), expected) == expected
 
 
