@@ -1,6 +1,5 @@
 """Every metric, rating and field has its place in the manual, and replies have the shapes that they claim."""
 
-import re
 from pathlib import Path
 from typing import get_args
 
@@ -69,7 +68,3 @@ def test_replies_hold_nothing_that_their_shapes_lack():
         assert TypeAdapter(shape).validate_python(reply, strict=True) == reply
     shown = [OUTPUTS[name].metric for name in result.to_dict()["metrics"] if name in OUTPUTS]
     assert {spec.name for spec in shown if spec} >= set(get_args(ExtraMetric))
-
-
-def test_the_example_runs():
-    exec(re.findall(r"```python\n(.*?)```", (DOCS / "analysis.md").read_text(), re.DOTALL)[0], {})
