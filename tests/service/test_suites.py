@@ -154,6 +154,32 @@ def test_a_gate_passes_only_if_every_dataset_does(team, two):
     )
 
 
+@pytest.mark.parametrize("checkpoint", ["1", "2"])
+def test_an_older_run_never_passes_in_place_of_one_that_was_not_scored(start, checkpoint):
+    service = start(scoring=False)
+    team = service.new_team()
+    dataset(team, "calls")
+    gate = f"{suite(team, 'calls')}/gate"
+
+    def submit(checkpoint):
+        utterances = [{"id": f"u{row}", "hypothesis": WORDS} for row in range(ROWS)]
+        body = {"dataset": "calls", "utterances": utterances, "system": "asr", "checkpoint": checkpoint}
+        return "/v1/jobs/" + team.call("POST", "/v1/jobs", body, 202)["id"]
+
+    def passes(**named):
+        service.backend.dispatcher.run_pending()
+        return team.call("POST", gate, {"candidate": {"system": "asr", **named}, "max_error_rate": 0})[
+            "passed"
+        ]
+
+    submit("1")
+    assert passes()
+    team.call("POST", f"{(newer := submit(checkpoint))}/cancel")
+    assert (passes(), passes(checkpoint="1")) == (False, checkpoint == "2")
+    team.call("POST", f"{newer}/rescore", status=202)
+    assert passes()
+
+
 def test_silence_is_left_out_of_the_mean_and_gated_on_its_insertions(team):
     dataset(team, "calls"), dataset(team, "silence", "")
     path = suite(team, "calls", "silence")

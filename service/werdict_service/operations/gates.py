@@ -40,6 +40,7 @@ from werdict_service.schemas.suites import (
     SuiteGateView,
     SystemChoice,
 )
+from werdict_store.catalog import suites
 from werdict_store.catalog.access import Caller
 from werdict_store.catalog.suites import Entrant
 from werdict_store.models import UNFINISHED, Job
@@ -129,6 +130,11 @@ def gate_suite(
         judgement = refuse("succeeded", "Some jobs are still being scored.")
     elif suite.unavailable:
         judgement = refuse("present", unavailable_notice(suite))
+    elif newer := _newer_unscored(context, caller, chosen[0], gate.candidate, rows[0]):
+        reason = (
+            f"The candidate's newer job {newer.id} has the status {newer.status}. Rescore it, or delete it."
+        )
+        judgement = refuse("succeeded", reason)
     else:
         with context.unpacked.holding(2 * suite_bytes(suite)):
             judgement = judge(gate, map(trial, suite.versions))
@@ -149,6 +155,24 @@ def gate_suite(
         "candidate": judged[0],
         "baseline": baseline,
     }
+
+
+def _newer_unscored(
+    context: Context, caller: Caller, entrant: Entrant, choice: SystemChoice, judged: Mapping[str, Job]
+) -> Job | None:
+    """Return a job that would have been judged had it succeeded. An older run must not pass in its place."""
+    run_at = {job.dataset_id: job.run_at for job in judged.values() if job.dataset_id}
+    with context.database.read() as session:
+        unscored = suites.list_unscored(session, caller, run_at, entrant)
+    for job in unscored:
+        if job.checkpoint == entrant.checkpoint:
+            if job.run_at > run_at[job.dataset_id or 0]:
+                return job
+        elif choice.checkpoint is None and checkpoint_order(job.checkpoint) > checkpoint_order(
+            entrant.checkpoint
+        ):
+            return job
+    return None
 
 
 def _find_entrant(caller: Caller, teams: Mapping[Entrant, str], choice: SystemChoice, field: str) -> Entrant:

@@ -65,3 +65,16 @@ def list_entrants(session: Session, caller: Caller, dataset_ids: Collection[int]
         .where(Job.system.is_not(None), Job.status.in_([*UNFINISHED, "succeeded"]))
     )
     return {Entrant._make(row[:3]): row[3] for row in session.connection().execute(query.distinct())}
+
+
+def list_unscored(
+    session: Session, caller: Caller, dataset_ids: Collection[int], entrant: Entrant
+) -> Sequence[Job]:
+    """Return the jobs that failed or were cancelled, at any checkpoint of the entrant's system."""
+    query = (
+        select(Job)
+        .where(Job.dataset_id.in_(dataset_ids), caller.sees_job(), Job.derived_from.is_(None))
+        .where(Job.team_id == entrant.team_id, Job.system == entrant.system)
+        .where(Job.status.in_(["failed", "cancelled"]))
+    )
+    return session.scalars(query).all()
