@@ -34,6 +34,12 @@ def test_a_formula_stays_text_in_every_column(text):
     assert rows_of(result, "words")[0]["word"] == f"'{text.strip()}"
 
 
+def test_no_cell_is_a_formula_where_the_separator_is_a_semicolon():
+    table = b"".join(export(scored([("a;=1+1;b\n@c;", "a")]), "csv").chunks).decode()
+    cells = [cell for row in csv.reader(io.StringIO(table), delimiter=";") for cell in row]
+    assert {"'=1+1", "'@c"} <= {*cells}
+
+
 def test_csv_keeps_any_text_and_leaves_an_undefined_rate_empty():
     first, second = rows_of(scored([('a "b",\nc; é', "a"), ("", "x")]))
     assert (first["reference"], first["errors"], first["error_rate"]) == ('a "b",\nc; é', "3", "0.75")

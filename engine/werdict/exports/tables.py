@@ -15,6 +15,8 @@ from werdict.results.result import Result
 
 # Spreadsheets look past leading blanks, and some take the full-width signs too.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+# Where the separator is a semicolon, one in a quoted text starts a cell, as does a line break.
+_INNER_FORMULA = re.compile(r"""(?<=[;\r\n])(?="*[=+\-@＝＋－＠])""")
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
@@ -24,7 +26,6 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
     """
     yield "\ufeff"
     line = io.StringIO()
-    # Text is always quoted, so that no cell starts after a semicolon where that is the separator.
     writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
     line.write("row,")
     writer.writerow(map(_as_text, header))
@@ -37,7 +38,11 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[
 
 
 def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    if ";" in cell:
+        cell = _INNER_FORMULA.sub("'", cell)
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def record_table(records: Iterable[Mapping[str, Any]]) -> Iterator[str]:
