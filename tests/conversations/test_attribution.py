@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+import werdict
 from tests.analysis.builders import selected
 from tests.conversations.scenes import counts_of, score_talk, seglst
 from tests.formats.reading import from_disk
@@ -84,3 +85,12 @@ def test_cpwer_matches_long_speakers_whose_numbers_are_spelled_out():
     ]
     sides = [("a", 0, 8, said[0]), ("b", 9, 17, said[1])], [("b", 0, 8, heard[0]), ("a", 9, 17, heard[1])]
     assert counts_of(score_talk(*sides), "cpwer") == [0, 720]
+
+
+@pytest.mark.parametrize(
+    ("metric", "changes"), [("error_rate", {"Ann": -0.25, "Bo": -0.5}), ("tcorcwer", None)]
+)
+def test_a_comparison_slices_whole_recordings_by_speaker(metric, changes):
+    old, new = (score_talk(SAID, heard, extra_metrics=["tcorcwer"]) for heard in (HEARD, SAID))
+    slices = {each["by"]: each["items"] for each in werdict.compare(old, new, metric=metric)["slices"]}
+    assert ({item["value"]: item["difference"] for item in slices["speaker"]} if slices else None) == changes

@@ -1,6 +1,6 @@
 """What got better and worse: utterances, words and slices."""
 
-from itertools import islice
+from contextlib import suppress
 from typing import Any, cast
 
 import numpy as np
@@ -84,6 +84,7 @@ def changed_words(
 
 def changed_slices(matched: Matched, by: str, window: slice = _ALL) -> tuple[list[ChangedSlice], int]:
     """Return some slices by a key, and their number. Numbers rise; other values have the worst first."""
+    matched = matched.rows_for(by)
     grouping = group(matched.labels, matched.lengths[0], by)
     if not matched.measures or matched.measures[0].splits_recordings(grouping):
         detail = f"The comparison's metric cannot be sliced by {by[:80]!r}."
@@ -128,14 +129,18 @@ def slice_changes(matched: Matched) -> list[SliceChanges]:
     """Return the changes by each key that gives several slices of the metric, up to a limit."""
     if not matched.measures:
         return []
-    lengths = matched.lengths[0]
-    groupings = ((key, group(matched.labels, lengths, key)) for key in slice_keys(matched.labels))
-    parting = (
-        (key, grouping)
-        for key, grouping in groupings
-        if len(grouping.values) > 1 and not matched.measures[0].splits_recordings(grouping)
-    )
-    return [_changes_by(key, grouping, matched) for key, grouping in islice(parting, SLICE_KEYS)]
+    found: list[SliceChanges] = []
+    keys = slice_keys(matched.labels)
+    for key in keys if "speaker" in keys else ["speaker", *keys]:
+        # The utterances may name no speakers, and some metrics are not counted for each.
+        with suppress(InputError):
+            rows = matched.rows_for(key)
+            grouping = group(rows.labels, rows.lengths[0], key)
+            if len(grouping.values) > 1 and not rows.measures[0].splits_recordings(grouping):
+                found.append(_changes_by(key, grouping, rows))
+        if len(found) == SLICE_KEYS:
+            break
+    return found
 
 
 def _changes_by(key: str, grouping: Grouping, matched: Matched) -> SliceChanges:

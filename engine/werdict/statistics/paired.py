@@ -8,6 +8,7 @@ import numpy as np
 
 from werdict.analysis.grouping import Grouping, group
 from werdict.analysis.measures import Measure, counts_errors, measure, measure_if_counted
+from werdict.analysis.speakers import sliced
 from werdict.errors import InputError
 from werdict.metrics.registry import metric_signatures
 from werdict.model.alignments import DELETION, INSERTION, Ids, Tokens
@@ -139,6 +140,13 @@ class Matched:
             detail = f"The two jobs give their utterances different values of {key[:80]!r}."
             raise InputError("invalid_gate", detail, "Slice by a key that describes the speech.", field="by")
         return group(self.labels, self.lengths[0], by)
+
+    def rows_for(self, by: str) -> "Matched":
+        """Return the rows that a slice key groups: these, or each speaker's share of whole recordings."""
+        baseline, candidate = (sliced(job, by) for job in (self._baseline, self._candidate))
+        if baseline is self._baseline or set(baseline.labels.ids) != set(candidate.labels.ids):
+            return self
+        return Matched(baseline, candidate, self.metric)
 
     def sample(self, units: Clusters) -> list[Sample]:
         return [counted.sample(units) for counted in self.measures]
