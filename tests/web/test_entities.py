@@ -18,3 +18,11 @@ def test_a_class_of_entity_leads_to_its_utterances_and_can_be_gated(member, page
     expect(page.locator("main")).not_to_contain_text("elsewhere")
     member.open(f"/jobs/{job}/gate")
     expect(page.locator("option[value='entity:PERSON']")).to_have_count(1)
+
+
+def test_a_leaderboard_can_be_ranked_by_a_class_of_entity(member, page):
+    references = [{"id": "u1", "reference": TEXT, "entities": SPANS}]
+    dataset = member.api.post("/v1/datasets", json={"name": "tagged", "utterances": references}).json()
+    member.score(dataset="tagged", system="a", utterances=[{"id": "u1", "hypothesis": TEXT}])
+    member.open(f"/datasets/{dataset['team']}/tagged")
+    assert page.locator("option[value='entity:PERSON']").count() == 1

@@ -100,7 +100,7 @@ def _dataset(context: Context, caller: Caller, team: str, name: str, rules: Form
         board=board,
         busy=busy,
         warnings=board_warnings(board["items"]),
-        metrics=ranking_choices(),
+        metrics=ranking_choices(board["items"][0]["metrics"] if board and board["items"] else ()),
         trend=charts.trend(runs, by_checkpoint),
         order="checkpoint" if by_checkpoint else "time",
         has_checkpoints=has_checkpoints,
