@@ -158,6 +158,15 @@ def test_texts_with_equally_many_lines_by_chance_are_refused():
     assert len(read_rows(segments, "\n".join([*TEXTS[1:], "bye"]))) == 4
 
 
+def test_blank_lines_at_the_end_of_a_datasets_file_need_no_partners():
+    assert read_rows(stored(side("yes\nno\n\n")), "yes\nnow") == [
+        ("1", "yes", "yes"),
+        ("2", "no", "now"),
+        ("3", "", ""),
+    ]
+    assert refusal(stored(side("yes\nno\n\n")), "yes").code == "unequal_counts"
+
+
 @pytest.mark.parametrize("cell", ["#NAME?", "#¿NOMBRE?", "#ИМЯ?", "#N/A", "#VALUE!"])
 def test_a_spreadsheets_error_in_a_csv_file_is_refused(cell):
     assert refusal(pairs=f"ref;hyp\nno;no\n- yes;{cell}\n").line == 3

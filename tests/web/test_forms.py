@@ -154,6 +154,14 @@ def test_prose_is_one_utterance_however_it_is_wrapped(visitor, team, width):
         assert (job["utterances"], job["result"]["metrics"]) == (1, whole)
 
 
+@pytest.mark.parametrize(("words", "utterances"), [(4, 1), (7, 2)])
+def test_prose_beside_a_file_is_read_by_line_only_if_their_lines_end_alike(visitor, team, words, utterances):
+    said = ["we", "sold", "more", "units", "than", "in", "May", "and", "most", "of", "them", "came", "back"]
+    reference, hypothesis = (f"{' '.join(said[:cut])}\n{' '.join(said[cut:])}" for cut in (7, words))
+    job = ended(team, visitor.score(reference=file(reference), hypothesis=hypothesis))
+    assert (job["utterances"], job["result"]["metrics"]["errors"]) == (utterances, 0)
+
+
 @pytest.mark.parametrize("side", ["reference", "hypothesis"])
 def test_a_file_is_refused_under_its_own_side_whatever_its_name(visitor, side):
     for broken in (b"utt_1 a\nutt_1 b\n", b"\xff\x00\xfe\x01", b"PK\x03\x04 cut short"):

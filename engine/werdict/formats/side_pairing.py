@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from werdict.errors import InputError, first_few
+from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, pair
 from werdict.formats.sides import SideReader, is_recordings
@@ -43,7 +44,7 @@ def _pair_read(
 ) -> Paired:
     """Pair two sides that are read, and check any references that the hypothesis file holds."""
     if hypotheses.is_read_as("lines"):
-        hypothesis = _without_blank_end(hypothesis, len(reference))
+        hypothesis = _with_blank_end(_without_blank_end(hypothesis, len(reference)), reference)
     if hypotheses.is_numbered_by_file() and not rules.by_position:
         _check_counts_by_file(reference, hypothesis)
     paired = pair(reference, hypothesis, rules)
@@ -59,6 +60,14 @@ def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
     """Drop the blank lines that editors leave at a file's end, unless the other side has as many lines."""
     if lines.ids is None and 0 < wanted < len(lines) and not any(lines.texts[wanted:]):
         return Transcripts(lines.texts[:wanted])
+    return lines
+
+
+def _with_blank_end(lines: Transcripts, reference: Transcripts) -> Transcripts:
+    """Add the blank lines that a dataset has kept from the end of its file."""
+    lacking = len(reference) - len(lines)
+    if lacking > 0 and lines.ids is None and is_positional(reference) and not any(reference.texts[-lacking:]):
+        return Transcripts([*lines.texts, *[""] * lacking])
     return lines
 
 

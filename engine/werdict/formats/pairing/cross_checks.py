@@ -19,7 +19,7 @@ _LETTERS_AFTER = 6
 _WORD_OR_BREAK = re.compile(r"\n(?=.)|[^\W\u0e00-\U0010ffff]+|\w")
 # Two texts hardly have the same number of lines by chance if they have more than this.
 _MOST_LINES = 200
-_LEAST_WORDS, _LEAST_BESIDE = 20, 2
+_LEAST_WORDS, _LEAST_BESIDE = 12, 2
 
 
 def check_labels(corpus: Corpus) -> None:

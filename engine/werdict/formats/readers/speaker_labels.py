@@ -236,7 +236,7 @@ class _Labels:
         if label := _MACHINE_LABEL.match(text):
             return _split_machine(text) if self._has_sayable or not _is_sayable(label) else [(None, line)]
         if (label := _NAME_LABEL.match(text)) and (label[1] in self.names or label[1] == voice):
-            return [(label[1], text[label.end() :])]
+            return [(" ".join(label[1].split()), text[label.end() :])]
         return _split_machine(line)
 
 
