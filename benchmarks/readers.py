@@ -8,10 +8,14 @@ import csv
 import io
 import json
 import random
+import re
 import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+
+import pyarrow
+from pyarrow import parquet
 
 from benchmarks.corpora import short_utterances
 from benchmarks.files import as_csv, as_json_lines
@@ -150,7 +154,10 @@ def toolkit_cases(size: int) -> Iterator[Case]:
                 for word, start, end in words
             ]
         },
-        "Vosk": [{"result": timed[n : n + 20], "text": text[:100]} for n in range(0, len(timed), 20)],
+        "Vosk": [
+            {"result": run, "text": " ".join(word["word"] for word in run)}
+            for run in (timed[n : n + 20] for n in range(0, len(timed), 20))
+        ],
     }
     for name, response in responses.items():
         data = json.dumps(response).encode()
@@ -171,6 +178,56 @@ def toolkit_cases(size: int) -> Iterator[Case]:
     )
 
 
+def clock(seconds: int, mark: str) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{mark}000"
+
+
+def parse_cues(data: bytes) -> object:
+    """The standard library has no parser of subtitles or TextGrids. One regular expression stands in."""
+    time = r"(\d+):(\d+):(\d+)[.,](\d+)"
+    return [
+        (
+            *(int(h) * 3600 + int(m) * 60 + int(s) + int(ms) / 1000 for h, m, s, ms in (cue[:4], cue[4:8])),
+            cue[8],
+        )
+        for cue in re.findall(rf"{time} --> {time}\n((?:.+\n)+)", data.decode())
+    ]
+
+
+def parse_intervals(data: bytes) -> object:
+    found = re.findall(r'xmin = (\S+)\s+xmax = (\S+)\s+text = "(.*)"', data.decode())
+    return [(float(start), float(end), text) for start, end, text in found]
+
+
+def other_cases(size: int) -> Iterator[Case]:
+    rows = make_rows(size, [""])
+    texts = [row[1] for row in rows[::5]]
+    for ending, header, mark in [("srt", "", ","), ("vtt", "WEBVTT\n\n", ".")]:
+        cues = (
+            f"{n + 1}\n{clock(5 * n, mark)} --> {clock(5 * n + 5, mark)}\n{text}\n\n"
+            for n, text in enumerate(texts)
+        )
+        file = Upload(f"talk.{ending}", (header + "".join(cues)).encode())
+        yield ending, lambda file=file: read_reference([file]), lambda file=file: parse_cues(file.data)
+    span = f"xmin = 0\nxmax = {5 * len(texts)}\n"
+    grid = (
+        f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n{span}tiers? <exists>\nsize = 1\nitem []:\n'
+        f'item [1]:\nclass = "IntervalTier"\nname = "text"\n{span}intervals: size = {len(texts)}\n'
+        + "".join(
+            f'intervals [{n + 1}]:\n    xmin = {5 * n}\n    xmax = {5 * n + 5}\n    text = "{text}"\n'
+            for n, text in enumerate(texts)
+        )
+    ).encode()
+    yield "TextGrid", lambda: read_reference([Upload("talk.TextGrid", grid)]), lambda: parse_intervals(grid)
+    columns = dict(zip(["id", "reference", "hypothesis"], zip(*rows, strict=True), strict=True))
+    parquet.write_table(pyarrow.table(columns), written := io.BytesIO())
+    yield (
+        "Parquet, against pyarrow",
+        lambda: read_corpus(pairs=[Upload("pairs.parquet", written.getvalue())]),
+        lambda: parquet.read_table(pyarrow.BufferReader(written.getvalue()), use_threads=False).to_pydict(),
+    )
+
+
 def as_lines(records: Iterable[object]) -> bytes:
     return "".join(f"{json.dumps(record)}\n" for record in records).encode()
 
@@ -179,7 +236,7 @@ def main() -> None:
     size = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
     print(f"{size:,} utterances; CPU seconds, best of {ROUNDS}. Ours includes pairing and the fingerprint.")
     print(f"{'input':42}{'werdict':>9}{'stdlib':>9}{'ratio':>7}")
-    for name, ours, theirs in chain(cases(size), toolkit_cases(size)):
+    for name, ours, theirs in chain(cases(size), toolkit_cases(size), other_cases(size)):
         ours_best, theirs_best = map(
             min, zip(*((cpu_time(ours), cpu_time(theirs)) for _ in range(ROUNDS)), strict=True)
         )

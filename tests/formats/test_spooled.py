@@ -54,12 +54,13 @@ def outcome(files, wrap):
         corpus, provenance = read_corpus(**uploads)
     except InputError as fault:
         return fault.code, fault.detail, fault.line
-    return corpus, provenance, encode_corpus(corpus, range(1, len(corpus))), corpus.take([1, 0])
+    return corpus, provenance, encode_corpus(corpus, range(1, len(corpus))), corpus.take([len(corpus) - 1, 0])
 
 
 SAID = "utt_1 a café\nutt_2\nutt_3 b c\n".encode()
 
 JSON_LINES = b'{"id": "utt_1", "hyp": "a", "time": 1}\n{"id": "utt_2", "hyp": "b", "time": 2}\n'
+JSON_LIST = b" [" + JSON_LINES.replace(b"\n", b", ")
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,13 @@ JSON_LINES = b'{"id": "utt_1", "hyp": "a", "time": 1}\n{"id": "utt_2", "hyp": "b
         ([SAID], [b"id,hyp\nutt_1,a\nutt_2,b\nutt_3,c,d\n"], True),
         ([SAID], [JSON_LINES + b'\n{"id": "utt_3", "hyp": null, "room": "b"}'], False),
         ([SAID], [JSON_LINES + b"[]"], True),
+        ([SAID], [JSON_LIST + b'{"id": "utt_3", "hyp": "c&nbsp;\\u001b[1md", "room": [1]}]'], False),
+        ([SAID], [JSON_LIST + b'{"id": "utt_3", "hyp": NaN}]'], False),
+        ([SAID], [JSON_LIST + b'{"id": "utt_3", "hyp": []}]'], True),
+        ([SAID], [JSON_LIST + b'{"id": "utt_3", "hyp": "\xe9&"}]'], True),
+        ([SAID], [JSON_LIST + b"7]"], True),
+        ([SAID], [JSON_LIST], True),
+        ([b'[{"result": [{"word": "a"}], "text": "a"}, {"result": [], "text": "b"}]'], [b"a b"], False),
         ([SAID], [b'[{"id": "utt_1", "text": "a"},\n{"id": "utt_2",\n"text": "b"}]\n'], False),
         ([b"a b c d e f (utt_1)\nb (utt_2)\n{ c / d } (utt_3)\n"], [SAID], False),
         ([SAID], [b"utt_1 a\nutt_2 caf\xe9\n"], True),
@@ -97,6 +105,7 @@ def test_files_on_disk_give_what_bytes_give(reference, hypothesis, refused, monk
     monkeypatch.setattr("werdict.formats.decoding._BLOCK", 3)
     monkeypatch.setattr("werdict.formats.decoding._LEAST_RUN", 12)
     monkeypatch.setattr("werdict.formats.archives._BLOCK", 3)
+    monkeypatch.setattr("werdict.formats.json_pieces.PIECE_BYTES", 20)
     files = {"reference": reference, "hypothesis": hypothesis}
     expected = outcome(files, bytes)
     assert isinstance(expected[0], str) == refused
@@ -128,11 +137,13 @@ def test_checking_and_cutting_never_hold_a_whole_column():
         ("t.csv", "id,ref,hyp\n", 'utt_{0:06},"{1}",{1}\n'),
         ("t.csv", "id,ref,hyp\n,,\n", 'utt_{0:06},"{1}\n{1}",{1}\n'),
         ("t.jsonl.gz", "", '{{"id": "utt_{0:06}", "ref": "{1}", "hyp": "{1}"}}\n'),
+        ("t.json", "[", '{{"id": "utt_{0:06}", "ref": "{1}", "hyp": "{1}"}},'),
     ],
-    ids=["regular", "untidy", "packed"],
+    ids=["regular", "untidy", "packed", "list"],
 )
 def test_a_table_is_never_held_whole(name, header, line):
     text = (header + "".join(line.format(row, "some words… " * 40) for row in range(25_000))).encode()
+    text = text[:-1] + b"]" if header == "[" else text
     upload = Upload(name, io.BytesIO(gzip.compress(text, 1) if name.endswith(".gz") else text))
     tracemalloc.start()
     try:

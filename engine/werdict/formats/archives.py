@@ -137,23 +137,22 @@ class Unpacker:
             self._spend(upload.stream().seek(0, io.SEEK_END), name)
             yield upload
             return
-        data = upload.data
-        with _unpacking(name), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with _unpacking(name), zipfile.ZipFile(stream := upload.stream()) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             if any(
                 entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in entries
             ):
                 # zipfile cannot bound what the other methods unpack.
                 raise ValueError("it is compressed by another method than Deflate")
-            if sum(entry.compress_size for entry in entries) > len(data):
+            if sum(entry.compress_size for entry in entries) > stream.seek(0, io.SEEK_END):
                 raise ValueError("its files overlap")
             size = sum(entry.file_size for entry in entries)
             self._check(size, name)
             if {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
                 self._spend(size, name)
                 for entry in entries:
-                    _read_entry(data, entry)
-                yield Upload(name, data)
+                    _read_entry(stream, entry)
+                yield upload
                 return
             if nested:
                 detail = "The archive holds another archive."
@@ -166,7 +165,7 @@ class Unpacker:
                     with archive.open(entry) as member:
                         content = _gathered(iter(partial(member.read, _BLOCK), b""), on_disk=True)
                 else:
-                    content = _read_entry(data, entry)
+                    content = _read_entry(stream, entry)
                 if isinstance(content, bytes) and not content.startswith((_GZIP, *_ZIP)):
                     self._spend(len(content), entry_name := _as_id(entry.filename))
                     yield Upload(entry_name, content)
@@ -191,13 +190,25 @@ def _as_id(name: str) -> str:
     return name.replace("\\", "/")
 
 
-def _read_entry(archive: bytes, entry: zipfile.ZipInfo) -> bytes:
+def _packed(archive: IO[bytes], entry: zipfile.ZipInfo, most: int) -> bytes:
+    archive.seek(entry.header_offset)
+    archive.seek(sum(_LOCAL_HEADER.unpack(archive.read(_LOCAL_HEADER.size))), io.SEEK_CUR)
+    return archive.read(min(entry.compress_size, most))
+
+
+def may_be_archive(archive: IO[bytes], entry: zipfile.ZipInfo) -> bool:
+    """Return False if the first bytes of a stored or deflated file show that it is no archive itself."""
+    start = _packed(archive, entry, 1024)
+    if entry.compress_type == zipfile.ZIP_DEFLATED:
+        start = zlib.decompressobj(-zlib.MAX_WBITS).decompress(start, 2)
+    return _GZIP.startswith(start[:2]) or b"PK".startswith(start[:2])
+
+
+def _read_entry(archive: IO[bytes], entry: zipfile.ZipInfo) -> bytes:
     """Unpack one stored or deflated file. For a small one, `ZipFile.open` takes five times as long."""
     if entry.flag_bits & _ENCRYPTED:
         raise ValueError("it has a password")
-    name_length, extra_length = _LOCAL_HEADER.unpack_from(archive, entry.header_offset)
-    start = entry.header_offset + _LOCAL_HEADER.size + name_length + extra_length
-    data = archive[start : start + entry.compress_size]
+    data = _packed(archive, entry, entry.compress_size)
     if entry.compress_type == zipfile.ZIP_DEFLATED:
         # Asking for a size bounds the work where the archive understates it.
         data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, entry.file_size + 1)

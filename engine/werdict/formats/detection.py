@@ -32,12 +32,14 @@ class File:
     # None for plain text, until the other side shows whether it is `document`, `lines` or `kaldi`.
     format: Format | None
     is_blank: bool = False
+    # What was read while the format was found.
+    content: Content | None = None
 
     def read(self) -> Content:
         row = FORMATS[self.format or "lines"]
         if self.is_blank and not row.reads_blank:
             return Transcripts([], [])
-        content = row.read(self.source)
+        content, self.content = self.content or row.read(self.source), None
         if isinstance(content, Table) and self.source.role in ("reference", "hypothesis"):
             return timed_tables.segments_of(content, self.source) or content
         return content
@@ -94,6 +96,11 @@ def open_file(
     if binary:
         source.data = upload.data
         return File(source, binary)
+    if upload.is_spooled and found in (None, "json") and not settings.encoding_of(role):
+        is_special = partial(_sniffed, source, _WITHIN["json"])
+        if content := json_files.read_long_list(source, upload.stream(), is_special):
+            source.encoding = "utf-8"
+            return File(source, "json", content=content)
     open_text(source, upload, settings)
     if (not source.head or source.head.isspace()) and not source.text.strip():
         return File(source, found, is_blank=True)

@@ -59,12 +59,18 @@ class Heads:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._lines = [line[:300] for _, line in islice(source.filled_lines(), _SAMPLE)]
-        self._starts = [line.split(None, 4) for line in self._lines]
-        self.words = [words[0] for words in self._starts]
-        self._unique = len(set(self.words)) == len(self.words)
+        self._lines = [*islice(source.stripped_lines(), _SAMPLE)]
+        self.words = [line[:300].split(None, 1)[0] for line in self._lines]
         # Whether the first words are ids, or None if the file alone cannot tell.
         self.are_ids = False if self._are_plain_words() else self._judge()
+
+    @cached_property
+    def _starts(self) -> list[list[str]]:
+        return [line[:300].split(None, 4) for line in self._lines]
+
+    @cached_property
+    def _unique(self) -> bool:
+        return len(set(self.words)) == len(self.words)
 
     @cached_property
     def _later(self) -> list[str]:
@@ -104,7 +110,7 @@ class Heads:
         return None if self._are_alike() else False
 
     def _are_set_off_by_tabs(self) -> bool:
-        tabbed = [line.partition("\t") for line in self._lines]
+        tabbed = [line[:300].partition("\t") for line in self._lines]
         return self._unique and all(len(head.split()) == 1 and "\t" not in rest for head, _, rest in tabbed)
 
     def _are_serial_numbers(self) -> bool | None:
@@ -164,7 +170,7 @@ class Heads:
         return is_shuffled and self._unique and self.are_ids is None and all(map(is_coded, self.words))
 
     def are_among(self, ids: Collection[str]) -> bool:
-        return self._unique and 2 * sum(word in ids for word in self.words) > len(self.words)
+        return 2 * sum(map(ids.__contains__, self.words)) > len(self.words) and self._unique
 
     def could_pair_with(self, other: "Heads") -> bool:
         """Whether two files of plain words behave as if their first words were ids."""
@@ -182,7 +188,7 @@ class Heads:
         return shared >= _UNREPEATED_RUN and shared >= 0.98 * min(len(ours), len(theirs))
 
     def _all_words(self) -> list[str]:
-        return [line.split(None, 1)[0] for _, line in self._source.filled_lines()]
+        return [line.split(None, 1)[0] for line in self._source.stripped_lines()]
 
     def ambiguity(self, setting: str) -> InputError:
         number = self._source.line_of(0)

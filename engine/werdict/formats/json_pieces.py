@@ -6,7 +6,7 @@ other request.
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -29,15 +29,17 @@ _REACH_BYTES = 1 << 23
 
 
 class Pieces:
-    """A body's `utterances`, in runs. Each iteration parses them again.
+    """A body's `utterances`, or the items of a file that is one list, in runs that are parsed when asked for.
 
-    After one, `others` holds the body's other fields. It stays None if the body has a fault or names
+    After the last, `others` holds the body's other fields. It stays None if the text has a fault or names
     another such list later, and the runs are then worthless.
     """
 
-    def __init__(self, stream: IO[bytes], limits: Limits, opening: bytes) -> None:
-        self._stream, self._limits, self._opening = stream, limits, opening
-        self._within_body = replace(limits, max_json_depth=limits.max_json_depth - 1)
+    def __init__(
+        self, stream: IO[bytes], limits: Limits, opening: bytes, tidy: Callable[[bytes], bytes] = bytes
+    ) -> None:
+        self._stream, self._limits, self._opening, self._tidy = stream, limits, opening, tidy
+        self._of_piece = replace(limits, max_json_depth=limits.max_json_depth - (b"{" in opening))
         self.others: dict[str, Any] | None = None
         # Items mostly start with the same key, and the objects inside them with another.
         key = _FIRST_KEY.match(self._read(len(opening), 1000))
@@ -48,7 +50,7 @@ class Pieces:
         while piece := self._piece(start):
             items, start = piece
             yield items
-        if found := _with_marker(self._opening, b"," + self._read(start), self._limits):
+        if found := _with_marker(self._opening, self._tidy(b"," + self._read(start)), self._limits):
             self.others = found
             yield found.pop("utterances")
 
@@ -62,19 +64,24 @@ class Pieces:
             text = self._read(start, PIECE_BYTES + reach)
             for gap in islice(self._gap.finditer(text, PIECE_BYTES), _GUESSES):
                 with suppress(InputError):
-                    items = parse_json(b"[%s]" % memoryview(text)[: gap.start() + 1], self._within_body)
-                    return items, start + gap.end()
+                    piece = self._tidy(b"[%s]" % memoryview(text)[: gap.start() + 1])
+                    return parse_json(piece, self._of_piece), start + gap.end()
         return None
 
 
-def find_pieces(stream: IO[bytes], limits: Limits) -> Pieces | None:
-    """Return a body's list of utterances, unless it has none near its start."""
+def check_file(stream: IO[bytes], limits: Limits, file: str | None) -> None:
+    """Refuse a file with too many values, which no piece would show."""
 
     def blocks() -> Iterator[bytes]:
         stream.seek(0)
         return iter(partial(stream.read, PIECE_BYTES), b"")
 
-    check_values(blocks, stream.seek(0, SEEK_END), limits, None, None)
+    check_values(blocks, stream.seek(0, SEEK_END), limits, file, None)
+
+
+def find_pieces(stream: IO[bytes], limits: Limits) -> Pieces | None:
+    """Return a body's list of utterances, unless it has none near its start."""
+    check_file(stream, limits, None)
     for reach in (PIECE_BYTES, _REACH_BYTES):
         stream.seek(0)
         for found in islice(_LIST_START.finditer(start := stream.read(reach)), _GUESSES):
@@ -90,4 +97,6 @@ def _with_marker(opening: bytes, ending: bytes, limits: Limits) -> dict[str, Any
         match body := parse_json(b'%s"%s"%s' % (opening, marker.encode(), ending), limits):
             case {"utterances": [first, *rest]} if first == marker:
                 return dict(body, utterances=rest)
+            case [_, *rest]:
+                return {"utterances": rest}
     return None

@@ -1,6 +1,7 @@
 """The `utterances` of a JSON body, whose field names are fixed."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from io import SEEK_END
 from typing import IO, Any, NamedTuple
 
@@ -65,14 +66,15 @@ def table_of(records: Any, limits: Limits) -> Table:
 
 
 def _gathered(runs: Iterable[list[Any]], limits: Limits, spools: bool) -> Table:
-    table = cells.GrowingTable(None, spools)
+    growing = cells.GrowingTable(None, spools)
     for records in runs:
-        check_count(table.size + len(records), limits)
+        check_count(growing.size + len(records), limits)
         if not set(map(type, records)) <= {dict} or not set().union(*records).issubset(_FIELDS):
-            _refuse_misfit(records, table.size)
-        table.add(records)
+            _refuse_misfit(records, growing.size)
+        growing.add(records)
+    table = growing.table(path="utterances")
     given = {name: values for name, values in table.columns.items() if any(one is not None for one in values)}
-    return Table(given, table.size, path="utterances")
+    return replace(table, columns=given)
 
 
 def _refuse_misfit(records: list[Any], first_row: int) -> None:

@@ -122,7 +122,7 @@ class SideReader:
     @_blaming_side
     def find_ids(self, other: Sequence[Transcripts | Timeline]) -> None:
         """Read as `id text` each file whose lines start with the other side's ids, however they look."""
-        if not self._heads:
+        if not self._heads or not other:
             return
         parts = [part for part in other if isinstance(part, Transcripts) and part.ids]
         ids = {name for part in parts for name in part.ids or []}

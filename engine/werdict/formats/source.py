@@ -84,7 +84,10 @@ class Source:
     def sample(self) -> list[str]:
         """Return the first lines that are neither blank nor NIST's comments, stripped."""
         if self._sample is None:
-            self._sample = [line for _, line in islice(self.filled_lines((";;",)), _SAMPLE_LINES)]
+            filled = self.stripped_lines()
+            if self.tail or ";;" in self.head:
+                filled = (line for line in filled if not line.startswith(";;"))
+            self._sample = list(islice(filled, _SAMPLE_LINES))
         return self._sample
 
     def new_column(self) -> list[str] | SpooledColumn:
@@ -111,7 +114,13 @@ class Source:
             start -= len(text)
 
     def lines(self, start: int = 0) -> Iterator[str]:
+        if start < len(self.head) < _CHUNK and not self.tail:
+            return iter(self.head[start:].removesuffix("\n").split("\n"))
         return chain.from_iterable(chunk.removesuffix("\n").split("\n") for chunk in self.chunks(start))
+
+    def stripped_lines(self) -> Iterator[str]:
+        """Yield each line that is not blank, stripped."""
+        return filter(None, map(str.strip, self.lines()))
 
     def filled_lines(self, comment: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
         """Yield each line that is neither blank nor a comment, stripped, with its number."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar, cast
 
 from typing_extensions import TypedDict
@@ -186,7 +187,7 @@ def _join_parts(parts: Sequence[_Part], sizes: Sequence[int]) -> _Part:
 
     if len(parts) == 1:
         return parts[0]
-    given = {column.name: [getattr(part, column.name) for part in parts] for column in fields(parts[0])}
+    given = {column.name: list(map(attrgetter(column.name), parts)) for column in fields(parts[0])}
     columns: dict[str, Any] = {
         name: joined(values)
         for name, values in given.items()

@@ -1,15 +1,17 @@
 """What jobs and datasets have in common on their way in."""
 
 import gzip
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import IO
+from typing import IO, cast
 
 from werdict.errors import InputError
 from werdict.formats import Upload
+from werdict.formats.archives import may_be_archive
 from werdict.model.limits import DEFAULT_LIMITS
 
 Files = Mapping[str, Sequence[Upload]]
@@ -25,7 +27,9 @@ def most_unpacked(files: Files, limit: int = DEFAULT_LIMITS.max_request_bytes) -
     total = 0
     # The reader says what is wrong with a broken archive.
     for upload in (upload for uploads in files.values() for upload in uploads):
-        with suppress(OSError, EOFError, ValueError, RuntimeError, zlib.error, zipfile.BadZipFile):
+        with suppress(
+            OSError, EOFError, ValueError, RuntimeError, struct.error, zlib.error, zipfile.BadZipFile
+        ):
             for size in _sizes(upload.stream(), _DEEPEST):
                 total += size
                 if total > limit:
@@ -33,7 +37,7 @@ def most_unpacked(files: Files, limit: int = DEFAULT_LIMITS.max_request_bytes) -
     return total
 
 
-def _sizes(stream: IO[bytes] | gzip.GzipFile, depth: int) -> Iterator[int]:
+def _sizes(stream: IO[bytes], depth: int) -> Iterator[int]:
     start = stream.read(2) if depth else b""
     if start == _GZIP:
         stream.seek(0)
@@ -41,14 +45,16 @@ def _sizes(stream: IO[bytes] | gzip.GzipFile, depth: int) -> Iterator[int]:
         with gzip.GzipFile(fileobj=stream) as inner:
             yield from map(len, iter(partial(inner.read, _BLOCK), b""))
             inner.seek(0)
-            yield from _sizes(inner, depth - 1)
+            yield from _sizes(cast(IO[bytes], inner), depth - 1)
     elif start == _ZIP:
         with zipfile.ZipFile(stream) as archive:
             # The reader unpacks no more than an entry states.
             yield sum(entry.file_size for entry in archive.infolist())
             # Within another archive, each entry that is opened would unpack that one again.
             for entry in archive.infolist() if depth == _DEEPEST else ():
-                if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) and may_be_archive(
+                    stream, entry
+                ):
                     with archive.open(entry) as member:
                         yield from _sizes(member, depth - 1)
 

@@ -3,14 +3,15 @@
 import json
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import IO, Any
 
 import orjson
 
 from werdict.errors import InputError, first_few
-from werdict.formats.decoding import TERMINAL_CODE
+from werdict.formats.decoding import TERMINAL_CODE, without_display_codes
+from werdict.formats.json_pieces import Pieces, check_file
 from werdict.formats.pairing.ids import repeated_ids
 from werdict.formats.pairing.timelines import Timeline, Turn
 from werdict.formats.readers.timed_tables import timed_texts
@@ -26,6 +27,7 @@ _JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|"))')
 # An escaped backslash is matched too, so that the one after it is not taken for an escape.
 _ESCAPED_TERMINAL_CODE = re.compile(rf"(\\\\)|\\u001[bB]{TERMINAL_CODE}")
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}(?=\s*\{)", re.MULTILINE)
+_LIST_OF_OBJECTS = re.compile(rb"\s*\[(?=\s*\{)")
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
 
 
@@ -99,12 +101,12 @@ def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
     if not source.head:
         # A sniffer has parsed the file's one line.
         return _from_list(source, [*read_values(source)], "")
-    table, numbers = cells.GrowingTable(source.name, source.is_spooled), array("q")
+    growing, numbers = cells.GrowingTable(source.name, source.is_spooled), array("q")
     for rows, records in _chunks_of_records(source):
-        table.add(records)
+        growing.add(records)
         numbers.extend(rows)
-        source.check_count(table.size)
-    return _table_or_seglst(Table(table.columns, table.size, source.name, numbers))
+        source.check_count(growing.size)
+    return _table_or_seglst(growing.table(numbers))
 
 
 def _chunks_of_records(source: Source) -> Iterator[tuple[Sequence[int], list[dict[str, Any]]]]:
@@ -144,6 +146,34 @@ def _record(source: Source, number: int, line: str) -> dict[str, Any]:
         remedy = 'Give one object a line, such as {"id": "1", "text": "…"}.'
         raise source.fault("malformed_file", "This line is not a JSON object.", remedy, number)
     return record
+
+
+def read_long_list(
+    source: Source, stream: IO[bytes], is_special: Callable[[], object]
+) -> Table | Timeline | None:
+    """Read a very large list of records in pieces, or return None unless it is a faultless one in UTF-8.
+
+    `is_special` looks at the first records, and tells a list that has a reader of its own.
+    """
+    if not (opening := _LIST_OF_OBJECTS.match(source.data)):
+        return None
+    check_file(stream, source.limits, source.name)
+    pieces = Pieces(stream, source.limits, opening[0], _tidied)
+    growing = cells.GrowingTable(source.name, spools=True)
+    for records in pieces:
+        source.json = records
+        if set(map(type, records)) != {dict} or (not growing.size and is_special()):
+            return None
+        source.check_count(growing.size + len(records))
+        growing.add(records)
+    return None if pieces.others is None else _table_or_seglst(growing.table())
+
+
+def _tidied(piece: bytes) -> bytes:
+    if b"&" not in piece and b"\\u001" not in piece:
+        return piece
+    text = _without_colours(without_display_codes(piece.decode(errors="surrogateescape")))
+    return text.encode(errors="surrogateescape")
 
 
 def read_json(source: Source) -> Table | Timeline | Transcripts:

@@ -16,7 +16,7 @@ _CUT_GAP = 0.05
 class Cue:
     start: float
     end: float
-    # Each has the cue's times.
+    # Each has the cue's times, and words that are parted by single spaces.
     lines: list[Segment]
     # How many characters lie before the end of each highlight, without white space.
     highlights: tuple[int, ...]
@@ -25,7 +25,7 @@ class Cue:
 
     def wording(self) -> tuple[str | None, str]:
         # WhisperX puts spaces into Chinese only in the cues that have a highlight.
-        return self.lines[0].speaker, "".join("".join([line.text for line in self.lines]).split())
+        return self.lines[0].speaker, "".join([line.text for line in self.lines]).replace(" ", "")
 
 
 def each_once(cues: list[Cue], source: Source) -> list[list[Segment]]:
@@ -103,9 +103,9 @@ def _carried_over(before: list[Segment], cue: list[Segment]) -> int:
     """Count a cue's first words that are the last lines of the cue before."""
     if (cue[0].start or 0.0) - (before[0].end or 0.0) > _ROLL_GAP or len(before) > 4:
         return 0
-    words = _words(cue)
-    for first in range(len(before)):
-        if before[first].speaker == cue[0].speaker and words[: len(shown := _words(before[first:]))] == shown:
+    for first, line in enumerate(before):
+        is_alike = line.speaker == cue[0].speaker and line.text[:1] == cue[0].text[:1]
+        if is_alike and _words(cue)[: len(shown := _words(before[first:]))] == shown:
             return len(shown)
     return 0
 

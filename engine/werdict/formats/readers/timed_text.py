@@ -23,7 +23,7 @@ _AFTER_NAME = re.compile(
     rf"[\[*]{{0,2}}(?P<name>[^\s:\[\]][^:\[\]]{{0,59}}?)(?P<gap>[\]:*]{{0,3}}\s+){_STAMP}:?\s*"
 )
 _NEVER_SAID = re.compile(r"00:\d\d:\d\d|.*:.*[.,]\d+")
-_HAS_TIME = re.compile(r"\d:\d\d|\d\.\d+s")
+_HAS_TIME = re.compile(r"[:.](?<=\d.)(?:(?<=:)\d\d|(?<=\.)\d+s)")
 _LOGGED = re.compile(rf"\[{_TIME} ?--?> ?{_TIME}\]")
 _DIARIZED = re.compile(r"(?i:speaker|spk|s)[ _]?\d+")
 # Text above a time of fewer seconds than this cannot have been said.

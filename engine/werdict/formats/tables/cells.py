@@ -1,7 +1,7 @@
 """Checking and converting a table's values, a column at a time."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from operator import itemgetter
@@ -37,6 +37,8 @@ class Table:
     path: str = ""
     # True where every value is known to be a string.
     textual: bool = False
+    # The columns that are known to hold only strings, where others do not.
+    text_columns: Collection[str] = ()
 
     def place(self, row: int, column: str) -> dict[str, Any]:
         if self.lines is not None:
@@ -50,9 +52,8 @@ class Table:
         return InputError(code, f"The {quoted(column)}{where} {problem}.", remedy, **self.place(row, column))
 
     def holds_only(self, column: str, *kinds: type) -> bool:
-        values = self.columns[column]
-        is_text = self.textual or isinstance(values, SpooledColumn)
-        return (is_text and str in kinds) or set(map(type, values)).issubset(kinds)
+        is_text = self.textual or column in self.text_columns
+        return (is_text and str in kinds) or set(map(type, self.columns[column])).issubset(kinds)
 
     def converted(self, column: str, convert: Callable[[Any], _Value], wanted: str) -> list[_Value]:
         """Apply `convert` to a column, and refuse the first value for which it raises ValueError."""
@@ -160,20 +161,28 @@ class GrowingTable:
 
     def __init__(self, file: str | None, spools: bool) -> None:
         self._file, self._spools = file, spools
-        self.columns: dict[str, list[Any] | SpooledColumn] = {}
+        self._columns: dict[str, list[Any] | SpooledColumn] = {}
+        self._text_columns: set[str] = set()
         self.size = 0
 
     def add(self, records: Sequence[dict[str, Any]]) -> None:
         added = columns_of(records, self._file)
-        check_width(len(self.columns.keys() | added.keys()), self._file, self.size + len(records))
-        for name in (self.columns | added) if records else ():
+        check_width(len(self._columns.keys() | added.keys()), self._file, self.size + len(records))
+        if not self.size:
+            self._text_columns = set(added)
+            self._columns = {name: SpooledColumn() if self._spools else [] for name in added}
+        for name in (self._columns | added) if records else ():
             values = added.get(name) or [None] * len(records)
-            if name not in self.columns:
-                self.columns[name] = SpooledColumn() if self._spools and not self.size else [None] * self.size
-            if isinstance(self.columns[name], SpooledColumn) and set(map(type, values)) != {str}:
-                self.columns[name] = list(self.columns[name])
-            self.columns[name].extend(values)
+            if name not in self._columns:
+                self._columns[name] = [None] * self.size
+            elif name in self._text_columns and set(map(type, values)) != {str}:
+                self._text_columns.remove(name)
+                self._columns[name] = list(self._columns[name])
+            self._columns[name].extend(values)
         self.size += len(records)
+
+    def table(self, lines: Sequence[int] | None = None, path: str = "") -> Table:
+        return Table(self._columns, self.size, self._file, lines, path, text_columns=self._text_columns)
 
 
 def check_width(columns: int, file: str | None, rows: int = 1) -> None:

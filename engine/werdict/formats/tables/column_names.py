@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from werdict.formats.pairing.likeness import letters
 from werdict.formats.source import Source
@@ -40,19 +41,29 @@ def _is_text_name(key: str) -> bool:
     return key in TEXTS or key in REFERENCES or key in HYPOTHESES or bool(NUMBERED_REFERENCE.fullmatch(key))
 
 
+@lru_cache(8)
+def _stated_keys(reference: str | None, hypothesis: str | None) -> set[str]:
+    given = [reference, *(reference or "").split(","), hypothesis]
+    return {key_of(name) for name in given if name and not name.strip().isdigit()}
+
+
+def is_sure_header(row: Sequence[str], source: Source) -> bool:
+    """Return whether a row of a side's table names two columns."""
+    stated = _stated_keys(source.settings.reference_column, source.settings.hypothesis_column)
+    # One of the two is not the longest cell, which is most of a line of speech.
+    for key in map(key_of, sorted(row, key=len)[:-1]):
+        if key in _KNOWN or key in stated or _is_text_name(key):
+            return header_strength(row, source) > 1
+    return False
+
+
 def header_strength(row: Sequence[str], source: Source) -> int:
     """Count a row's cells that are names of columns, or return 0 if none names a column of text."""
     if source.role == "labels":
         # A table of labels has no column of text, and may call its ids anything.
         keys = [key_of(cell) for cell in row if cell.strip()]
         return (len(keys) > 1) * (1 + any(key in _KEY_NAMES for key in keys))
-    settings = source.settings
-    given = [
-        settings.reference_column,
-        *(settings.reference_column or "").split(","),
-        settings.hypothesis_column,
-    ]
-    stated = {key_of(name) for name in given if name and not name.strip().isdigit()}
+    stated = _stated_keys(source.settings.reference_column, source.settings.hypothesis_column)
     keys = [key_of(cell) for cell in row if len(cell) <= 200]
     texts = sum(_is_text_name(key) or key in stated for key in keys)
     return texts and texts + sum(key in _KNOWN and not _is_text_name(key) for key in keys)

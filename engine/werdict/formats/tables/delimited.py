@@ -13,7 +13,7 @@ from werdict.formats.id_detection import is_coded
 from werdict.formats.source import Source
 from werdict.formats.tables import headers
 from werdict.formats.tables.cells import Table
-from werdict.formats.tables.column_names import header_strength, names_an_id
+from werdict.formats.tables.column_names import is_sure_header, names_an_id
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -102,22 +102,24 @@ def _delimiter_of_table(source: Source) -> str | None:
 
 def _could_be_table(source: Source, delimiter: str) -> bool:
     """Return False for most speech that only has commas, more quickly than `find_layout` would."""
-    head = (line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS) if delimiter in line)
-    return _has_bare_columns(source.sample(), delimiter) or any(
-        header_strength(split_line(line, delimiter), source) > 1 for line in head
-    )
+    for line in islice(source.lines(), headers.HEADER_ROWS):
+        if delimiter in line and is_sure_header(split_line(line[:20_000], delimiter), source):
+            return True
+    return _has_bare_columns(source.sample(), delimiter)
 
 
 def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
     """Whether the lines are a table without a header, whose cells `id text` would run together."""
-    if len(lines) > 1 and all(line.count("\t") == lines[0].count("\t") > 1 for line in lines):
+    if (
+        len(lines) > 1
+        and (tabs := lines[0].count("\t")) > 1
+        and all(line.count("\t") == tabs for line in lines)
+    ):
         return True
+    if not lines or delimiter == "\t" or delimiter not in lines[0]:
+        return False
     cells = (line[:300].partition(delimiter) for line in lines)
-    return (
-        delimiter != "\t"
-        and bool(lines)
-        and all(rest[:1].strip() and _ID.fullmatch(head) for head, _, rest in cells)
-    )
+    return all(rest[:1].strip() and _ID.fullmatch(head) for head, _, rest in cells)
 
 
 def read_csv(source: Source) -> Table:

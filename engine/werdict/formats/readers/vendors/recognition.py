@@ -63,4 +63,8 @@ def _time(value: Any, per_second: int) -> float | None:
 
 
 def stripped(pieces: list[Segment]) -> list[Segment]:
-    return [piece._replace(text=piece.text.strip()) for piece in pieces if piece.text.strip()]
+    return [
+        piece if words == piece.text else piece._replace(text=words)
+        for piece in pieces
+        if (words := piece.text.strip())
+    ]

@@ -1,5 +1,8 @@
 """Speechmatics' json-v2."""
 
+from itertools import repeat
+from operator import contains
+
 from werdict.formats.readers.documents import Words, turns
 from werdict.formats.readers.vendors.recognition import (
     Json,
@@ -26,12 +29,14 @@ def parse(response: Json) -> Recognition:
     space = text(
         ((response.get("metadata") or {}).get("language_pack_info") or {}).get("word_delimiter", " ")
     )
+    items = [item for item in response["results"] if item.get("alternatives")]
+    if items and not any(map(contains, items, repeat("channel"))):
+        return _channel(items, space)
     channels: dict[str | None, list[Json]] = {}
     channel = None
-    for item in response["results"]:
-        if item.get("alternatives"):
-            channel = item.get("channel", channel)
-            channels.setdefault(channel, []).append(item)
+    for item in items:
+        channel = item.get("channel", channel)
+        channels.setdefault(channel, []).append(item)
     each = {name: _channel(items, space) for name, items in channels.items()}
     return each[None] if [*each] == [None] else from_channels(each)
 

@@ -1,11 +1,21 @@
 """Vosk: the JSON of vosk-transcriber, and a recognizer's results, alone or one after another."""
 
+from itertools import chain, islice
+
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers import json_files
-from werdict.formats.readers.documents import turns, with_word_times
-from werdict.formats.readers.vendors.recognition import Json, Recognition, is_list_of, segment, stripped
+from werdict.formats.readers.documents import turns
+from werdict.formats.readers.vendors.recognition import (
+    Json,
+    Recognition,
+    is_list_of,
+    segment,
+    stripped,
+    timed_words,
+)
 from werdict.formats.readers.vendors.response import as_document
 from werdict.formats.source import Source
+from werdict.formats.tables.cells import text
 from werdict.model.corpus import Segment, Transcripts
 
 _TELLING_KEYS = ("result", "partial", "alternatives", "monologues")
@@ -36,12 +46,23 @@ def _parse(results: list[Json]) -> Recognition:
         return Recognition(joined(pieces), pieces)
     # A partial result is a guess that the next result replaces.
     finals = [(result.get("alternatives") or [result])[0] for result in results if "partial" not in result]
-    pieces = []
-    for best in finals:
-        words = best.get("result") or [{}]
-        timed = [segment(one.get("word", ""), None, one.get("start"), one.get("end")) for one in words]
-        pieces.append(with_word_times(segment(best["text"], None, timed[0].start, timed[-1].end), timed))
+    runs = [best.get("result") or [{}] for best in finals]
+    items = [*chain.from_iterable(runs)]
+    texts, _, starts, ends = timed_words(
+        [item.get("word", "") for item in items],
+        [],
+        [item.get("start") for item in items],
+        [item.get("end") for item in items],
+    )
+    words = zip(texts, starts, ends, strict=True)
+    pieces = [_phrase(best, [*islice(words, len(run))]) for best, run in zip(finals, runs, strict=True)]
     return Recognition(joined(stripped(pieces)), pieces)
+
+
+def _phrase(result: Json, words: list[tuple[str, float | None, float | None]]) -> Segment:
+    has_times = len(words) > 1 and any(start is not None for _, start, _ in words)
+    timed = [word for word in words if word[0].strip()] if has_times else None
+    return Segment(text(result["text"]), None, words[0][1], words[-1][2], timed)
 
 
 def _monologue(monologue: Json) -> list[Segment]:
