@@ -41,7 +41,7 @@ def race(title: str, pairs: corpora.Pairs, with_whisper: bool = False) -> None:
     reader = reader_of(score().options)
 
     def forget() -> None:
-        for cached in (reader.traits, reader.is_glue, reader.records):
+        for cached in (reader.traits, reader.records, reader.amounts.neighbours.read):
             cached.cache_clear()
 
     peers = {"jiwer": jiwer.process_words} | (

@@ -11,10 +11,10 @@ from rapidfuzz.distance import Levenshtein
 
 from werdict.alignment.plain import align
 from werdict.kernels.interning import Bytes
-from werdict.kernels.reading_model import GLUE
 from werdict.kernels.restyling import FACING_START, KIND, START, STOP, restyle_windows
+from werdict.kernels.snippets import find_snippets
 from werdict.kernels.spans import Spans, splice, take_rows
-from werdict.kernels.windows import HAS_AMOUNTS, Traits, find_snippets, find_windows
+from werdict.kernels.windows import HAS_AMOUNTS, Traits, find_windows
 from werdict.model.alignments import Alignments, Differences, Ids, Offsets, Tokens
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, join_tokens, take_tokens
@@ -74,16 +74,14 @@ class Restyler:
     def _learn_words(self) -> Traits:
         tokenizer = self._tokenizer
         if new := tokenizer.word_vocabulary[len(tokenizer.word_traits) :]:
-            traits = np.fromiter(map(self._reader.traits, new), np.uint16, len(new))
-            tokenizer.word_traits = np.concatenate([tokenizer.word_traits, traits])
+            tokenizer.word_traits = np.concatenate([tokenizer.word_traits, self._reader.traits_of(new)])
         return tokenizer.word_traits
 
     def _learn_glue(self) -> None:
         """This is apart from the other traits, since it loads CLDR's units."""
         tokenizer = self._tokenizer
         if new := tokenizer.word_vocabulary[tokenizer.glue_known :]:
-            is_glue = np.fromiter(map(self._reader.is_glue, new), np.uint16, len(new))
-            tokenizer.word_traits[tokenizer.glue_known :] |= is_glue * np.uint16(GLUE)
+            tokenizer.word_traits[tokenizer.glue_known :] |= self._reader.glue_of(new)
             tokenizer.glue_known += len(new)
 
     def changes(self, aligned: Alignments) -> Changes | None:

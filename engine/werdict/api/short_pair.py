@@ -9,7 +9,6 @@ from rapidfuzz.distance import Levenshtein
 
 from werdict.alignment.restyling import choose_changes
 from werdict.kernels.interning import PADDING
-from werdict.kernels.reading_model import GLUE
 from werdict.kernels.restyling import KIND
 from werdict.kernels.short_pair import MOST_WORDS, PairCounts, Restyling, align_short_pair
 from werdict.kernels.table import Ops
@@ -121,7 +120,7 @@ def _restyle(reader: CompoundReader, words: list[str], found: Restyling) -> list
     """Return both sides' words with the hypothesis in the reference's style, or None if it is so already."""
     windows, ids, spellings, starts, traits = found
     if any(windows[:, HAS_AMOUNTS].tolist()):
-        traits |= np.array([GLUE * reader.is_glue(word) for word in dict.fromkeys(words)], np.uint16)
+        traits |= reader.glue_of(list(dict.fromkeys(words)))
     table, changes = choose_changes(reader, windows, ids, ids, spellings, starts, traits)
     if not changes:
         return None

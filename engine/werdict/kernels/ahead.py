@@ -10,7 +10,8 @@ import numba
 import numpy as np
 
 from werdict.kernels.restyling import restyle_windows
-from werdict.kernels.windows import find_snippets, find_windows
+from werdict.kernels.snippets import find_snippets
+from werdict.kernels.windows import find_windows
 
 # In the order of their use.
 KERNELS: tuple[Any, ...] = (find_windows, find_snippets, restyle_windows)

@@ -1,9 +1,11 @@
 """The form in which the text rules hand the other ways of saying a word to the restyling kernels."""
 
-# A word's traits. Number words and figures, with any glue beside them, are read together as one snippet.
+# A word's traits. Number words and figures, with any glue between them, are read together as one snippet.
 FIGURE, NUMBER, GLUE = 1, 2, 4
-# A word that is read alone. Two words are read together if they are HOST and CLITIC, or ASKS and CUE.
-VARIANT, HOST, CLITIC, ASKS, CUE = 8, 16, 32, 64, 128
+# Glue that also belongs to an amount when it is before it, as a currency is, or after it, as a unit is.
+LEADS, TRAILS = 128, 2048
+# A VARIANT is read alone. A HOST is read together with a CLITIC after it, and a word that ASKS with any word.
+VARIANT, HOST, CLITIC, ASKS = 8, 16, 32, 64
 # What keeps a join from making or removing a negation. `in` is a PREFIX, and `into` is HARMLESS.
 NEGATION, PREFIX, HARMLESS = 256, 512, 1024
 AMOUNT = FIGURE | NUMBER

@@ -14,6 +14,8 @@ from werdict.model.alignments import Ids, Offsets
 Spans = NDArray[np.int64]
 # Token ids, or operations.
 _Items = NDArray[Any]
+# Marks an involved token that reaches its neighbours only if one of them is involved too.
+STANDALONE = 2
 
 
 @subroutine
@@ -52,11 +54,14 @@ def find_runs(ids: Ids, offsets: Offsets, involved: Bytes, reach: int) -> Spans:
         if involved[uint64(ids[index])]:
             while offsets[row + 1] <= index:
                 row += 1
-            start = max(index - reach, offsets[row])
+            before, after = ids[max(index - 1, 0)], ids[min(index + 1, len(ids) - 1)]
+            is_alone = involved[ids[index]] == STANDALONE and not (involved[before] or involved[after])
+            margin = 0 if is_alone else reach
+            start = max(index - margin, offsets[row])
             if not count or spans[count - 1, 1] < start or spans[count - 1, 1] <= offsets[row]:
                 spans[count, 0] = start
                 count += 1
-            spans[count - 1, 1] = min(index + 1 + reach, offsets[row + 1])
+            spans[count - 1, 1] = min(index + 1 + margin, offsets[row + 1])
     return spans[:count]
 
 

@@ -1,4 +1,4 @@
-"""Find the stretches around an alignment's errors that restyling might mend, and what to read in them."""
+"""Find the stretches around an alignment's errors that restyling might mend."""
 
 from typing import NamedTuple
 
@@ -8,37 +8,24 @@ from numpy.typing import NDArray
 
 from werdict.kernels.compiler import inlined, kernel, subroutine
 from werdict.kernels.interning import Bytes
-from werdict.kernels.reading_model import (
-    AMOUNT,
-    ASKS,
-    CLITIC,
-    CUE,
-    FACING_WORDS,
-    FIGURE,
-    GLUE,
-    HOST,
-    HYPOTHESIS,
-    NUMBER,
-    REFERENCE,
-    VARIANT,
-)
-from werdict.kernels.spans import Spans, write_words
+from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, FIGURE, HOST, VARIANT
+from werdict.kernels.spans import Spans
 from werdict.kernels.table import Ops
 from werdict.model.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offsets
 
 Traits = NDArray[np.uint16]
 
-# A window's columns: its tokens on each side, and whether amounts are read in it.
-REF_START, REF_END, HYP_START, HYP_END, HAS_AMOUNTS = range(5)
-_PAIR = 1 << 16
+# A window's columns: its tokens on each side, whether amounts are read in it, and for each side a bit for
+# each token that is wrong or beside a gap. The last bit stands for all further tokens.
+REF_START, REF_END, HYP_START, HYP_END, HAS_AMOUNTS, REF_NEAR, HYP_NEAR = range(7)
+LAST_BIT = 62
+_PAIR, _GAPS = 1 << 16, (DELETION, INSERTION)
 # The hits that a window holds on each side of its errors, not counting numbers.
 _MARGIN = 2
 # An alignment of up to this many steps is one window.
 _WHOLE = 8
 # A window's table is quadratic. Past these many steps it ends at two hits; anywhere; even among numbers.
 _LONG, _TOO_LONG, MOST_STEPS = 40, 128, 512
-# Longer runs of numbers are read in overlapping parts, and longer words not at all.
-_SNIPPET_WORDS, LONGEST_WORD = 96, 256
 
 
 class Words(NamedTuple):
@@ -70,8 +57,9 @@ def _may_join(short: Ids, long: Ids, words: Words) -> bool:
 
 
 @subroutine
-def _is_pair(first: int, second: int) -> bool:
-    return bool(first & HOST and second & CLITIC) or bool(first & ASKS and second & CUE)
+def is_pair(first: int, second: int) -> bool:
+    """Whether two words with these traits are read together."""
+    return bool(first & HOST and second & CLITIC) or bool(first & ASKS)
 
 
 @inlined
@@ -80,7 +68,7 @@ def _traits_among(ids: Ids, words: Words) -> int:
     found = previous = 0
     for index in range(len(ids)):
         traits = int(words.traits[uint64(ids[index])])
-        found |= traits | _PAIR * _is_pair(previous, traits)
+        found |= traits | _PAIR * is_pair(previous, traits)
         previous = traits
     return found
 
@@ -99,6 +87,19 @@ def _has_amounts(ops: Ops, ref: Ids, hyp: Ids, words: Words) -> bool:
         row, column = row + (ops[step] != INSERTION), column + (ops[step] != DELETION)
         before, wrong_before = here, wrong
     return bool(near & FIGURE) or (bool(near) and inserts)
+
+
+@subroutine
+def _near_errors(ops: Ops, absent: int) -> int:
+    """Return a bit for each token that is wrong or beside a gap, on the side that `absent` leaves out."""
+    near = token = 0
+    for step in range(len(ops)):
+        if ops[step] != absent:
+            before, after = ops[max(step - 1, 0)], ops[min(step + 1, len(ops) - 1)]
+            if ops[step] != HIT or before in _GAPS or after in _GAPS:
+                near |= 1 << min(token, LAST_BIT)
+            token += 1
+    return near
 
 
 @inlined
@@ -131,7 +132,9 @@ def _row_windows(ops: Ops, ref: Ids, hyp: Ids, words: Words, windows: Spans) -> 
             length = step - start
             if hits == _MARGIN and end < 0 and len(ops) > _WHOLE:
                 end = step
-            if (length > _LONG and end >= 0) or length >= min(max(_TOO_LONG, 4 * amounts), MOST_STEPS):
+            # Near its limit a window ends at any hit, so as not to end inside a number.
+            limit = min(max(_TOO_LONG, 4 * amounts), MOST_STEPS) - _LONG * (hits > 0)
+            if (length > _LONG and end >= 0) or length >= limit:
                 break
         if end >= 0 and len(ops) > _WHOLE:
             row, column, step = row - (step - end), column - (step - end), end
@@ -159,6 +162,9 @@ def _row_windows(ops: Ops, ref: Ids, hyp: Ids, words: Words, windows: Spans) -> 
             windows[count, REF_START], windows[count, REF_END] = top, row
             windows[count, HYP_START], windows[count, HYP_END] = left, column
             windows[count, HAS_AMOUNTS] = has_amounts
+            is_whole = len(ops) <= _WHOLE
+            windows[count, REF_NEAR] = -1 if is_whole else _near_errors(ops[start:step], INSERTION)
+            windows[count, HYP_NEAR] = -1 if is_whole else _near_errors(ops[start:step], DELETION)
             count += 1
 
 
@@ -177,7 +183,7 @@ def find_windows(
 ) -> Spans:
     """Return the windows that hold a word with other readings, or words that might be joined."""
     words = Words(spellings, starts, traits)
-    windows, count = np.empty((len(ops) // 2 + len(counts), HAS_AMOUNTS + 1), np.int64), 0
+    windows, count = np.empty((len(ops) // 2 + len(counts), HYP_NEAR + 1), np.int64), 0
     for row in range(len(counts)):
         if counts[row, HIT] < op_offsets[row + 1] - op_offsets[row]:
             top, left = ref_offsets[row], hyp_offsets[row]
@@ -187,57 +193,3 @@ def find_windows(
                     windows[count, column] += top if column < HYP_START else left
                 count += 1
     return windows[:count]
-
-
-@subroutine
-def _side_snippets(ids: Ids, has_amounts: bool, words: Words, spans: Spans) -> int:
-    count = start = found = 0
-    for index in range(len(ids) + 1):
-        traits = words.traits[ids[index]] if index < len(ids) else 0
-        if traits & VARIANT:
-            spans[count, 0], spans[count, 1] = index, index + 1
-            count += 1
-        if index and _is_pair(words.traits[ids[index - 1]], traits):
-            spans[count, 0], spans[count, 1] = index - 1, index + 1
-            count += 1
-        ends = not traits & (AMOUNT | GLUE)
-        if ends or index - start == _SNIPPET_WORDS:
-            if found and has_amounts:
-                # Marked by its order, since one word may be read both alone and as an amount.
-                spans[count, 0], spans[count, 1] = index, start
-                count += 1
-            start, found = (index + 1, 0) if ends else (index - _SNIPPET_WORDS // 3, found)
-        found |= traits & AMOUNT
-    return count
-
-
-@kernel
-def find_snippets(
-    windows: Spans, ref: Ids, hyp: Ids, spellings: Bytes, starts: Offsets, traits: Traits
-) -> tuple[Bytes, Offsets, Offsets]:
-    """Return the snippets to read, the first word of each in its window, and each window side's offset.
-
-    A snippet is a byte for its side, `#` for an amount or else a space, its words, and a NUL.
-    """
-    words = Words(spellings, starts, traits)
-    size = tokens = 0
-    for window in range(len(windows)):
-        for side in range(2):
-            for token in (hyp if side else ref)[windows[window, 2 * side] : windows[window, 2 * side + 1]]:
-                size, tokens = size + starts[token + 1] - starts[token] + 2, tokens + 1
-    text, places = np.empty(6 * size, np.uint8), np.empty(3 * tokens, np.int64)
-    offsets, spans = np.zeros(2 * len(windows) + 1, np.int64), np.empty((3 * MOST_STEPS + 3, 2), np.int64)
-    size = count = 0
-    for window in range(len(windows)):
-        mode = REFERENCE
-        for side in range(2):
-            ids = (hyp if side else ref)[windows[window, 2 * side] : windows[window, 2 * side + 1]]
-            for span in range(_side_snippets(ids, windows[window, HAS_AMOUNTS] != 0, words, spans)):
-                start, end = min(spans[span, 0], spans[span, 1]), max(spans[span, 0], spans[span, 1])
-                is_amount = start != spans[span, 0]
-                text[size] = HYPOTHESIS if side and not is_amount else mode
-                text[size + 1], places[count] = 0x23 if is_amount else 0x20, start
-                size, count = write_words(ids[start:end], spellings, starts, text, size + 2), count + 1
-            offsets[2 * window + side + 1] = count
-            mode = FACING_WORDS if _traits_among(ids, words) & NUMBER else HYPOTHESIS
-    return text[:size], places[:count], offsets

@@ -21,7 +21,7 @@ class Language(NamedTuple):
     # Whether every noun has a capital, so that capitals do not mark names.
     capitalizes_nouns: bool = False
     fillers: str = ""
-    # Words that a filler is part of, or that it is when it is a whole utterance.
+    # In scripts without spaces: words that contain a filler, and fillers that are answers when said alone.
     filler_words: str = ""
     negations: str = ""
     # The extra whose dictionary finds its words.
@@ -33,6 +33,8 @@ class Language(NamedTuple):
 
 
 _HUMS = "hm hmm hmmm mmm"
+# These are no words in a language with another script, and come with the English that is mixed into it.
+_ENGLISH = "uh um umm hmm"
 # Languages of which only the decimal comma is known.
 _DECIMAL_COMMA = """af ba be bg br bs ca cs el eo et eu fi fo fy gl hr hy is ka kl ky ln lt lv mk no oc
     se sk sl sq sr su tg tk tt uz wo"""
@@ -87,7 +89,7 @@ LANGUAGES: dict[str, Language] = {
     ),
     "gsw": Language("Swiss German", capitalizes_nouns=True),
     "he": Language("Hebrew", "heb iw"),
-    "hi": Language("Hindi", "hin bh", spoken_letter_rules=("devanagari",)),
+    "hi": Language("Hindi", "hin bh", spoken_letter_rules=("devanagari",), fillers=f"उम्म अम्म {_ENGLISH}"),
     "hu": Language("Hungarian", "hun", decimal_comma=True),
     "id": Language("Indonesian", "ind in", decimal_comma=True),
     "it": Language(
@@ -97,7 +99,13 @@ LANGUAGES: dict[str, Language] = {
         fillers=f"eh ehm uhm {_HUMS}",
         negations="no non mai niente nulla nessun nessuna nessuno né senza",
     ),
-    "ja": Language("Japanese", "jpn", segmenter="japanese"),
+    "ja": Language(
+        "Japanese",
+        "jpn",
+        fillers=f"えー えーと えーっと えっと ええと ええっと あのー そのー うーん {_ENGLISH}",
+        filler_words="えー うーん へえー げえー ええと思 ええとこ",
+        segmenter="japanese",
+    ),
     "kk": Language("Kazakh", "kaz", decimal_comma=True),
     "km": Language("Khmer", "khm", segmenter="thai"),
     "ko": Language("Korean", "kor"),
@@ -140,7 +148,7 @@ LANGUAGES: dict[str, Language] = {
     "zh": Language(
         "Chinese",
         "zho chi cmn",
-        fillers="呃 嗯",
+        fillers=f"呃 嗯 {_ENGLISH}",
         filler_words="呃逆 嗯 嗯哼",
         negations="不 没 沒 没有 沒有 不是 无 無 未",
         segmenter="chinese",

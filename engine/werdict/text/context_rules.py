@@ -11,6 +11,8 @@ class ContextRule(NamedTuple):
     revise: Callable[[list[str]], list[str]]
     # How many more words a run takes in on each side.
     reach: int = 0
+    # Involved words whose neighbours matter only if one is involved too. This makes for fewer distinct runs.
+    standalone: frozenset[str] = frozenset()
 
     def apply(self, words: list[str]) -> list[str]:
         if not any(map(self.involves, words)):

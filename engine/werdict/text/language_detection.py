@@ -14,6 +14,10 @@ _LEAST_WORDS = 3
 # CLD2 refuses control characters and noncharacters, and needs nothing but letters.
 _TAG = re.compile(r"<[^<>\s]{1,40}>|\[[^\[\]]{1,40}\]")
 _REFUSED = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\U0001f000-\U0010ffff]")
+# In a short text these mislead CLD2, which takes "yeah um tell me" for Portuguese.
+_HESITATION = re.compile(r"\b(?:u+[hm]+|erm?|ah|eh|h?mm+|ok)\b", re.IGNORECASE)
+# The languages in which an English filler is a word, which English rules would delete.
+_WORD_IN = {"er": ("da", "de", "is", "nl", "nn", "no"), "um": ("de", "is", "pt")}
 _LATIN, _KANA = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]"), re.compile(r"[ぁ-ヿｦ-ﾟ]")
 
 
@@ -36,15 +40,25 @@ def detect_language(references: Sequence[str]) -> str | None:
         text = _TAG.sub(" ", text)
     if not text.isprintable():
         text = _REFUSED.sub(" ", text)
-    # English is no fallback for another script, so there the best guess is taken.
-    is_latin = text.isascii() or 2 * len(_LATIN.findall(text)) >= len(re.findall(r"[^\W\d]", text))
-    if is_latin and text.count(" ") < _LEAST_WORDS - 1:
-        return None
-    is_sure, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=not is_latin)
+    if not (text.isascii() or 2 * len(_LATIN.findall(text)) >= len(re.findall(r"[^\W\d]", text))):
+        # English is no fallback for another script, so there the best guess is taken.
+        language = _guess(text, must_be_sure=False)
+        return "zh" if language == "ja" and not _KANA.search(text) else language
+    language = _guess(text) if text.count(" ") >= _LEAST_WORDS - 1 else None
+    if language == "en" or not (sounds := _HESITATION.findall(text)):
+        return language
+    rest = " ".join(_HESITATION.sub("", text).split())
+    if language and _guess(rest):
+        return _guess(rest)
+    # Rather than delete a word, take a language that has it if the other words point there at all.
+    likeliest = _guess(rest, must_be_sure=False)
+    return likeliest if any(likeliest in _WORD_IN.get(sound.lower(), ()) for sound in sounds) else None
+
+
+def _guess(text: str, must_be_sure: bool = True) -> str | None:
+    is_sure, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=not must_be_sure)
     language = primary_language(guesses[0][1])
-    if language == "ja" and not _KANA.search(text):
-        return "zh"
-    return language if (is_sure or not is_latin) and language in LANGUAGES else None
+    return language if (is_sure or not must_be_sure) and language in LANGUAGES else None
 
 
 def language_to_use(options: Options, references: Sequence[str]) -> str | None:

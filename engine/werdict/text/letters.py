@@ -21,6 +21,8 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _UNHEARD = re.compile(
     r"[\u0300\u0301](?<=[а-яёіїєА-ЯЁІЇЄ].)|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]|ʻ(?:(?<![^\s\0].)|(?![^\s\0]))"
 )
+# Units in one character, such as ℃ and ㎡.
+_UNIT = re.compile(r"[℃℉\u3371-\u337a\u3380-\u33df]")
 # Two encodings of one letter, in any language.
 _ENCODINGS = _replacing(
     {
@@ -60,6 +62,7 @@ SPOKEN_LETTER_RULES: dict[str, _Rule] = {
 
 def spoken_letters(text: str, language: str) -> str:
     text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    text = _UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]).lower().replace("∕", " "), text)
     text = _ENCODINGS(_UNHEARD.sub("", text))
     for name in language_of(language).spoken_letter_rules:
         text = SPOKEN_LETTER_RULES[name](text)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from werdict.kernels.expansion import RUN_PADDING, SPACE_AFTER, SPACE_BEFORE, expand, spell_out
 from werdict.kernels.interning import Bytes
-from werdict.kernels.spans import Spans, find_runs, spell_spans, splice
+from werdict.kernels.spans import STANDALONE, Spans, find_runs, spell_spans, splice
 from werdict.model.alignments import Ids, Offsets, Tokens
 from werdict.model.options import Options, Unit
 from werdict.text.boundaries import boundary_classes
@@ -83,8 +83,11 @@ class Tokenizer:
     def _revise(self, words: Tokens, context_rule: ContextRule) -> Tokens:
         """Apply a context rule, calling it once for each distinct run of the words that it involves."""
         vocabulary, involved = self.word_vocabulary, self._involved[context_rule]
-        involved.extend(map(bool, map(context_rule.involves, vocabulary[len(involved) :])))
-        if 1 not in involved:
+        known, new = len(involved), vocabulary[len(involved) :]
+        involved.extend(map(bool, map(context_rule.involves, new)))
+        for word in context_rule.standalone.intersection(new):
+            involved[known + new.index(word)] = STANDALONE
+        if involved.count(0) == len(involved):
             return words
         spans = find_runs(*words, np.frombuffer(bytearray(involved), np.uint8), context_rule.reach)
         if not len(spans):

@@ -27,6 +27,7 @@ class Grammar:
         self._templates: dict[str, str] = {}
         self._tables: dict[str, dict[str, str]] = {}
         self._words: dict[str, frozenset[str]] = {}
+        self._phrases: dict[str, list[str]] = {}
 
     def __getitem__(self, key: str) -> Any:
         """Return an entry as it is written."""
@@ -47,7 +48,9 @@ class Grammar:
 
     def phrases(self, key: str) -> list[str]:
         """Return an entry's alternatives, the usual one first."""
-        return self.fold(self[key]).split("|") if self[key] else []
+        if key not in self._phrases:
+            self._phrases[key] = self.fold(self[key]).split("|") if self[key] else []
+        return self._phrases[key]
 
     def table(self, key: str) -> dict[str, list[str]]:
         return {self.fold(name): self.fold(str(entry)).split("|") for name, entry in self[key].items()}

@@ -28,68 +28,93 @@ class Currency(NamedTuple):
 
 
 def _cldr(locale: str) -> Any:
+    """Return Babel's data for a locale with its aliases unresolved, or None. Resolving them all is slow."""
     from babel import localedata
 
-    data: Any = localedata.exists(locale) and localedata.load(locale)
-    return localedata.LocaleDataDict(data) if data else None
+    return localedata.load(locale) if localedata.exists(locale) else None
+
+
+def _unit_forms(locale: Any, unit: str, width: str) -> dict[str, str]:
+    """Return a unit's patterns by plural form, less those that it takes from another width."""
+    widths = locale["unit_patterns"].get(unit)
+    forms = widths.get(width) if isinstance(widths, dict) else None
+    return forms[1] if isinstance(forms, tuple) else forms if isinstance(forms, dict) else {}
 
 
 class Names:
+    """The symbols and names of a language's units, currencies and months."""
+
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self._locales = list(filter(None, map(_cldr, grammar["locales"] or [grammar.language])))
         self._english = _cldr("en")
-        # The words that can belong to an amount.
-        self.words: set[str] = set()
+        self._with_english = [self._english, *(one for one in self._locales if one is not self._english)]
+        # CLDR's units and currencies by their symbols, and its units by their names.
         self.unit_ids: dict[str, list[str]] = defaultdict(list)
         self.currency_codes: dict[str, list[str]] = defaultdict(list)
+        self._named_units: dict[str, str] = {}
         # Each month's full names, and the month of each full or short name.
         self.month_names: dict[int, list[str]] = defaultdict(list)
-        self.months: dict[str, int] = {}
+        self.months: dict[str, int] = dict(grammar["short_months"])
         self._own_units, self._own_currencies = grammar.table("units"), grammar.table("currencies")
+        self._own_units.setdefault("%", []).extend(grammar.table("symbols").get("%", ()))
         self._learn_units()
         self._learn_currencies()
         self._learn_months()
         self.unit, self.currency = cache(self._unit), cache(self._currency)
-        # The words after which a number is a measure.
-        self.measures = {word for symbol in (*self.unit_ids, *self.currency_codes) for word in symbol.split()}
-        self.measures |= self.words
-        self.words |= self.measures | set(self.months)
         # For writing an amount in figures: the symbol of each name.
         self.symbols = {
             name: sign for sign, names in reversed(self._own_currencies.items()) for name in names
         }
         self.symbols |= {name: "%" for name in self._unit_names("%") if "{0}" not in name}
+        # The words after which a number is a measure.
+        self.measures = set(" ".join([*self.unit_ids, *self.currency_codes, *self.symbols]).split())
+        names = [*self._named_units, *(name for own in self._own_units.values() for name in own)]
+        self.measures.update(name.partition(" ")[0] for name in names)
+        self.measures -= grammar.words("not_measures")
 
     def _plain(self, text: str) -> str:
         return " ".join(_PUNCTUATION.split(self._grammar.fold(text))).strip()
 
-    def _learn_units(self) -> None:
-        symbols, names = [], []
-        for locale in (self._english, *self._locales):
-            for unit, widths in locale["unit_patterns"].items():
-                symbols += [(form, unit) for form in widths.get("short", {}).values()]
-                if locale is not self._english:
-                    names += widths.get("long", {}).values()
+    def _plain_patterns(self, locales: list[Any], width: str) -> list[tuple[str, str]]:
+        """Return what each unit's patterns have besides the number, each with the unit's id."""
+        found = {
+            (form, unit): None
+            for locale in locales
+            for unit in locale["unit_patterns"]
+            for form in _unit_forms(locale, unit, width).values()
+        }
         # One call, since the letter rules are far quicker on one long text.
-        forms = self._plain("\0".join([form for form, _ in symbols]).replace("{0}", "")).split("\0")
-        for form, (_, unit) in zip(forms, symbols, strict=True):
-            if (symbol := form.strip()) and unit not in self.unit_ids[symbol]:
-                self.unit_ids[symbol].append(unit)
-        for symbol, (unit,) in self._grammar.table("unit_symbols").items():
+        forms = self._plain("\0".join([form for form, _ in found]).replace("{0}", "")).split("\0")
+        return [(form.strip(), unit) for form, (_, unit) in zip(forms, found, strict=True) if form.strip()]
+
+    def _learn_units(self) -> None:
+        symbols = self._plain_patterns(self._with_english, "short")
+        symbols += [(symbol, unit) for symbol, (unit,) in self._grammar.table("unit_symbols").items()]
+        for symbol, unit in dict.fromkeys(symbols):
             self.unit_ids[symbol].append(unit)
         self.unit_ids = {**{symbol: [] for symbol in self._own_units}, **self.unit_ids}
-        names += [name for own in self._own_units.values() for name in own]
-        self.words.update(self._plain(" ".join(names).replace("{0}", " ")).split())
+        self._named_units = dict(self._plain_patterns(self._locales, "long"))
+
+    def _cldr_names(self, unit: str) -> list[str]:
+        """Return a unit's names, the plural first. Those that stand around a number have `{0}` for it."""
+        names = []
+        for locale in self._locales:
+            forms = _unit_forms(locale, unit, "short") | _unit_forms(locale, unit, "long")
+            found = [self._plain(forms[plural]) for plural in sorted(forms, key="other".__ne__)]
+            names += [form.removeprefix("{0}").strip() for form in found if "{0}" in form]
+        return [name for name in names if name and _PLAIN.fullmatch(name.replace("{0}", ""))]
 
     def _unit_names(self, symbol: str) -> list[str]:
-        names = list(self._own_units.get(symbol, ()))
-        for unit in self.unit_ids[symbol]:
-            for locale in self._locales:
-                forms = locale["unit_patterns"].get(unit, {}).get("long", {})
-                found = [self._plain(forms[plural]) for plural in sorted(forms, key="other".__ne__)]
-                names += [form.removeprefix("{0}").strip() for form in found if "{0}" in form]
-        return [name for name in names if name and _PLAIN.fullmatch(name.replace("{0}", ""))]
+        from_cldr = [name for unit in self.unit_ids[symbol] for name in self._cldr_names(unit)]
+        return [*self._own_units.get(symbol, ()), *from_cldr]
+
+    def same_unit(self, word: str) -> str:
+        """Return the pattern of every name of the unit with this symbol or name, or "" if it is no unit."""
+        if word in self.unit_ids:
+            return any_of([word, self.unit(word).names])
+        unit = self._named_units.get(word)
+        return any_of(name for name in self._cldr_names(unit) if "{0}" not in name) if unit else ""
 
     def _unit(self, symbol: str) -> Unit:
         names = self._unit_names(symbol)
@@ -101,7 +126,7 @@ class Names:
         return Unit(atom, any_of(after), frames, after[0] if after else symbol)
 
     def _learn_currencies(self) -> None:
-        for locale in (self._english, *self._locales):
+        for locale in self._with_english:
             signs = {**{code: code for code in locale["currency_names"]}, **locale["currency_symbols"]}
             forms = self._plain("\0".join(signs.values())).split("\0")
             for form, code in zip(forms, signs, strict=True):
@@ -113,9 +138,6 @@ class Names:
         self.currency_codes = {**{symbol: [] for symbol in self._own_currencies}, **self.currency_codes}
         for word in ("", *self._grammar.words("not_currencies")):
             self.currency_codes.pop(word, None)
-        self.words.update(
-            word for own in self._own_currencies.values() for name in own for word in name.split()
-        )
 
     def _currency(self, symbol: str) -> Currency:
         names = list(self._own_currencies.get(symbol, ()))
@@ -136,10 +158,12 @@ class Names:
         return Currency(any_of(names), compiled(self._grammar.fold(cents.get(symbol, cents["*"]))), names[0])
 
     def _learn_months(self) -> None:
+        from babel.localedata import LocaleDataDict
+
         for locale in self._locales:
             for context in ("format", "stand-alone"):
                 for width in ("abbreviated", "wide"):
-                    for month, written in locale["months"][context][width].items():
+                    for month, written in LocaleDataDict(locale)["months"][context][width].items():
                         if not re.search("[0-9]", name := self._plain(written)):
                             self.months[name] = self.months[name[:3] if width != "wide" else name] = month
                             self.month_names[month] += [name] * (width == "wide")

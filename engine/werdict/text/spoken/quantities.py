@@ -1,10 +1,9 @@
 """The patterns of values: what a decimal, a fraction, a sum of money, a time or a date may be said as."""
 
-from decimal import Decimal
 from functools import cached_property
 
 from werdict.text.spoken.grammar import Grammar
-from werdict.text.spoken.names import Names
+from werdict.text.spoken.names import Currency, Names
 from werdict.text.spoken.number_words import NumberWords
 from werdict.text.spoken.patterns import (
     DIGIT,
@@ -30,17 +29,32 @@ def plain_decimal(whole: str, fraction: str, scale: int = 1) -> tuple[str, str]:
 
 
 def value_atom(whole: str, fraction: str = "", scale: int = 1) -> str:
+    """Return the pattern that every way of writing this value has in common."""
+    if not fraction:
+        return f"{int(whole) * scale}{VALUE}"
     whole, fraction = plain_decimal(whole, fraction, scale)
     return f"{whole}.{fraction}{VALUE}" if fraction else whole + VALUE
 
 
 class Quantities:
+    """Builds the patterns of values. Each method returns one, from the digits that were written."""
+
     def __init__(self, grammar: Grammar, numbers: NumberWords, names: Names) -> None:
         self._grammar, self._numbers, self._names = grammar, numbers, names
         self._article = any_of(grammar.phrases("article"))
-        self._zero = any_of([f"0{VALUE}", *grammar.phrases("zero_digit")])
+        self._zero = any_of(
+            [f"0{VALUE}", *(word for word, (digit,) in grammar.table("digit_words").items() if digit == "0")]
+        )
         self._point = any_of(self.point_words)
         self._scales = {scale: any_of(words) for scale, words in numbers.scales.items()}
+        self._decimals, self._scaled = grammar.templates("decimals"), grammar.templates("scaled")
+        self._money = grammar.template("money")
+        # The powers of ten that may be said after a fraction, by their number of zeros.
+        self._fractional_scales = [
+            (len(str(scale)) - 1, name)
+            for scale, name in self._scales.items()
+            if scale >= grammar["least_split_scale"]
+        ]
 
     @cached_property
     def point_words(self) -> list[str]:
@@ -67,50 +81,67 @@ class Quantities:
             "name": self._grammar.templates("denominators").get(str(denominator), NOTHING),
         }
 
-    def _said_decimal(self, whole: str, fraction: str) -> list[str]:
-        said, short = [], fraction.rstrip("0")
+    def _said_decimal(self, whole: str, fraction: str) -> str:
+        short = fraction.rstrip("0")
+        digits = [UNGROUPABLE + one_by_one(fraction)]
+        if short != fraction and short:
+            digits.append(UNGROUPABLE + one_by_one(short))
+        if short:
+            # After any zeros, the digits may be said as one number.
+            zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
+            digits += [zeros + form.lstrip("0") + VALUE for form in {fraction: 0, short: 0}]
         before = self.count(int(whole)) if whole.strip("0") else optional(self._zero)
-        digits = [UNGROUPABLE + one_by_one(form) for form in (fraction, short) if form]
-        # After any zeros, the digits may be said as one number.
-        zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
-        digits += [zeros + form.lstrip("0") + VALUE for form in (fraction, short) if short]
-        said.append(before + self._point + choice(digits))
-        if templates := self._grammar.templates("decimals"):
-            for key in ("*", f".{short}", f"{int(whole)}.{short}"):
-                if key in templates:
-                    parts = self._parts(int(whole), int(fraction), 10 ** len(fraction))
-                    said.append(templates[key].format_map(parts))
-        return said
+        said = [before + self._point + either(*digits)]
+        for key in ("*", f".{short}", f"{int(whole)}.{short}"):
+            if key in self._decimals:
+                parts = self._parts(int(whole), int(fraction), 10 ** len(fraction))
+                said.append(self._decimals[key].format_map(parts))
+        return either(*said)
 
     def number(self, whole: str, fraction: str = "") -> str:
         """Return the pattern of a value in figures."""
-        said = self._said_decimal(whole, fraction) if fraction else []
-        if len(whole) > 2 and whole[-1] == "0" and not fraction:
-            said += self._said_with_scales(whole)
-        atom = value_atom(whole, fraction)
-        return either(atom, EXPANDED + choice(said)) if said else atom
+        if fraction:
+            return either(value_atom(whole, fraction), EXPANDED + self._said_decimal(whole, fraction))
+        atom = (whole.lstrip("0") or "0") + VALUE
+        said = self._said_with_scales(whole) if len(whole) > 2 and whole[-1] in "05" else None
+        return either(atom, EXPANDED + either(*said)) if said else atom
 
     def _said_with_scales(self, whole: str) -> list[str]:
         """Return the ways to say 1,500,000 with a scale: 1.5 million, or a million and a half."""
-        said, scaled = [], self._grammar.templates("scaled")
-        for scale, name in self._scales.items():
-            if scale <= 4 * int(whole) < 40_000 * scale:
-                head, _, rest = f"{Decimal(whole) / scale:f}".partition(".")
-                special = [key for key in (f".{rest}", f"{head}.{rest}") if key in scaled]
-                if 0 < len(rest) <= 3 and (len(whole) > 4 or rest in ("25", "5", "75")):
-                    said.append(choice(self._said_decimal(head, rest)) + name)
-                said += [scaled[key].format(w=self.count(int(head)), scale=name) for key in special]
+        said = []
+        for zeros, name in self._fractional_scales:
+            if zeros <= len(whole) <= zeros + 4:
+                head, rest = whole[:-zeros] or "0", whole[-zeros:].rstrip("0")
+                is_quarters = rest in ("25", "5", "75")
+                if is_quarters or (0 < len(rest) <= 3 and len(whole) > 4 and (head != "0" or rest > "25")):
+                    said += [
+                        self._said_decimal(head, rest) + name,
+                        *self._fraction_of_scale(head, rest, name),
+                    ]
         return said
 
-    def scaled(self, whole: str, fraction: str, scale: int) -> str:
-        """Return the pattern of figures that the name of a power of ten follows."""
-        name = self._scales.get(scale, NOTHING)
-        value = plain_decimal(whole, fraction, scale)
-        said = [(self.number(whole, fraction) if fraction else self.count(int(whole))) + name]
-        special = self._grammar.templates("scaled")
+    def _fraction_of_scale(self, whole: str, fraction: str, name: str) -> list[str]:
+        """Return the language's own ways to say a part of a power of ten, such as `half a million`."""
         keys = (f".{fraction}", f"{whole}.{fraction}")
-        said += [special[key].format(w=self.count(int(whole)), scale=name) for key in keys if key in special]
-        return either(value_atom(*value), EXPANDED + choice(said))
+        return [
+            self._scaled[key].format(w=self.count(int(whole)), scale=name)
+            for key in keys
+            if key in self._scaled
+        ]
+
+    def scaled(self, whole: str, fraction: str, scale: int, number: str) -> str:
+        """Return the pattern of figures and a power of ten, given the pattern of the figures alone."""
+        name, atom = self._scales.get(scale, NOTHING), value_atom(whole, fraction, scale)
+        if not fraction:
+            return either(atom, EXPANDED + self.count(int(whole)) + name)
+        return either(atom, EXPANDED + either(number + name, *self._fraction_of_scale(whole, fraction, name)))
+
+    def around_unit(self, whole: str, fraction: str, unit: str) -> str:
+        """Return the pattern of a measure with its unit before the decimals, as in `an hour and a half`."""
+        templates, short = self._grammar.templates("around_units"), fraction.rstrip("0")
+        parts = {"w": self.count(int(whole)), "unit": unit, "digits": UNGROUPABLE + one_by_one(short)}
+        keys = ("*", f".{short}") if short and int(whole) else ()
+        return EXPANDED + choice(templates[key].format_map(parts) for key in keys if key in templates)
 
     def fraction(self, numerator: int, denominator: int, whole: int | None = None) -> str:
         templates, parts = (
@@ -134,23 +165,34 @@ class Quantities:
             ]
         return either(f"{whole}+{key}{VALUE}", EXPANDED + choice(mixed))
 
-    def money(self, symbol: str, whole: str, fraction: str, scale: int) -> str:
+    def money(self, symbol: str, whole: str, fraction: str, scale: int, amount: str) -> str:
+        """Return the pattern of a sum, given the pattern of its amount without the currency."""
         currency, short = self._names.currency(symbol), fraction.rstrip("0")
-        if scale > 1:
-            amount = self.scaled(whole, fraction, scale)
-        else:
-            amount = either(self.number(whole, fraction), NOTHING if short else self.count(int(whole)))
-        said = [self._grammar.template("money").format(amount=amount, name=currency.names)]
+        if scale == 1 and not short:
+            amount = either(amount, self.count(int(whole)))
+        said = self._money.format(amount=amount, name=currency.names)
         if scale == 1 and 0 < len(short) <= 2:
-            parts = {"w": self.count(int(whole)), "name": currency.names, "cents": currency.cents}
-            parts["c"] = self.count(int(short.ljust(2, "0")))
-            said.append(self._grammar.template("money_and_cents").format_map(parts))
-            if int(whole) and self._grammar["bare_prices"]:
-                # Prices are often said bare: "two sixty nine a share".
-                said.append(UNGROUPABLE + one_by_one(whole + short.ljust(2, "0")))
-            if not int(whole):
-                said.append(parts["c"] + currency.cents)
-        return either(f"{symbol}{NAMED}{value_atom(whole, fraction, scale)}", EXPANDED + choice(said))
+            said = either(said, self._said_with_cents(whole, short.ljust(2, "0"), currency))
+        return either(f"{symbol}{NAMED}{value_atom(whole, fraction, scale)}", EXPANDED + said)
+
+    def _said_with_cents(self, whole: str, cents: str, currency: Currency) -> str:
+        grammar, tenths, hundredths = self._grammar, cents[0], cents[1]
+        parts = {
+            "w": self.count(int(whole)),
+            "name": currency.names,
+            "cents": currency.cents,
+            "c": self.count(int(cents)),
+            "c1": tenths + VALUE,
+            "c2": hundredths + VALUE,
+            "tenths": tenths + VALUE if hundredths == "0" else NOTHING,
+        }
+        said = [grammar.template("money_and_cents").format_map(parts)]
+        if not int(whole):
+            said.append(grammar.template("cents_alone").format_map(parts))
+        elif grammar["bare_prices"]:
+            # Prices are often said bare: "two sixty nine a share".
+            said.append(UNGROUPABLE + one_by_one(whole + cents))
+        return either(*said)
 
     def clock(self, hour: int, minute: int, second: int | None = None) -> str:
         templates, grammar = self._grammar.templates("clock"), self._grammar
@@ -169,7 +211,11 @@ class Quantities:
             "s": f"{second}{VALUE}",
         }
         keys = (
-            [] if second else ["*", str(minute)] + ["late"] * (minute > 30) + ["early"] * (0 < minute <= 30)
+            []
+            if second
+            else ["*", str(minute), f"{hour}:{minute}"]
+            + ["late"] * (minute > 30)
+            + ["early"] * (0 < minute <= 30)
         )
         keys += ["seconds"] * (second is not None) + ["seconds only"] * (bool(second) and not minute)
         return EXPANDED + choice(templates[key].format_map(parts) for key in keys if key in templates)

@@ -16,7 +16,10 @@ from werdict.text.rules import Normalizer, TextOptions
 VERSION = 1
 
 _TIME = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?[.,][0-9]{3}"
-_EVENTS = "laugh(?:s|ter|ing)?|applause|music|noise|coughs?|breath|sighs?|inaudible|crosstalk|silence"
+_EVENTS = (
+    "laughter|applause|music|noise|breath|inaudible|indistinct|unintelligible|crosstalk|silence"
+    "|(?:laugh|cough|sigh|gasp|groan|grunt|sniff|scream|cheer)(?:s|ing)?|chuckl(?:es|ing)|sob(?:s|bing)"
+)
 # Each lies within one piece: a text may be cut after `>`, so a range of times is two. The patterns are kept
 # apart by their first character, since a search for one character is many times as quick.
 _DEBRIS = {

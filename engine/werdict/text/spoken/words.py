@@ -3,16 +3,25 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
 from importlib.resources import files
 
-from werdict.kernels.reading_model import ASKS, CLITIC, CUE, HOST, VARIANT
-from werdict.model.alignments import StyleKind
+from werdict.kernels.reading_model import ASKS, CLITIC, HOST, REWRITE, VARIANT
 from werdict.text.spoken.grammar import Grammar, to_simplified
-from werdict.text.spoken.patterns import EXPANDED, VALUE, Reading, any_of
+from werdict.text.spoken.patterns import (
+    AS_ABBREVIATION,
+    AS_CONTRACTION,
+    AS_NUMBER,
+    AS_SCRIPT,
+    AS_SPELLING,
+    EXPANDED,
+    VALUE,
+    Reading,
+    any_of,
+)
 
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
-_Forms = list[tuple[str, StyleKind]]
+# Other ways to write a word, each with its kind.
+_Forms = list[tuple[str, int]]
 
 
 def _listed_spellings(grammar: Grammar) -> dict[str, str]:
@@ -24,6 +33,8 @@ def _listed_spellings(grammar: Grammar) -> dict[str, str]:
 
 
 class Variants:
+    """The other ways in which a language writes a word, or a pair of words."""
+
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self._contractions, self._abbreviations = (
@@ -37,10 +48,9 @@ class Variants:
         self._clitics, self._symbols = grammar.table("clitics"), grammar.table("symbols")
         self._spellings = _listed_spellings(grammar)
         self._rules = [(re.compile(old), new) for old, new in grammar["spelling_rules"]]
-        self.may_respell = re.compile(grammar["spelling_cues"] or "(?!)").search
+        self._spelling_cues = re.compile(grammar["spelling_cues"] or "(?!)", re.MULTILINE)
         self._cued = grammar.table("cued")
         self._cues = {name: re.compile(cue) for name, cue in grammar["cues"].items()}
-        self.is_cue = re.compile("|".join(grammar["cues"].values()) or "(?!)").fullmatch
         # The pairs that may be written as one word, and the abbreviations that are two.
         self._short_forms = {
             f"{host} {word}": host + clitic
@@ -61,25 +71,28 @@ class Variants:
         }
         self._hosts = {pair[0] for pair in pairs} | grammar.words("numbered")
         self._followers = {pair[1] for pair in pairs} | set(self._numerals)
-        # With those that the rules may respell, these are the only words of plain letters that have readings.
-        self.notable = self._hosts.union(
+        self._listed = self._hosts.union(
             self._followers, self._contractions, self._abbreviations, self._spellings, self._cued
         )
 
+    def candidates(self, words: list[str]) -> set[str]:
+        """Return those of these words that may have readings although they are all plain letters."""
+        text = "\n".join(["", *words, ""])
+        places = [cue.start() for cue in self._spelling_cues.finditer(text)]
+        found = {text[text.rfind("\n", 0, place) + 1 : text.find("\n", place)] for place in places}
+        return found | self._listed.intersection(words)
+
     def traits(self, word: str) -> int:
-        traits = CUE if self.is_cue(word) else 0
-        if word not in self.notable and word.isascii() and word.isalpha() and not self.may_respell(word):
-            return traits
-        traits |= HOST * (word in self._hosts) | CLITIC * (word in self._followers)
+        traits = HOST * (word in self._hosts) | CLITIC * (word in self._followers)
         traits |= VARIANT * bool(self._forms(word) or not self._symbols.keys().isdisjoint(word))
-        return traits | ASKS * bool(self._asked(word))
+        return traits | ASKS * bool(self._forms_before_cue(word))
 
     def _respelled(self, word: str) -> str:
         stem = word.removesuffix("'s")
         spelled = self._spellings.get(stem, stem)
-        if self._grammar["ignores_accents"] and not spelled.isascii():
+        if not spelled.isascii() and self._grammar["ignores_accents"]:
             spelled = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", spelled)))
-        if self.may_respell(spelled) and spelled not in self._grammar.words("not_spellings"):
+        if self._spelling_cues.search(spelled) and spelled not in self._grammar.words("not_spellings"):
             for old, new in self._rules:
                 spelled = old.sub(new, spelled)
         return spelled + word[len(stem) :]
@@ -103,16 +116,16 @@ class Variants:
         return []
 
     def _forms(self, word: str) -> _Forms:
-        forms: _Forms = [(form, "contraction") for form in self._expansions(word)]
-        forms += [(form, "abbreviation") for form in self._abbreviations.get(word, ())]
+        forms: _Forms = [(form, AS_CONTRACTION) for form in self._expansions(word)]
+        forms += [(form, AS_ABBREVIATION) for form in self._abbreviations.get(word, ())]
         if (spelled := self._respelled(word)) != word:
-            forms.append((spelled, "spelling"))
-        if self._grammar["folds_han"] and (simple := to_simplified(word)) != word:
-            forms.append((simple, "script"))
+            forms.append((spelled, AS_SPELLING))
+        if not word.isascii() and self._grammar["folds_han"] and (simple := to_simplified(word)) != word:
+            forms.append((simple, AS_SCRIPT))
         return forms
 
-    def _asked(self, word: str) -> tuple[str, list[str]] | None:
-        """Return the name of the cue that must follow a word, and the forms that it then has."""
+    def _forms_before_cue(self, word: str) -> tuple[str, list[str]] | None:
+        """Return the name of the cue that must follow a word, and the forms that the word then has."""
         if word in self._cued:
             return word, self._cued[word]
         host, mark, ending = word.rpartition("'")
@@ -125,32 +138,48 @@ class Variants:
             return mark + ending, [f"{host} {form}" for form in self._cued[mark + ending]]
         return None
 
-    def readings(self, text: str, plain: str, rewrites: bool) -> Iterator[Reading]:
-        """Yield the readings of one word or two. `plain` is the text without its case or last punctuation."""
+    def readings(self, text: str, plain: str, rewrites: bool) -> list[Reading]:
+        """Return the readings of one word or two. `plain` is the text without case or last punctuation."""
         first, _, second = plain.partition(" ")
-        found: list[tuple[int, str, StyleKind]] = []
         if not second:
-            found += [(len(plain), *form) for form in self._forms(plain)]
-            for place, character in enumerate(plain):
-                if names := self._symbols.get(character):
-                    yield Reading(place, place + 1, EXPANDED + any_of(names), "abbreviation")
-            if "@" in plain[1:] and self._grammar["dot"]:
-                # The dot of `ann.lee@example.org` was taken for punctuation.
-                yield Reading(0, 1, EXPANDED + self._grammar["dot"] + text[0], "abbreviation")
-        else:
-            found += [(len(plain), form, "abbreviation") for form in self._abbreviations.get(plain, ())]
-            if (asked := self._asked(first)) and self._cues[asked[0]].fullmatch(second):
-                found += [(len(first), form, "contraction") for form in asked[1]]
-            if second in self._numerals and first in self._grammar.words("numbered"):
-                yield Reading(len(first) + 1, len(plain), self._numerals[second])
-            if rewrites and plain in self._short_forms:
-                yield Reading(0, len(plain), _cased(self._short_forms[plain], text), "contraction", True)
-        for end, form, kind in found:
-            yield Reading(
-                0, end, EXPANDED * (kind == "abbreviation") + _cased(form, text).replace(" ", ""), kind
+            return self._form_readings(
+                text, len(plain), self._forms(plain), rewrites
+            ) + self._symbol_readings(plain)
+        found: list[Reading] = []
+        if plain in self._abbreviations:
+            forms = [(form, AS_ABBREVIATION) for form in self._abbreviations[plain]]
+            found += self._form_readings(text, len(plain), forms, rewrites)
+        if (cued := self._forms_before_cue(first)) and self._cues[cued[0]].fullmatch(second):
+            found += self._form_readings(
+                text, len(first), [(form, AS_CONTRACTION) for form in cued[1]], rewrites
             )
-            if rewrites and kind == "contraction":
-                yield Reading(0, end, _cased(form, text), kind, True)
+        if second in self._numerals and first in self._grammar.words("numbered"):
+            found.append((len(first) + 1, len(plain), self._numerals[second], AS_NUMBER))
+        if rewrites and plain in self._short_forms:
+            found.append((0, len(plain), _cased(self._short_forms[plain], text), AS_CONTRACTION + REWRITE))
+        return found
+
+    def _form_readings(self, text: str, end: int, forms: _Forms, rewrites: bool) -> list[Reading]:
+        found = []
+        for form, kind in forms:
+            words = _cased(form, text)
+            found.append((0, end, EXPANDED * (kind == AS_ABBREVIATION) + words.replace(" ", ""), kind))
+            if rewrites and kind == AS_CONTRACTION:
+                found.append((0, end, words, kind + REWRITE))
+        return found
+
+    def _symbol_readings(self, word: str) -> list[Reading]:
+        if word.isalpha():
+            return []
+        found = [
+            (place, place + 1, EXPANDED + any_of(self._symbols[character]), AS_ABBREVIATION)
+            for place, character in enumerate(word)
+            if character in self._symbols
+        ]
+        if "@" in word[1:] and self._grammar["dot"]:
+            # The dot of `ann.lee@example.org` was taken for punctuation.
+            found.append((0, 1, EXPANDED + self._grammar["dot"] + word[0], AS_ABBREVIATION))
+        return found
 
 
 def _cased(form: str, text: str) -> str:
