@@ -94,7 +94,7 @@ def with_colons(lines: Sequence[str]) -> list[str] | None:
         least = len(lines) / 4 if layout is _ALONE else len(lines) / 2
         takes_turns = 1 < len(names) <= 0.7 * names.total() and names.total() > least
         # In a list of names, or a text in capitals, every line looks like a name.
-        if takes_turns and any(not is_capitalized(line) for line in lines if line):
+        if takes_turns and any(not is_capitalized(line[:100]) for line in lines if line):
             return [
                 f"{label[1]}: {line[label.end() :]}".rstrip() if label else line
                 for label, line in zip(labels, lines, strict=True)
