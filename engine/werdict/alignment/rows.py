@@ -29,19 +29,16 @@ def align_rows(aligner: Aligner, corpus: Corpus, rows: range, name_row: RowNamer
         corpus = dealt = replace(own, hypothesis=found[0])
         rows, overlap = range(len(corpus)), found[1] | {"dealt": 1}
     references, hypotheses, span = corpus.reference, corpus.hypothesis, slice(rows.start, rows.stop)
-    overlapping = overlapping_rows(references, rows) if is_free else {}
-    said, heard = (
-        {row - rows.start: as_written(row_turns(side, row), side.texts[row]) for row in overlapping}
-        for side in (references, hypotheses)
-    )
+    said = heard = overlapping = overlapping_rows(references, rows) if is_free else {}
+    if overlapping:
+        said, heard = (
+            {row - rows.start: as_written(row_turns(side, row), side.texts[row]) for row in overlapping}
+            for side in (references, hypotheses)
+        )
 
     def read_hypothesis() -> Side:
-        return Side(
-            "hypothesis",
-            hypotheses,
-            aligner.read(take_rows(hypotheses.texts, rows), "hypothesis", hypotheses, name_row),
-            heard,
-        )
+        tokens = aligner.read(take_rows(hypotheses.texts, rows), "hypothesis", hypotheses, name_row)
+        return Side("hypothesis", hypotheses, tokens, heard)
 
     if references.alternatives and any(references.alternatives[span]):
         scored, searched = align_closest(aligner, references.take(rows), said, read_hypothesis(), name_row)

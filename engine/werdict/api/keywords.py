@@ -65,15 +65,17 @@ def _from_keywords(**named: Any) -> Options:
 
 def as_options(options: object, named: Mapping[str, Any]) -> Options:
     """Join the argument `options` with the options that were given by name, which come first."""
-    if options is None:
+    # Pydantic's `isinstance` is slow to say no.
+    if options is not None and isinstance(options, Options):
+        if not named:
+            return options
+        options = options.model_dump(exclude_unset=True)
+    if options is None or isinstance(options, Mapping):
+        named = {**options, **named} if options else named
         try:
             return _from_keywords(**named) if named else DEFAULT_OPTIONS
         except TypeError:
             # A list or a mapping is among the values.
             return parse_options(named)
-    if isinstance(options, Options):
-        return parse_options({**options.model_dump(exclude_unset=True), **named}) if named else options
-    if isinstance(options, Mapping):
-        return parse_options({**options, **named})
     detail = f"The options are a {type(options).__name__}."
     raise InputError("invalid_type", detail, "Pass an Options or a mapping.", field="options")

@@ -27,9 +27,28 @@ _MOST_CHARACTERS = 2000
 # The options that do no more than choose the words. Any other must have its default.
 _PLAIN = {*TextOptions._fields, "replacements", "merge_compounds", "domain"}
 _MOST_RULES, _REMEMBERED_WORDS = 16, 30_000
-# A further trait, in the top bit: a context rule involves the word.
-_INVOLVED = 1 << 15
 _CLASSES = boundary_classes()
+
+
+class _WordTraits(dict[str, str]):
+    """Each word's traits as two characters of 7 bits, with the eighth bit set if a context rule involves it.
+
+    A dict answers more quickly than an `lru_cache`, and strings are joined more quickly than bytes.
+    """
+
+    def __init__(self, normalizer: Normalizer, reader: CompoundReader | None) -> None:
+        self._rules, self._reader = normalizer.context_rules, reader
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        high, low = divmod(self._reader.traits(word) if self._reader else 0, 128)
+        is_involved = any(rule.involves(word) for rule in self._rules)
+        found = self[word] = chr(low + 128 * is_involved) + chr(high)
+        return found
+
+
+_traits_under = lru_cache(_MOST_RULES)(_WordTraits)
 
 
 class _Rules(NamedTuple):
@@ -39,8 +58,8 @@ class _Rules(NamedTuple):
     normalizer: Normalizer
     # None unless the hypothesis may be restyled.
     reader: CompoundReader | None
-    # A word's traits as two bytes, or None if no rule asks for any.
-    traits: Callable[[str], bytes] | None
+    # None if no rule asks for any.
+    traits: Callable[[str], str] | None
 
 
 class Aligned(NamedTuple):
@@ -81,16 +100,10 @@ def _rules_for(given: Options, reference: str) -> _Rules | None:
         return rules
     options = with_language(given, language) if language else given
     normalizer, reader = normalizer_for(options), reader_of(options) if options.restyles else None
-
-    @lru_cache(_REMEMBERED_WORDS)
-    def traits(word: str) -> bytes:
-        is_involved = any(rule.involves(word) for rule in normalizer.context_rules)
-        return ((reader.traits(word) if reader else 0) | _INVOLVED * is_involved).to_bytes(2, "little")
-
     if len(_known) >= _MOST_RULES:
         _known.clear()
-    asked = traits if reader or normalizer.context_rules else None
-    rules = _known[key] = _Rules(given, options, normalizer, reader, asked)
+    traits = _traits_under(normalizer, reader).__getitem__ if reader or normalizer.context_rules else None
+    rules = _known[key] = _Rules(given, options, normalizer, reader, traits)
     return rules
 
 
@@ -104,12 +117,12 @@ def _normalized(rules: _Rules, reference: str, hypothesis: str) -> tuple[list[st
     hyp = ref if reference == hypothesis else hypothesis.split()
     if not traits_of:
         return ref, hyp, b""
-    traits = b"".join(map(traits_of, ref if hyp is ref else ref + hyp))
-    if not traits[1::2].isascii():
+    traits = "".join(map(traits_of, ref if hyp is ref else ref + hyp))
+    if not traits.isascii():
         for rule in normalizer.context_rules:
             ref, hyp = rule.apply(ref), rule.apply(hyp)
-        traits = b"".join(map(traits_of, ref + hyp))
-    return ref, hyp, traits if rules.reader else b""
+        traits = "".join(map(traits_of, ref + hyp))
+    return ref, hyp, traits.encode("latin-1") if rules.reader else b""
 
 
 def _align(ref: list[str], hyp: list[str], traits: bytes) -> tuple[Ops, PairCounts, Restyling | None]:

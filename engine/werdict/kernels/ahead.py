@@ -11,18 +11,17 @@ import numpy as np
 
 from werdict.kernels.restyling import restyle_windows
 from werdict.kernels.snippets import find_snippets
-from werdict.kernels.windows import find_windows
 
 # In the order of their use.
-KERNELS: tuple[Any, ...] = (find_windows, find_snippets, restyle_windows)
-# The arguments that have two dimensions, which their annotations do not say.
-_TABLES = ("counts", "windows")
+KERNELS: tuple[Any, ...] = (find_snippets, restyle_windows)
+# The argument that has two dimensions, which its annotation does not say.
+_TABLE = "windows"
 
 
 def argument_types(kernel: Any) -> tuple[Any, ...]:
     """Return the types that a kernel is called with, from its annotations."""
     return tuple(
-        numba.typeof(np.empty((1,) * (1 + (name in _TABLES)), get_args(get_args(hint)[-1])[0]))
+        numba.typeof(np.empty((1,) * (1 + (name == _TABLE)), get_args(get_args(hint)[-1])[0]))
         if get_args(hint)
         else numba.typeof(hint())
         for name, hint in get_type_hints(kernel.py_func).items()

@@ -27,7 +27,7 @@ _SEED = uint64(0x9E3779B97F4A7C15)
 def align_short_pair(
     text: bytes, word_traits: bytes, classes: Classes
 ) -> tuple[Ops, PairCounts, Restyling | None]:
-    """Align two rows of words, as `intern_pieces` takes them, given two bytes of traits for each word.
+    """Align two rows of words as `intern_pieces` takes them, given their traits in two bytes of 7 bits.
 
     Return the operations, the counts, and what restyling needs if there is a window for it.
     With no traits, nothing is restyled.
@@ -45,7 +45,7 @@ def align_short_pair(
     if len(word_traits):
         traits = np.empty(known, np.uint16)
         for word in range(offsets[2]):
-            traits[ids[word]] = word_traits[2 * word] | word_traits[2 * word + 1] << 8
+            traits[ids[word]] = word_traits[2 * word] & 127 | word_traits[2 * word + 1] << 7
         windows = find_windows(
             ops, op_offsets, counts, ids, offsets[:2], ids, offsets[1:], spellings, starts, traits
         )

@@ -56,7 +56,7 @@ class Tokenizer:
         self.word_traits: NDArray[np.uint16] = np.zeros(0, np.uint16)
         self.glue_known = 0
         self._keeps_space: list[bool] = []
-        self._involved = {context_rule: bytearray() for context_rule in normalizer.context_rules}
+        self._involved = dict.fromkeys(normalizer.context_rules, np.zeros(0, np.uint8))
         self._revised = {context_rule: dict[str, str]() for context_rule in normalizer.context_rules}
 
     def words(self, texts: list[str]) -> Tokens:
@@ -82,14 +82,12 @@ class Tokenizer:
 
     def _revise(self, words: Tokens, context_rule: ContextRule) -> Tokens:
         """Apply a context rule, calling it once for each distinct run of the words that it involves."""
-        vocabulary, involved = self.word_vocabulary, self._involved[context_rule]
-        known, new = len(involved), vocabulary[len(involved) :]
-        involved.extend(map(bool, map(context_rule.involves, new)))
-        for word in context_rule.standalone.intersection(new):
-            involved[known + new.index(word)] = STANDALONE
-        if involved.count(0) == len(involved):
-            return words
-        spans = find_runs(*words, np.frombuffer(bytearray(involved), np.uint8), context_rule.reach)
+        involved = self._involved[context_rule]
+        if new := self.word_vocabulary[len(involved) :]:
+            flags = np.fromiter(map(bool, map(context_rule.involves, new)), np.uint8, len(new))
+            flags[[*map(new.index, context_rule.standalone.intersection(new))]] = STANDALONE
+            involved = self._involved[context_rule] = np.concatenate([involved, flags])
+        spans = find_runs(*words, involved, context_rule.reach)
         if not len(spans):
             return words
         runs, revised = self.spell(words.ids, spans), self._revised[context_rule]
