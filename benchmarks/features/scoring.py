@@ -179,17 +179,19 @@ def recording(bench):
     def one(size):
         return records_of(corpora.turns(size // 4, "amazon"), a_recording=size)
 
-    def tagged(size):
-        return with_entities([{side: " ".join(turn[side] for turn in one(size)) for side in SIDES}])
+    def joined(size):
+        return [{side: " ".join(turn[side] for turn in one(size)) for side in SIDES}]
 
     scoring = partial(_scoring, bench, records=one)
     bench.table.begin(
-        "One recording", {f"{5 * size:,} words": size for size in bench.sizes.values()}, scoring("document")
+        "One recording",
+        {f"{5 * size:,} words": size for size in bench.sizes.values()},
+        scoring("jsonl", records=joined),
     )
     for format in ("speakers' labels", "srt", "textgrid", "deepgram", "stm and ctm"):
         bench.table.row(format, scoring(format))
     for name in ("punctuation", "case"):
-        bench.table.row(name, scoring("document", extra_metrics=[name]))
-    bench.table.row("entities", scoring("jsonl", records=tagged))
+        bench.table.row(name, scoring("jsonl", records=joined, extra_metrics=[name]))
+    bench.table.row("entities", scoring("jsonl", records=lambda size: with_entities(joined(size))))
     for name in ("cpwer", "tcpwer", "tcorcwer", "wder"):
         bench.table.row(name, scoring("stm", extra_metrics=[name]))
