@@ -94,3 +94,10 @@ def test_a_comparison_slices_whole_recordings_by_speaker(metric, changes):
     old, new = (score_talk(SAID, heard, extra_metrics=["tcorcwer"]) for heard in (HEARD, SAID))
     slices = {each["by"]: each["items"] for each in werdict.compare(old, new, metric=metric)["slices"]}
     assert ({item["value"]: item["difference"] for item in slices["speaker"]} if slices else None) == changes
+
+
+def test_cpwer_matches_long_speakers_who_say_nearly_the_same_in_another_style():
+    said = ["colour flavour " * 200, "colour flavour " * 190 + "honour " * 20]
+    heard = [text.replace("our", "or") for text in said]
+    sides = [("a", 0, 8, said[0]), ("b", 9, 17, said[1])], [("b", 0, 8, heard[0]), ("a", 9, 17, heard[1])]
+    assert counts_of(score_talk(*sides), "cpwer") == [0, 800]

@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.distance import Levenshtein
 
 from werdict.alignment.token_limits import too_many_tokens
 from werdict.metrics.base import LivePart
@@ -32,17 +32,6 @@ def _read(part: LivePart, side: str, recordings: list[Recording]) -> tuple[Token
     if lengths.max() > limits.max_tokens:
         raise too_many_tokens(side, f"recording {recordings[lengths.argmax()].name!r}", lengths.max(), limits)
     return tokens, starts, names.__getitem__
-
-
-def _least_errors(said: list[int], heard: list[int], restyles: bool) -> int:
-    """Return the errors that a pair is taken to have until it is aligned.
-
-    Restyling can shrink a hypothesis many times over, as with spelled numbers, so its length proves nothing.
-    Half of the reference's missed words is less than any pair has whose speakers say different things.
-    """
-    return (
-        (len(said) - LCSseq.similarity(said, heard)) // 2 if restyles else Levenshtein.distance(said, heard)
-    )
 
 
 class _Pairs:
@@ -74,15 +63,15 @@ class _Pairs:
         )
         self.counts = np.zeros((len(self._pairs), len(COUNTS)), np.int32)
         options, has_marks = part.options, min(self._ref.ids.min(initial=0), self._hyp.ids.min(initial=0)) < 0
-        is_plain = options.unit == "word" and not (has_marks or options.fragments or options.imitates_sclite)
+        # Otherwise the words' distance is no lower bound: restyling, for one, can mend any share of it.
+        is_plain = options.unit == "word" and not (
+            has_marks or options.restyles or options.fragments or options.imitates_sclite
+        )
         self.is_aligned = (np.minimum(*self._lengths) < _LONG) | (not is_plain)
         self.align(np.flatnonzero(self.is_aligned))
         for pair in np.flatnonzero(~self.is_aligned).tolist():
             said, heard = self._ref.row(self._pairs[pair, 0]), self._hyp.row(self._pairs[pair, 1])
-            self.counts[pair, : HIT + 2] = (
-                len(said),
-                _least_errors(said.tolist(), heard.tolist(), options.restyles),
-            )
+            self.counts[pair, : HIT + 2] = len(said), Levenshtein.distance(said.tolist(), heard.tolist())
 
     def _name(self, pair: int) -> str:
         return self._name_ref(self._pairs[pair, 0]) or self._name_hyp(self._pairs[pair, 1])
