@@ -21,7 +21,7 @@ from werdict_store import disk, fairness
 from werdict_store.blocks.setup import SETUP_BLOCK, WHOLE_JOB, Setup, encode_setup
 from werdict_store.blocks.transcripts import encode_corpus
 from werdict_store.errors import QueueFullError
-from werdict_store.models import Comparison, Job, QueuedPart
+from werdict_store.models import Comparison, Job, QueuedPart, new_id, utc_now
 from werdict_store.settings import Settings
 
 _ENCODING_THREADS = 3
@@ -32,6 +32,7 @@ _BACKLOG = select(
     func.count(distinct(QueuedPart.job_id)) + func.count(QueuedPart.comparison_id),
     func.coalesce(func.sum(QueuedPart.utterances), 0),
 ).where(QueuedPart.team_id == bindparam("team"))
+_INSERT_JOB = insert(Job)
 _INSERT_PARTS = insert(QueuedPart).values(state="waiting", attempt=0)
 
 
@@ -84,8 +85,10 @@ def store_job(session: Session, settings: Settings, job: Job, encoded: EncodedJo
     job.fingerprint = encoded.setup.provenance.fingerprint
     job.options = encoded.listed_options
     job.omitted_options = [name for name in Options.model_fields if name not in encoded.listed_options]
-    session.add(job)
-    session.flush()
+    job.id, job.created_at, job.status = new_id(), utc_now(), "queued"
+    # The ORM's flush would take several times as long, with SQLite's lock held.
+    columns = {name: value for name, value in vars(job).items() if name in Job.__table__.c}
+    session.connection().execute(_INSERT_JOB, columns)
     setup = {SETUP_BLOCK: encoded.setup_block}
     disk.require_room(session, _size(chain([setup], encoded.parts)))
     _insert_rows(session, job.id, chain([(WHOLE_JOB, setup)], enumerate(encoded.parts)))

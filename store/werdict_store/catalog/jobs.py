@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import regex
 from sqlalchemy import ColumnElement, Select, bindparam, delete, func, insert, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, lazyload
 
 from werdict_store.catalog.access import EVERYONE, Caller
 from werdict_store.dispatch import announce_on_commit
@@ -19,14 +19,19 @@ _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{N}+|[[\p{L}\p{M}]--
 @lru_cache(1024)
 def _by_id(caller: Caller) -> Select[Job]:
     """Return the query for one job. It is kept, because building it costs more than running it."""
-    return select(Job).where(Job.id == bindparam("id"), caller.sees_job())
+    return (
+        select(Job).where(Job.id == bindparam("id"), caller.sees_job()).options(lazyload(Job.dataset_version))
+    )
 
 
 def find_job(session: Session, caller: Caller, job_id: str, lock: bool = False) -> Job | None:
     query = _by_id(caller)
     if lock:
         query = query.with_for_update(of=Job, key_share=True).execution_options(populate_existing=True)
-    return session.scalar(query, {"id": job_id})
+    if job := session.scalar(query, {"id": job_id}):
+        # Loading it eagerly would take time even for a job on no dataset.
+        _ = job.dataset_version
+    return job
 
 
 def find_repeated(
