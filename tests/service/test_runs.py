@@ -284,3 +284,93 @@ def test_a_baseline_that_the_first_release_stored_still_gets_a_judgement(tmp_pat
             assert gate["passed"], gate
             assert bool(gate["derived"]) == (job["result"]["signature"] != stored["result"]["signature"])
         assert (stored["options"]["normalizer"], team.get(f"/v1/jobs/{baseline}")) == ("standard", stored)
+
+
+SENTENCES = [
+    "the doctor opened every window in the ward",
+    "please close it before winter comes again",
+    "nobody bought any coffee at the market",
+    "good morning and welcome to our garden",
+]
+
+
+@pytest.mark.parametrize("rows_kept", [(0, 1, 3), (0, 2, 1, 3), (0, 1, 2, None, 3)])
+def test_a_run_is_not_ranked_once_the_references_have_moved_to_other_ids(team, rows_kept):
+    team.add_dataset(references=SENTENCES)
+    job = team.score_on("calls", SENTENCES, system="a")
+    team.add_dataset(references=["something else" if row is None else SENTENCES[row] for row in rows_kept])
+    found = board(team)
+    assert found["items"] == []
+    assert "reordered or renumbered" in found["unranked"][0]["reason"]
+    body = {"dataset": "calls", "ignore_extra_hypotheses": True}
+    assert team.refused("POST", f"/v1/jobs/{job['id']}/rescore", body)["code"] == "references_disagree"
+
+
+def test_references_that_had_changed_places_can_be_put_right(team):
+    team.add_dataset(references=[*SENTENCES[::-1], "yes", "no"])
+    team.score_on("calls", [*SENTENCES, "yes", "no"], system="a")
+    team.add_dataset(references=[*SENTENCES, "no", "yes"])
+    assert rows(board(team)) == [("a", 2)]
+
+
+def add_labelled(team, speakers, accents, references=REFERENCES):
+    utterances = [
+        {"id": f"u{row}", "reference": text, "speaker": f"s{row % speakers}", "recording": f"r{row // 20}"}
+        | {"metadata": {"accent": accents[row % 2]}}
+        for row, text in enumerate(references)
+    ]
+    team.call("POST", "/v1/datasets", {"name": "calls", "utterances": utterances}, 201)
+
+
+@pytest.mark.parametrize(("own_speakers", "cpwer"), [(True, 1.0), (False, 0)])
+def test_a_derived_job_has_the_speakers_that_its_system_gave_and_no_others(team, own_speakers, cpwer):
+    add_labelled(team, 4, "ab")
+    said = [
+        {"id": f"u{row}", "hypothesis": text} | ({"speaker": "x"} if own_speakers else {})
+        for row, text in enumerate(REFERENCES)
+    ]
+    team.score(dataset="calls", utterances=said, system="a")
+    add_labelled(team, 2, "ab")
+    assert board(team, metric="cpwer")["items"][0]["value"] == cpwer
+
+
+def test_labels_that_a_version_changes_or_drops_are_those_of_its_derived_jobs(team):
+    add_labelled(team, 4, "ab")
+    baseline = run(team, "a", 3)
+    add_labelled(team, 8, "cd")
+    gate = {"baseline": baseline["id"], "by": "accent", "max_regression": 0}
+    judged = team.call("POST", f"/v1/jobs/{run(team, 'b', 3)['id']}/gate?wait=60", gate)
+    assert judged["passed"]
+    assert [each["original"] for each in judged["derived"]] == [baseline["id"]]
+    team.add_dataset(references=REFERENCES, drop_labels=True)
+    assert [row["sampling"]["unit"] for row in board(team)["items"]] == ["utterance"] * 2
+
+
+def test_runs_keep_their_own_keywords_on_a_new_version(team):
+    team.add_dataset(references=REFERENCES)
+    run(team, "a", 12, options={"keywords": ["pink"]})
+    team.add_dataset(references=CORRECTED)
+    assert [row["value"] for row in board(team, metric="keyword_recall")["items"]] == [28 / 35]
+
+
+def test_a_board_never_scores_another_teams_run_with_private_replacements(team, other):
+    team.add_dataset(references=REFERENCES, **SHARED)
+    rescore(team, run(team, "a", 1), **SHARED)
+    run(other, "b", 2, f"{team.name}/calls", options={"replacements": {"codename": "pink"}})
+    assert rows(board(other, team)) == [("a", 1), ("b", 2)]
+    assert "codename" not in str(derived(team))
+    team.send("PATCH", calls(team), PRIVATE)
+
+
+def test_a_board_says_whose_metric_is_undefined_and_claims_no_tie_without_a_test(team, three):
+    found = board(team, metric="punctuation_precision")
+    assert (found["items"], {run["system"] for run in found["unranked"]}) == ([], {"a", "b", "c"})
+    assert [row["tied_with_best"] for row in board(team, metric="bleu")["items"]] == [True, False, False]
+    report = team.send("GET", f"{calls(team)}/leaderboard/export?format=html&metric=bleu").text
+    assert "This metric has no test" in report
+
+
+def test_a_checkpoint_may_be_sent_as_a_number(team):
+    job = team.score(checkpoint=900)
+    changed = team.call("PATCH", f"/v1/jobs/{job['id']}", {"checkpoint": 1000})
+    assert (job["checkpoint"], changed["checkpoint"]) == ("900", "1000")

@@ -11,6 +11,7 @@ from werdict.formats.archives import Unpacker, Upload
 from werdict.formats.labels import with_labels, with_speakers
 from werdict.formats.pairing.cross_checks import check_labels, check_line_breaks
 from werdict.formats.pairing.ids import is_positional
+from werdict.formats.pairing.own_references import check_moved_references
 from werdict.formats.pairing.pair import Paired, Rules, no_utterances, pair, unpair
 from werdict.formats.safe_json import UNSTORABLE, unstorable_text
 from werdict.formats.settings import DEFAULT_SETTINGS, ReadSettings
@@ -170,7 +171,9 @@ def pair_stored(
     # A table of pairs keeps its labels with the reference, and they must outlast it.
     given = replace(stored.hypothesis, ids=labels.ids)
     if not is_recordings(given) and not is_recordings(stored.reference):
-        given = replace(given, speakers=labels.speakers, metadata=labels.metadata)
+        # Beside a reference's speakers, a hypothesis's are scored as the system's own answer.
+        speakers = given.speakers or (None if reference.speakers else labels.speakers)
+        given = replace(given, speakers=speakers, metadata=labels.metadata)
     hypothesis = unpair(replace(stored, hypothesis=given))
     rules = _rules(settings, options)
     if (
@@ -180,7 +183,9 @@ def pair_stored(
         and not rules.ignore_extra_hypotheses
     ):
         hypothesis = replace(hypothesis, ids=None)
-    return _finished(pair(reference, hypothesis, rules))
+    paired = pair(reference, hypothesis, rules)
+    check_moved_references(stored.reference, paired.corpus)
+    return _finished(paired)
 
 
 def _unpacked(unpacker: Unpacker, uploads: Sequence[Upload], role: FileRole) -> list[Upload]:

@@ -102,7 +102,8 @@ def require_alike(first: Mapping[str, object], second: Mapping[str, object], met
     """Raise an InputError unless two jobs' definitions of a metric are the same."""
     if differing := " and ".join(name for name in first if first[name] != second.get(name, first[name])):
         detail = f"The jobs differ in the {differing} that their {metric} depends on."
-        raise InputError("different_signatures", detail, "Rescore them with the same.", field="metric")
+        remedy = "Rescore them with the same. For a leaderboard, set them in the dataset's rules."
+        raise InputError("different_signatures", detail, remedy, field="metric")
 
 
 class Matched:

@@ -102,12 +102,14 @@ def rank_by_mean(datasets: Iterable[Iterable["Result"]], metric: str = "error_ra
     p_values = plain(mean_differences([table.behind(best) for table in tables]).p_values())
     corrected = holm({index: p for index in known if index != best and (p := p_values[index]) is not None})
     for index, value in known.items():
+        # Too few units leave a tie open. A metric that has no test at all does not.
+        may_tie = value == known[best] or require_output(metric).is_ratio
         standings[index] = {
             "rank": 1 + sum(sign * other < sign * value for other in known.values()),
             "value": value,
             "difference": value - known[best],
             "p_value": corrected.get(index),
-            "tied_with_best": corrected.get(index, 1) >= SIGNIFICANCE,
+            "tied_with_best": may_tie and corrected.get(index, 1) >= SIGNIFICANCE,
         }
     return standings
 

@@ -15,7 +15,7 @@ from werdict.results.signature import signature
 from werdict_service.context import Context
 from werdict_service.operations.datasets import LONG_OPTIONS
 from werdict_service.operations.jobs import read_job, require_usable, visible_job
-from werdict_service.operations.submissions import prepare_job, stored_input
+from werdict_service.operations.submissions import prepare_job, stored_input, to_pair_again
 from werdict_service.problems import Problem
 from werdict_store.catalog import derived, jobs
 from werdict_store.catalog.access import Caller
@@ -77,10 +77,11 @@ class Deriver:
         with context.loading(original, version if moves else None):
             read = stored_input(context, original.id)
             try:
-                if moves and (references := self._references):
+                if version and moves and (references := self._references):
                     # A version may have dropped utterances.
                     settings = formats.ReadSettings(ignore_extra_hypotheses=True)
-                    read = formats.pair_stored(read[0], references, settings=settings, options=self.options)
+                    corpus = to_pair_again(original, read, version)
+                    read = formats.pair_stored(corpus, references, settings=settings, options=self.options)
                 return prepare_job(context, version, read, self.options)
             except InputError as fault:
                 return fault
@@ -119,8 +120,11 @@ def bring_together(context: Context, caller: Caller, baseline: Job, candidate: J
 
     They then have the candidate's references and rules. A derived job may not have ended yet.
     """
-    same_references = baseline.fingerprint == candidate.fingerprint
     same_dataset = baseline.dataset_id is not None and baseline.dataset_id == candidate.dataset_id
+    # Two versions with the same texts still differ in their speakers, metadata or times.
+    same_references = baseline.fingerprint == candidate.fingerprint and (
+        not same_dataset or baseline.dataset_version_id == candidate.dataset_version_id
+    )
     if same_references and baseline.signature == candidate.signature:
         return baseline, candidate
     wanted = candidate.fingerprint
@@ -135,12 +139,14 @@ def bring_together(context: Context, caller: Caller, baseline: Job, candidate: J
     rules = signature(options)
 
     def fitted(job: Job, version: DatasetVersion | None) -> Job:
-        if job.fingerprint == wanted and rules in (job.rules, job.signature):
+        place = wanted, version.id if version else None
+        if (job.fingerprint, job.dataset_version_id) == place and rules in (job.rules, job.signature):
             return job
         original_id = job.derived_from or job.id
         with context.database.read() as session:
             for known in derived.list_derived(session, caller, original_id):
-                if known.status == "succeeded" and (known.fingerprint, known.rules) == (wanted, rules):
+                fits = (known.fingerprint, known.dataset_version_id) == place and known.rules == rules
+                if fits and known.status == "succeeded":
                     return known
         own = load_setup(context.database, original_id).options
         team_only = any(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import cast
 
 from werdict.model.checkpoints import checkpoint_order
+from werdict.model.formatting import metric_noun
 from werdict.model.metric_specs import require_output
 from werdict.model.schemas.result import ResultDict
 from werdict.statistics.ranking import rank
@@ -57,6 +58,8 @@ def get_leaderboard(
     loaded = load_scores(context, caller, scores, query.limit if is_plain else MOST_RUNS)
     values, pending, unranked = measure_jobs(context, caller, version, loaded, metric, deadline)
     losses = {job: sign * value for job, value in values.items() if value is not None}
+    undefined = f"Its {metric_noun(metric)} is undefined, because there is nothing to divide by."
+    unranked += [{**run_view(job), "reason": undefined} for job in values if job not in losses]
     jobs = sorted(losses, key=lambda job: (losses[job], job.run_at))
     if query.checkpoints == "best":
         best = {(job.team_id, job.system or (job.run_id,)): job for job in reversed(jobs)}

@@ -40,12 +40,12 @@ def job_with_metrics(
     """
     specs = {metric: spec for metric in metrics if (spec := require_output(metric).metric)}
     lacking = [metric for metric in specs if not _has_counts(job, metric)]
-    wanted = {
-        name: value
-        for spec in specs.values()
-        for name in spec.defined_by
-        if (value := getattr(lists, name, None))
-    }
+    needed = [name for spec in specs.values() for name in spec.defined_by]
+    sources = [lists]
+    if job.derived_from and lacking and needed:
+        # A job that was derived for a dataset's rules has none of its original's lists.
+        sources.insert(0, load_setup(context.database, job.derived_from).options)
+    wanted = {name: value for source in sources for name in needed if (value := getattr(source, name, None))}
     if job.withdrawn_dataset or not (lacking or wanted):
         return job
     own = as_given(load_setup(context.database, job.id).options_to_score())
@@ -111,7 +111,8 @@ def measure_jobs(
             try:
                 measured.values[job] = value_of(context, job, metric)
             except InputError as fault:
-                measured.unranked.append({**run_view(job), "reason": f"{fault.detail} {fault.remedy}"})
+                remedy = "If the metric needs a list, such as keywords, put that in the dataset's rules."
+                measured.unranked.append({**run_view(job), "reason": f"{fault.detail} {remedy}"})
     return measured
 
 

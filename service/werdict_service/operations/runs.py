@@ -89,7 +89,7 @@ def score_runs(
         elif signature:
             scores = _collect(every, rows, version, signature, None, 0)
         else:
-            options = options or (_options_of(context, shared) if shared else DEFAULT_OPTIONS)
+            options = options or (_options_of(context, shared, every) if shared else DEFAULT_OPTIONS)
             deriver = Deriver(context, caller, version, options)
             limit = max(deadline, time.monotonic() + DERIVING_SECONDS)
             scores = _collect(every, rows, version, deriver.rules, deriver if derive else None, limit)
@@ -111,8 +111,11 @@ def _common_rules(every: list[Run]) -> RunJob | None:
     return submitted[-1] if len({job.rules for job in submitted}) == 1 and submitted[-1].rules else None
 
 
-def _options_of(context: Context, job: RunJob) -> Options:
+def _options_of(context: Context, job: RunJob, every: list[Run]) -> Options:
+    """Return a job's options for all runs, unless that would show its team's words to others' readers."""
     options = as_given(load_setup(context.database, job.id).options_to_score())
+    if (options.replacements or options.glm) and any(run.jobs[0].rules != job.rules for run in every):
+        return DEFAULT_OPTIONS
     return options.model_copy(update={name: getattr(DEFAULT_OPTIONS, name) for name in WORD_LISTS})
 
 

@@ -116,18 +116,18 @@ def rescore_job(
         if old.withdrawn_dataset and not version:
             raise dataset_withdrawn(old.withdrawn_dataset)
         with context.loading(old, version):
-            setup, (corpus, provenance) = load_setup(context.database, job_id), stored_input(context, job_id)
+            setup, read = load_setup(context.database, job_id), stored_input(context, job_id)
             options = parse_options(dict(as_given(setup.options_to_score())) | changes.options)
             if version:
-                corpus, provenance = formats.pair_stored(
-                    corpus,
+                read = formats.pair_stored(
+                    to_pair_again(old, read, version),
                     load_dataset(context.database, version.id),
                     settings=formats.ReadSettings(ignore_extra_hypotheses=changes.ignore_extra_hypotheses),
                     options=options,
                 )
             job = _new_job(caller, labels, idempotency)
             job.rescored_from, job.origin_id, job.origin_at = job_id, old.run_id, old.run_at
-            return _store(context, caller, job, version or old.dataset_version, (corpus, provenance), options)
+            return _store(context, caller, job, version or old.dataset_version, read, options)
 
     def request() -> Iterator[bytes]:
         yield from (job_id.encode(), changes.model_dump_json(exclude_unset=True).encode())
@@ -140,6 +140,15 @@ def stored_input(context: Context, job_id: str) -> _Input:
     corpus = load_corpus(context.database, job_id)
     provenance = load_setup(context.database, job_id).provenance
     return corpus, replace(provenance, fingerprint=fingerprint(corpus.reference))
+
+
+def to_pair_again(job: Job, read: _Input, version: DatasetVersion) -> Corpus:
+    """Return a job's input for another version, less the labels that only its own version gave it."""
+    corpus, provenance = read
+    gave_labels = any(reading["role"] in ("speakers", "labels") for reading in provenance.readings)
+    if gave_labels or job.dataset_id != version.dataset_id:
+        return corpus
+    return replace(corpus, reference=replace(corpus.reference, speakers=None, metadata={}))
 
 
 def _request_pieces(arguments: Arguments) -> Iterator[Piece]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, NotRequired
 import orjson
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     ConfigDict,
     Field,
     GetPydanticSchema,
@@ -32,6 +33,8 @@ def _small(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 Label = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+# A training step is often sent as a number.
+Checkpoint = Annotated[Label, BeforeValidator(lambda value: str(value) if type(value) is int else value)]
 # A comma parts tags in forms and filters.
 Tag = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100, pattern="^[^,]*$")
@@ -87,7 +90,9 @@ class JobLabels(Arguments):
 
     name: Label | None = None
     system: Label | None = Field(None, description="The recognizer. Trends and leaderboards go by it.")
-    checkpoint: Label | None = Field(None, description="Which state of the system, such as a training step.")
+    checkpoint: Checkpoint | None = Field(
+        None, description="Which state of the system, such as a training step."
+    )
     tags: Tags = Field([], description="Up to 50 tags, without commas.")
     metadata: Metadata = Field({}, description="Any JSON object. Comparisons show its `cost_per_hour`.")
     visibility: Visibility = Field("team", description="Who may read it: `team` or `organization`.")

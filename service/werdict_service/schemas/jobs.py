@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from werdict.model.schemas.result import ResultDict
 from werdict_service.schemas.arguments import Arguments, Changes, Paging
-from werdict_service.schemas.inputs import DatasetReference, GivenOptions, JobLabels, Label, Tags
+from werdict_service.schemas.inputs import Checkpoint, DatasetReference, GivenOptions, JobLabels, Label, Tags
 from werdict_store.catalog.history import Order
 from werdict_store.models import Status, Visibility
 
@@ -84,7 +84,7 @@ class HistoryQuery(Period, Paging):
 
     team: Label | None = None
     system: Label | None = None
-    checkpoint: Label | None = None
+    checkpoint: Checkpoint | None = None
     dataset: DatasetReference | None = None
     tag: Tags = Field([], description="Jobs with all of these tags.")
     status: Status | None = None
