@@ -1,6 +1,6 @@
 """The default normalizer's speed against its peers: python -m benchmarks.spoken
 
-The readings of words and amounts are cached in the process, so each corpus is also timed with none cached.
+A process keeps the readings of the words and amounts that it has met, so each corpus is also timed without.
 """
 
 import gc

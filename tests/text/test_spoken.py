@@ -18,6 +18,7 @@ from werdict.model.provenance import Provenance
 from werdict.scoring import score_corpus
 from werdict.text.spoken.grammar import Grammar
 from werdict.text.spoken.number_words import NumberWords
+from werdict.text.spoken.readers import reader_of
 
 LINES = Path(__file__).with_name("spoken_cases.jsonl").read_text(encoding="utf-8").splitlines()
 CASES = [json.loads(line) for line in LINES]
@@ -202,6 +203,84 @@ def test_number_words_are_read_as_cldr_spells_them(language):
         text = " ".join(numbers.spell(value))
         found = {one.value for one in numbers.read(text, 0) if one.end == len(text) and not one.is_ordinal}
         assert found == {value}, text
+
+
+@pytest.mark.parametrize("language", ["en", "de", "fr", "ru", "zh", "hi"])
+def test_a_vocabulary_gets_the_traits_that_its_words_get_alone(language):
+    texts = [case[side] for case in CASES for side in ("reference", "hypothesis")]
+    words = sorted({*" ".join(texts).split(), *werdict.normalize(" ".join(texts), language=language)})
+    reader = reader_of(Options(language=language))
+    assert reader.traits_of(words).tolist() == list(map(reader.traits, words))
+
+
+def test_a_long_run_of_amounts_is_not_cut_inside_one():
+    rng, names = random.Random(14), "zero one two three four five six seven eight nine".split()  # noqa: SIM905
+    codes = [rng.choices(range(10), k=6) for _ in range(150)]
+    figures = " ".join("code " + "".join(map(str, code)) for code in codes)
+    words = " ".join("code " + " ".join(names[digit] for digit in code) for code in codes)
+    assert errors([figures, words], [words, figures], language="en") == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "kept"),
+    [
+        ("er kommt um acht", "de", "er kommt um acht"),
+        ("um carro novo", "pt", "um carro novo"),
+        ("yeah ok um tell me", "en", "yeah ok tell me"),
+        ("um only penicillin", "en", "only penicillin"),
+        ("er I don't know", "en", "i don't know"),
+        ("um Zoloft", "en", "zoloft"),
+    ],
+)
+def test_a_short_text_loses_its_hesitations_and_no_word(text, language, kept):
+    assert (werdict.score(text, text).language, werdict.normalize(text)) == (language, kept.split())
+
+
+@pytest.mark.parametrize("segmenter", ["characters", "spaces", "dictionary"])
+@pytest.mark.parametrize(
+    ("text", "language", "kept"),
+    [
+        ("嗯我觉得呃可以", "zh", "我觉得可以"),
+        ("嗯嗯", "zh", "嗯嗯"),
+        ("他在呃逆", "zh", "他在呃逆"),
+        ("えーーと、あの人はあのースーパーにいる", "ja", "あの人はスーパーにいる"),
+        ("うーん", "ja", "うーん"),
+    ],
+)
+def test_fillers_go_from_scripts_without_spaces(text, language, kept, segmenter):
+    assert "".join(werdict.normalize(text, language=language, segmenter=segmenter)) == kept
+
+
+@pytest.mark.parametrize(
+    ("keyword", "text", "is_found"),
+    [
+        ("five milligrams", "take 5mg now", True),
+        ("$5 million", "about five million dollars", True),
+        ("COVID-19", "had covid nineteen", True),
+        ("healthcare", "in health care", True),
+        ("Wi-Fi", "the wifi", True),
+        ("SEC", "the s e c said", True),
+        ("hemoglobin", "low haemoglobin", True),
+        ("电脑", "我的電腦", True),
+        ("Meta", "we met a client", False),
+        ("CT", "in court", False),
+        ("notable", "not able", False),
+        ("1 2", "take 12", False),
+    ],
+)
+def test_a_keyword_is_found_in_the_style_of_the_references(keyword, text, is_found):
+    metrics = werdict.score([text, text], [text, "other"], keywords=[keyword]).metrics
+    assert metrics.keyword_recall == (0.5 if is_found else None)
+
+
+def test_the_styles_of_a_keyword_are_one_entry_unless_each_is_listed():
+    def entries(*keywords):
+        texts = ["healthcare costs", "health care costs"]
+        found = werdict.score(texts, texts, keywords=keywords).error_analysis(None)["keywords"]
+        return {entry["keyword"]: entry["reference_count"] for entry in found}
+
+    assert entries("health care") == {"health care": 2}
+    assert entries("health care", "healthcare") == {"health care": 1, "healthcare": 1}
 
 
 def test_a_result_shows_what_was_written_and_what_was_forgiven():

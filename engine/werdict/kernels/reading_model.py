@@ -8,6 +8,8 @@ LEADS, TRAILS = 128, 2048
 VARIANT, HOST, CLITIC, ASKS = 8, 16, 32, 64
 # What keeps a join from making or removing a negation. `in` is a PREFIX, and `into` is HARMLESS.
 NEGATION, PREFIX, HARMLESS = 256, 512, 1024
+# A NUMBER that is only a letter of a number word, as most Thai letters are. It is read only near figures.
+FRAGMENT = 4096
 AMOUNT = FIGURE | NUMBER
 
 # A snippet's first byte. Only a hypothesis is rewritten, and into number words only if the reference has any.

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from werdict.kernels.compiler import inlined, kernel, subroutine
 from werdict.kernels.interning import Bytes
-from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, FIGURE, HOST, VARIANT
+from werdict.kernels.reading_model import AMOUNT, ASKS, CLITIC, FIGURE, FRAGMENT, HOST, VARIANT
 from werdict.kernels.spans import Spans
 from werdict.kernels.table import Ops
 from werdict.model.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offsets
@@ -80,7 +80,8 @@ def _has_amounts(ops: Ops, ref: Ids, hyp: Ids, words: Words) -> bool:
     wrong_before = inserts = False
     for step in range(len(ops)):
         here = words.traits[ref[row]] & FIGURE if ops[step] != INSERTION else 0
-        here |= words.traits[hyp[column]] & AMOUNT if ops[step] != DELETION else 0
+        if ops[step] != DELETION and not words.traits[hyp[column]] & FRAGMENT:
+            here |= words.traits[hyp[column]] & AMOUNT
         wrong = ops[step] != HIT
         near |= (here | before) * (wrong or wrong_before) | here & FIGURE
         inserts |= ops[step] == INSERTION

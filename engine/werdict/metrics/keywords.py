@@ -45,10 +45,13 @@ class _KeywordTable:
 
     def __init__(self, vocabulary: list[str], own: Sequence[tuple[int, Keywords]], options: Options) -> None:
         self._terms: dict[tuple[int, ...], int] = {}
+        # Other ways to write a term.
+        self._styles: dict[tuple[int, ...], int] = {}
         self._weights: dict[tuple[int, int], float] = {}
         shared = _weighted(options.keywords)
         texts = list(shared)
-        for place, phrase in job_phrases(texts, options).within(vocabulary).items():
+        listed = job_phrases(texts, options)
+        for place, phrase in listed.within(vocabulary).items():
             self._add(_EVERY_ROW, phrase, shared[texts[place]])
         texts = list(dict.fromkeys(text for _, keywords in own for text in keywords))
         phrases = {texts[place]: ids for place, ids in Phrases(texts, options).within(vocabulary).items()}
@@ -57,6 +60,25 @@ class _KeywordTable:
                 if text in phrases:
                     self._add(row, phrases[text], self._own_weight(keywords, text, phrases[text]))
         self.names = [" ".join(vocabulary[token] for token in phrase) for phrase in self._terms]
+        if shared and options.traits.restyles:
+            self._add_other_styles(listed, list(shared.values()), vocabulary, options)
+
+    def _add_other_styles(
+        self, listed: Phrases, weights: list[float], vocabulary: list[str], options: Options
+    ) -> None:
+        """Let the job's keywords be found in the style of the references. A listed form stays itself."""
+        # Here, so that reading a stored analysis does not load numba.
+        from werdict.text.spoken.phrase_styles import other_styles
+
+        terms = {name: term for term, name in enumerate(self.names)}
+        for place, name, phrase in other_styles(listed, options, vocabulary):
+            if (_EVERY_ROW, self._terms.get(phrase, -1)) not in self._weights:
+                term = terms.setdefault(name, len(terms))
+                self._styles.setdefault(phrase, term)
+                self._weights[_EVERY_ROW, term] = max(
+                    weights[place], self._weights.get((_EVERY_ROW, term), _PLAIN)
+                )
+        self.names = list(terms)
 
     def _own_weight(self, keywords: Keywords, text: str, phrase: tuple[int, ...]) -> float:
         if isinstance(keywords, Mapping):
@@ -68,7 +90,9 @@ class _KeywordTable:
         self._weights[key] = max(weight, self._weights.get(key, _PLAIN))
 
     def find(self, side: Tokens) -> _Occurrences:
-        matches = find_phrases(side, as_tokens(list(self._terms)), overlapping=True)
+        phrases = self._terms | self._styles
+        matches = find_phrases(side, as_tokens(list(phrases)), overlapping=True)
+        matches = matches._replace(phrases=np.array(list(phrases.values()), np.int64)[matches.phrases])
         weights = np.array(
             [
                 self._weights.get((row, term)) or self._weights.get((_EVERY_ROW, term), _PLAIN)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -31,6 +31,11 @@ class Phrases:
     def ids(self) -> dict[str, int]:
         """Return the id of each word that occurs in a phrase."""
         return {self._vocabulary[token]: token for token in distinct(self.tokens.ids)}
+
+    def words(self) -> list[list[str]]:
+        """Return the words of each phrase."""
+        words = [self._vocabulary[token] for token in self.tokens.ids.tolist()]
+        return [words[start:end] for start, end in pairwise(self.tokens.offsets.tolist())]
 
     def translated(self, vocabulary: list[str]) -> Tokens:
         """Return the phrases in another vocabulary's ids, with ABSENT for the words that it lacks."""

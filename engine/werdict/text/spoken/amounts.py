@@ -8,12 +8,12 @@ from werdict.text.spoken.figure_readings import FigureReadings
 from werdict.text.spoken.figures import HAS_FIGURES, FigureFinder
 from werdict.text.spoken.grammar import Grammar
 from werdict.text.spoken.names import Names
-from werdict.text.spoken.neighbours import Neighbours
+from werdict.text.spoken.neighbours import Neighbours, words_after
 from werdict.text.spoken.number_words import NumberWords
 from werdict.text.spoken.patterns import Reading
 from werdict.text.spoken.quantities import Quantities
 from werdict.text.spoken.rewrites import Rewrites
-from werdict.text.spoken.spelled import SpelledFinder, SpelledReadings
+from werdict.text.spoken.spelled import SpelledFinder, SpelledReadings, ends_word
 
 
 class Amounts:
@@ -68,3 +68,15 @@ class Amounts:
         if rewrites:
             found += self._rewrites.readings(spelled, figures, into_words)
         return found
+
+    def restatements(self, text: str) -> list[tuple[int, int, str]]:
+        """Return stretches of whole words, each with another way to write the same number or unit."""
+        spelled, figures = self._spelled.find(text), self._figures.find(text)
+        found = [reading[:3] for reading in self._rewrites.readings(spelled, figures, into_words=True)]
+        for start in spelled.numbers:
+            if number := spelled.cardinal_at(start):
+                found.append((start, number[1], number[0]))
+        for figure in figures:
+            for word, end in words_after(text, figure.end):
+                found += [(figure.end, end, name) for name in self._names.common_units.get(word, ())]
+        return [one for one in found if ends_word(text, one[1]) and not text[: one[0]][-1:].isalpha()]

@@ -19,7 +19,7 @@ def _load(name: str) -> dict[str, Any]:
 
 
 class Grammar:
-    """Everything that it gives has been through the language's letter rules, as the texts have."""
+    """A language's data. Its words have been through the language's letter rules, as the texts have."""
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -34,14 +34,16 @@ class Grammar:
         return self._data[key]
 
     def fold(self, text: str) -> str:
+        """Return text in the letters, case and script in which snippets are read."""
         return self.simplify(fold_letters(text, self.language))
 
     @cached_property
     def simplify(self) -> Callable[[str], str]:
-        """Traditional Chinese to Simplified, character for character, in the languages that have both."""
+        """A function that turns Traditional Chinese into Simplified, in the languages that have both."""
         return to_simplified if self["two_scripts"] else str
 
     def words(self, key: str) -> frozenset[str]:
+        """Return the words of an entry that has spaces between them."""
         if key not in self._words:
             self._words[key] = frozenset(self.fold(self[key]).split())
         return self._words[key]
@@ -53,14 +55,17 @@ class Grammar:
         return self._phrases[key]
 
     def table(self, key: str) -> dict[str, list[str]]:
+        """Return the alternatives under each name of a table."""
         return {self.fold(name): self.fold(str(entry)).split("|") for name, entry in self[key].items()}
 
     def template(self, key: str) -> str:
+        """Return a template as a pattern, with its fields still to be filled."""
         if key not in self._templates:
             self._templates[key] = compiled(self.fold(self[key]))
         return self._templates[key]
 
     def templates(self, key: str) -> dict[str, str]:
+        """Return each template of a table as a pattern."""
         if key not in self._tables:
             self._tables[key] = {name: compiled(self.fold(entry)) for name, entry in self[key].items()}
         return self._tables[key]

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from werdict.text.spoken.grammar import Grammar
-from werdict.text.spoken.patterns import NAMED, any_of, choice, compiled
+from werdict.text.spoken.patterns import NAMED, any_of, choice, compiled, either
 
 _PUNCTUATION = re.compile(r"[.\-/()'\s]+")
 _PLAIN = re.compile(r"[^\0-\x1f{}|]*")
@@ -19,6 +19,8 @@ class Unit(NamedTuple):
     # What stands before and after the number, for names such as 百分之.
     frames: list[tuple[str, str]]
     usual_name: str
+    # The pattern of its names after a slash, such as "per hour".
+    rate: str
 
 
 class Currency(NamedTuple):
@@ -96,18 +98,32 @@ class Names:
         self.unit_ids = {**{symbol: [] for symbol in self._own_units}, **self.unit_ids}
         self._named_units = dict(self._plain_patterns(self._locales, "long"))
 
-    def _cldr_names(self, unit: str) -> list[str]:
+    def _cldr_names(self, unit: str, as_rate: bool = False) -> list[str]:
         """Return a unit's names, the plural first. Those that stand around a number have `{0}` for it."""
         names = []
         for locale in self._locales:
             forms = _unit_forms(locale, unit, "short") | _unit_forms(locale, unit, "long")
-            found = [self._plain(forms[plural]) for plural in sorted(forms, key="other".__ne__)]
+            plurals = (
+                ["per"] * ("per" in forms)
+                if as_rate
+                else sorted(forms.keys() - {"per"}, key=lambda plural: (plural != "other", plural))
+            )
+            found = [self._plain(forms[plural]) for plural in plurals]
             names += [form.removeprefix("{0}").strip() for form in found if "{0}" in form]
         return [name for name in names if name and _PLAIN.fullmatch(name.replace("{0}", ""))]
 
     def _unit_names(self, symbol: str) -> list[str]:
         from_cldr = [name for unit in self.unit_ids[symbol] for name in self._cldr_names(unit)]
         return [*self._own_units.get(symbol, ()), *from_cldr]
+
+    @cached_property
+    def common_units(self) -> dict[str, list[str]]:
+        """For each symbol and name of the common units, all of that unit's."""
+        found = {}
+        for symbol in sorted(self._grammar.words("common_units") & self.unit_ids.keys()):
+            forms = [symbol, *(name for name in dict.fromkeys(self._unit_names(symbol)) if "{0}" not in name)]
+            found |= dict.fromkeys(forms, forms)
+        return found
 
     def same_unit(self, word: str) -> str:
         """Return the pattern of every name of the unit with this symbol or name, or "" if it is no unit."""
@@ -123,7 +139,11 @@ class Names:
             name.replace(" ", "").partition("{0}")[::2] for name in dict.fromkeys(names) if "{0}" in name
         ]
         atom = choice(f"{NAMED}{unit}{NAMED}" for unit in self.unit_ids[symbol])
-        return Unit(atom, any_of(after), frames, after[0] if after else symbol)
+        rates = [name for unit in self.unit_ids[symbol] for name in self._cldr_names(unit, as_rate=True)]
+        rate = either(
+            self._grammar.template("per") + any_of(after), any_of(name for name in rates if "{0}" not in name)
+        )
+        return Unit(atom, any_of(after), frames, after[0] if after else symbol, rate)
 
     def _learn_currencies(self) -> None:
         for locale in self._with_english:

@@ -24,7 +24,7 @@ class Scale(NamedTuple):
 
     value: int
     end: int
-    # Each has its end last.
+    # The symbols of currencies. In this list and the next three, each entry has its end last.
     currencies: list[tuple[str, int]]
     # What may be said before and after the number in place of a unit's symbol, as 百分之 is.
     frames: list[tuple[list[tuple[str, str]], int]]
@@ -134,16 +134,8 @@ class Neighbours:
 
     def _scale(self, text: str, value: int, end: int, words: list[tuple[str, int]]) -> Scale:
         names, grammar = self._names, self._grammar
-        scale = Scale(
-            value,
-            end,
-            [],
-            [],
-            [],
-            [],
-            self._unit_readings(text, end, words),
-            self._rate_readings(text, end, words),
-        )
+        readings, rates = self._unit_readings(text, end, words), self._rate_readings(text, end, words)
+        scale = Scale(value, end, [], [], [], [], readings, rates)
         for word, stop in words:
             if word in names.currency_codes:
                 scale.currencies.append((word, stop))
@@ -163,6 +155,7 @@ class Neighbours:
         return scale
 
     def _unit_readings(self, text: str, place: int, words: list[tuple[str, int]]) -> list[Reading]:
+        """Return the readings of a unit's symbol at this place, and of any rates after it."""
         found = []
         for symbol, end in words:
             if symbol in self._names.unit_ids:
@@ -178,8 +171,7 @@ class Neighbours:
         found = []
         for symbol, end in words:
             if symbol in self._names.unit_ids:
-                said = EXPANDED + self._grammar.template("per") + self._names.unit(symbol).names
-                found.append((place, end, said, AS_ABBREVIATION))
+                found.append((place, end, EXPANDED + self._names.unit(symbol).rate, AS_ABBREVIATION))
                 if most > 1:
                     found += self._rate_readings(text, end, words_after(text, end), most - 1)
         return found

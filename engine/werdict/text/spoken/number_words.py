@@ -101,6 +101,8 @@ class NumberWords:
         # The words that CLDR writes numbers with, and the cardinal names of each power of ten.
         self.pieces: set[str] = set()
         self.scales: dict[int, list[str]] = {}
+        # The first three letters of each morpheme.
+        self.beginnings: set[str] = set()
         self._respellings = [
             (re.compile(grammar.fold(old)), grammar.fold(new)) for old, new in grammar["respellings"]
         ]
@@ -143,8 +145,8 @@ class NumberWords:
         """Return a number's words under one of CLDR's rule sets, or none."""
         return self._spell(self._engines[0], rules, [number])[0].split() if self._engines else []
 
-    def words_beside_seven(self, figures: str) -> list[str]:
-        """Return what CLDR says for the sign or mark in figures whose digits are all 7."""
+    def words_for_mark(self, figures: str) -> list[str]:
+        """Return what CLDR says for the sign in "-7" or the decimal mark in "7.7"."""
         found = []
         for engine in self._engines:
             for name in engine.rulesets:
@@ -153,6 +155,7 @@ class NumberWords:
         return [words for words in dict.fromkeys(found) if words and not self._values(words)]
 
     def _learn_cldr(self) -> None:
+        """Learn the morphemes from the way that each of CLDR's rule sets spells a sample of numbers."""
         rule_sets = [
             (engine, name, "ordinal" in name)
             for engine in self._engines
@@ -183,6 +186,7 @@ class NumberWords:
                     self._learn_joints(said, power)
 
     def _values(self, text: str) -> set[tuple[int, bool]]:
+        """Return each value that a whole text can be read as so far, and whether it is an ordinal."""
         return {(one.value, one.is_ordinal) for one in self.read(text, 0) if one.end == len(text)}
 
     def _learn_multiple(self, text: str, factor: int, power: int, is_ordinal: bool) -> None:
@@ -215,6 +219,7 @@ class NumberWords:
             forms |= {old.sub(new, form) for form in forms}
         for form in sorted(forms):
             self.pieces.update(form.split())
+            self.beginnings.add(form.replace(" ", "")[:3])
             node = self._trie
             for character in form.replace(" ", ""):
                 node = node.setdefault(character, {})

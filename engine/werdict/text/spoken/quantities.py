@@ -59,11 +59,12 @@ class Quantities:
     @cached_property
     def point_words(self) -> list[str]:
         """The words for the decimal mark: the language's own, or else CLDR's."""
-        return self._grammar.phrases("point") or self._numbers.words_beside_seven("7.7")
+        return self._grammar.phrases("point") or self._numbers.words_for_mark("7.7")
 
     @cached_property
     def minus_words(self) -> list[str]:
-        return self._grammar.phrases("minus") or self._numbers.words_beside_seven("-7")
+        """The words for the minus sign: the language's own, or else CLDR's."""
+        return self._grammar.phrases("minus") or self._numbers.words_for_mark("-7")
 
     def count(self, number: int) -> str:
         """Return the pattern of a count, where 1 may be an article and 120 may be `one twenty`."""
@@ -71,7 +72,8 @@ class Quantities:
             return either(f"{number}{VALUE}", UNGROUPABLE + one_by_one(str(number)))
         return either(f"1{VALUE}", self._article) if number == 1 else f"{number}{VALUE}"
 
-    def _parts(self, whole: int, numerator: int, denominator: int) -> dict[str, str]:
+    def _fields(self, whole: int, numerator: int, denominator: int) -> dict[str, str]:
+        """Return the fields of the templates for decimals and fractions."""
         return {
             "w": self.count(whole),
             "next": f"{whole + 1}{VALUE}",
@@ -89,12 +91,12 @@ class Quantities:
         if short:
             # After any zeros, the digits may be said as one number.
             zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
-            digits += [zeros + form.lstrip("0") + VALUE for form in {fraction: 0, short: 0}]
+            digits += [zeros + form.lstrip("0") + VALUE for form in dict.fromkeys([fraction, short])]
         before = self.count(int(whole)) if whole.strip("0") else optional(self._zero)
         said = [before + self._point + either(*digits)]
         for key in ("*", f".{short}", f"{int(whole)}.{short}"):
             if key in self._decimals:
-                parts = self._parts(int(whole), int(fraction), 10 ** len(fraction))
+                parts = self._fields(int(whole), int(fraction), 10 ** len(fraction))
                 said.append(self._decimals[key].format_map(parts))
         return either(*said)
 
@@ -112,8 +114,10 @@ class Quantities:
         for zeros, name in self._fractional_scales:
             if zeros <= len(whole) <= zeros + 4:
                 head, rest = whole[:-zeros] or "0", whole[-zeros:].rstrip("0")
-                is_quarters = rest in ("25", "5", "75")
-                if is_quarters or (0 < len(rest) <= 3 and len(whole) > 4 and (head != "0" or rest > "25")):
+                # Nobody says 1,234 as 1.234 thousand, or 120,000 as 0.12 million.
+                if rest in ("25", "5", "75") or (
+                    0 < len(rest) <= 3 and len(whole) > 4 and (head, rest) > ("0", "25")
+                ):
                     said += [
                         self._said_decimal(head, rest) + name,
                         *self._fraction_of_scale(head, rest, name),
@@ -144,25 +148,17 @@ class Quantities:
         return EXPANDED + choice(templates[key].format_map(parts) for key in keys if key in templates)
 
     def fraction(self, numerator: int, denominator: int, whole: int | None = None) -> str:
-        templates, parts = (
-            self._grammar.templates("fractions"),
-            self._parts(whole or 0, numerator, denominator),
-        )
+        templates = self._grammar.templates("fractions")
+        parts = self._fields(whole or 0, numerator, denominator)
         key = f"{numerator}/{denominator}"
         said = choice(templates[name].format_map(parts) for name in ("*", key) if name in templates)
         if whole is None:
             return either(key + VALUE, EXPANDED + said)
         mixed = [self._grammar.template("mixed").format(w=f"{whole}{VALUE}", fraction=said)]
         if 100 % denominator == 0 and numerator < denominator:
-            decimals, digits = (
-                self._grammar.templates("decimals"),
-                f"{100 * numerator // denominator:02}".rstrip("0"),
-            )
-            mixed += [
-                decimals[name].format_map(parts)
-                for name in (f".{digits}", f"{whole}.{digits}")
-                if name in decimals
-            ]
+            digits = f"{100 * numerator // denominator:02}".rstrip("0")
+            keys = (f".{digits}", f"{whole}.{digits}")
+            mixed += [self._decimals[name].format_map(parts) for name in keys if name in self._decimals]
         return either(f"{whole}+{key}{VALUE}", EXPANDED + choice(mixed))
 
     def money(self, symbol: str, whole: str, fraction: str, scale: int, amount: str) -> str:
@@ -210,13 +206,9 @@ class Quantities:
             "left": f"{60 - minute}{VALUE}",
             "s": f"{second}{VALUE}",
         }
-        keys = (
-            []
-            if second
-            else ["*", str(minute), f"{hour}:{minute}"]
-            + ["late"] * (minute > 30)
-            + ["early"] * (0 < minute <= 30)
-        )
+        keys = [] if second else ["*", str(minute), f"{hour}:{minute}"]
+        if minute and not second:
+            keys.append("late" if minute > 30 else "early")
         keys += ["seconds"] * (second is not None) + ["seconds only"] * (bool(second) and not minute)
         return EXPANDED + choice(templates[key].format_map(parts) for key in keys if key in templates)
 

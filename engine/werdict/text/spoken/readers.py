@@ -44,7 +44,8 @@ class CompoundReader:
         self._grammar, self._decimal_comma = Grammar(language), decimal_comma
         self.free_spacing: bool = self._grammar["free_spacing"]
         self._guards = dict.fromkeys(self._grammar.words("negating_prefixes"), PREFIX)
-        self._guards |= dict.fromkeys(self._grammar.fold(language_of(language).negations).split(), NEGATION)
+        self.negations = frozenset(self._grammar.fold(language_of(language).negations).split())
+        self._guards |= dict.fromkeys(self.negations, NEGATION)
         for word in self._grammar.words("harmless_joins"):
             self._guards[word] = self._guards.get(word, 0) | HARMLESS
         # Every job asks about the same few words and amounts.
@@ -108,12 +109,12 @@ class SpokenReader(CompoundReader):
         return Amounts(self._grammar, self._numbers, self._finder, self._decimal_comma)
 
     def traits_of(self, words: list[str]) -> Traits:
-        if not self._number_words:
-            return super().traits_of(words)
-        # Where a language lists its number words, few words of plain letters need to be looked at.
+        # Few words of plain lower-case letters have any traits, and those are quickly picked out.
         notable = self._variants.candidates(words).union(
             self._notable.intersection(words),
-            [word for word in words if not (word.isalpha() and word.isascii() and word.islower())],
+            [word for word in words if not (word.isalpha() and word.islower())],
+            () if self._number_words else self._finder.candidates(words),
+            filter(str.isascii, words) if self._mixes_english else (),
         )
         traits = dict(zip(notable, map(self.traits, notable), strict=True))
         return np.fromiter(map(traits.get, words, repeat(0)), np.uint16, len(words))
@@ -123,6 +124,10 @@ class SpokenReader(CompoundReader):
         traits = map(self.amounts.glue.get, map(str.rstrip, plain, repeat(PUNCTUATION)), repeat(0))
         return np.fromiter(traits, np.uint16, len(words))
 
+    def usual_spelling(self, word: str) -> str:
+        """Return the one spelling and script that a word shares with its other ones."""
+        return self._variants_for(word).usual_spelling(word)
+
     def _variants_for(self, text: str) -> Variants:
         return (
             self._english
@@ -131,13 +136,10 @@ class SpokenReader(CompoundReader):
         )
 
     def _style_traits(self, word: str) -> int:
+        traits = self._variants_for(word).traits(word) | FIGURE * (word in self._short_forms)
         if self._number_words:
-            is_number = word.removesuffix("'s").partition("-")[0] in self._number_words
-        else:
-            is_number = bool(word) and self._finder.is_number_word(self._grammar.simplify(word))
-        return (
-            self._variants_for(word).traits(word) | FIGURE * (word in self._short_forms) | NUMBER * is_number
-        )
+            return traits | NUMBER * (word.removesuffix("'s").partition("-")[0] in self._number_words)
+        return traits | self._finder.traits(self._grammar.simplify(word))
 
     def _readings(self, text: str, side: int, is_amount: bool) -> list[Reading]:
         plain = _lower(text)

@@ -4,7 +4,8 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from werdict.text.scripts import split_scripts
+from werdict.kernels.reading_model import FRAGMENT, NUMBER
+from werdict.text.scripts import UNSPACED, split_scripts
 from werdict.text.spoken.figures import HAS_FIGURES
 from werdict.text.spoken.grammar import Grammar
 from werdict.text.spoken.names import Names
@@ -97,11 +98,26 @@ class SpelledFinder:
         pieces = " ".join(self._numbers.pieces)
         return frozenset(pieces.split() + split_scripts(pieces, whole_runs=False).split())
 
-    def is_number_word(self, word: str) -> bool:
+    def candidates(self, words: list[str]) -> list[str]:
+        """Return those of these words that may hold a number, judging by their first letters."""
+        if self._anywhere or self._prefixes:
+            return words
+        starts, pieces = self._numbers.beginnings, self._pieces
+        return [
+            word
+            for word in words
+            if word[:3] in starts or word[:2] in starts or word[:1] in starts or word in pieces
+        ]
+
+    def traits(self, word: str) -> int:
+        """Return NUMBER for a word that is or holds a number, or a part of one."""
         if word in self._pieces:
-            return True
+            is_letter = len(word) == 1 and UNSPACED.match(word) and not self._numbers.morphemes(word, 0)
+            return NUMBER | FRAGMENT * bool(is_letter)
         may_start_later = self._anywhere or self._prefixes or not word.isalpha()
-        return bool((may_start_later or self._numbers.morphemes(word, 0)) and self.find(word).numbers)
+        return NUMBER * bool(
+            (may_start_later or self._numbers.morphemes(word, 0)) and self.find(word).numbers
+        )
 
     def find(self, text: str) -> Spelled:
         spelled = Spelled(text, {}, {}, self._digit_words)
@@ -149,7 +165,7 @@ class SpelledReadings:
 
     def __init__(self, grammar: Grammar, names: Names, neighbours: Neighbours) -> None:
         self._grammar, self._names, self._neighbours = grammar, names, neighbours
-        self._roman = roman_numerals(grammar)
+        self._roman, self._groups_digits = roman_numerals(grammar), grammar["groups_digits"]
         self._repeats = {word: int(times) for word, (times,) in grammar.table("repeats").items()}
         self._before_figures = grammar.templates("before_numbers")
         self._notable = {*self._roman, *self._repeats, *self._before_figures, *names.months}
@@ -184,10 +200,14 @@ class SpelledReadings:
                     continue
                 pattern = f"{value}{VALUE}"
                 # `twenty five` is not 205, but `eight hundred five five five` is 800 555.
-                if not is_last_scale and (
-                    end == longest
-                    or (value >= 100 and not value % 100 and longest + 1 in spelled.numbers)
-                    or spelled.scale_at(end) >= 1000
+                if (
+                    (value < 10 or self._groups_digits)
+                    and not is_last_scale
+                    and (
+                        end == longest
+                        or (value >= 100 and not value % 100 and longest + 1 in spelled.numbers)
+                        or spelled.scale_at(end) >= 1000
+                    )
                 ):
                     # `two hundred fifty` may be part of a phone number, but it is not $2.50 or 2:50.
                     pattern = either(pattern, GROUPED * (value >= 100) + one_by_one(str(value)))

@@ -29,7 +29,7 @@ class Times:
         self._grammar, self._months, self._neighbours, self._said = grammar, names.months, neighbours, said
         marks = "|".join(map(re.escape, sorted(grammar.words("hour_marks"), key=len, reverse=True))) or "(?!)"
         self._clock_at = re.compile(
-            r"([0-9]{1,2})(?:([:.]|)([0-5][0-9])(?::([0-5][0-9]))?(?![0-9]|[.,:/][0-9])"
+            rf"([0-9]{{1,2}})(?:([{grammar['clock_marks']}]|)([0-5][0-9])(?::([0-5][0-9]))?(?![0-9]|[.,:/][0-9])"
             rf"( ?(?:{marks})\b)?| ?(?:{marks})(?: ?([0-5][0-9])(?![0-9])|\b))"
         ).match
 

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from importlib.resources import files
+from itertools import filterfalse
 
 from werdict.kernels.reading_model import ASKS, CLITIC, HOST, REWRITE, VARIANT
 from werdict.text.spoken.grammar import Grammar, to_simplified
@@ -19,6 +20,7 @@ from werdict.text.spoken.patterns import (
     any_of,
 )
 
+_HAN = re.compile(r"[\u3400-\u9fff]")
 _ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 # Other ways to write a word, each with its kind.
 _Forms = list[tuple[str, int]]
@@ -80,12 +82,23 @@ class Variants:
         text = "\n".join(["", *words, ""])
         places = [cue.start() for cue in self._spelling_cues.finditer(text)]
         found = {text[text.rfind("\n", 0, place) + 1 : text.find("\n", place)] for place in places}
+        if not text.isascii():
+            # Accents may be ignored, and Traditional characters folded.
+            found.update(
+                filterfalse(str.isascii, words)
+                if self._grammar["ignores_accents"]
+                else filter(_HAN.search, words)
+            )
         return found | self._listed.intersection(words)
 
     def traits(self, word: str) -> int:
         traits = HOST * (word in self._hosts) | CLITIC * (word in self._followers)
         traits |= VARIANT * bool(self._forms(word) or not self._symbols.keys().isdisjoint(word))
         return traits | ASKS * bool(self._forms_before_cue(word))
+
+    def usual_spelling(self, word: str) -> str:
+        spelled = self._respelled(word)
+        return to_simplified(spelled) if self._grammar["folds_han"] else spelled
 
     def _respelled(self, word: str) -> str:
         stem = word.removesuffix("'s")
