@@ -119,7 +119,7 @@ class Names:
     @cached_property
     def common_units(self) -> dict[str, list[str]]:
         """For each symbol and name of the common units, all of that unit's."""
-        found = {}
+        found: dict[str, list[str]] = {}
         for symbol in sorted(self._grammar.words("common_units") & self.unit_ids.keys()):
             forms = [symbol, *(name for name in dict.fromkeys(self._unit_names(symbol)) if "{0}" not in name)]
             found |= dict.fromkeys(forms, forms)
