@@ -279,6 +279,44 @@ def test_styles_are_read_within_overlap():
     ] * 5
 
 
+def talk_in_two_styles(random, phrases):
+    """Return three people's turns, the same turns in another style, and that style's phrases as they came."""
+    said, heard, timed = [], [], []
+    for speaker, own in zip(("Ann", "Bo", "Cy"), np.array_split(phrases, 3), strict=True):
+        start = time = random.random()
+        pairs = [pair[:: random.choice([1, -1])] for pair in own.tolist()]
+        for _, other in pairs:
+            timed.append((time := time + random.random(), other))
+        said.append((speaker, start, time, " ".join(one for one, _ in pairs)))
+        heard.append((speaker.lower(), start, time, " ".join(other for _, other in pairs)))
+    return said, heard, " ".join(other for _, other in sorted(timed))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_neither_order_nor_style_costs_anything_when_both_differ(seed):
+    phrases = [
+        ("$5", "five dollars"),
+        ("he's", "he is"),
+        ("health care", "healthcare"),
+        ("SEC", "s e c"),
+        ("don't", "do not"),
+        ("Mr.", "mister"),
+        ("table", "table"),
+        ("green", "green"),
+        ("river", "river"),
+    ]
+    (random := Random(seed)).shuffle(phrases)
+    said, heard, mixed = talk_in_two_styles(random, phrases)
+    assert score_talk(said, mixed, language="en").metrics.errors == 0
+    metrics = score_talk(said, heard, language="en", extra_metrics=["wder", "tcpwer", "tcorcwer"]).metrics
+    assert (metrics.errors, metrics.cpwer, metrics.tcpwer, metrics.tcorcwer, metrics.wder) == (0,) * 5
+
+
+def test_the_order_of_the_turns_is_kept_where_only_restyling_shows_it_to_be_best():
+    said = [("Ann", 0, 4, "gonna paper"), ("Bo", 1, 3, "going to river")]
+    assert score_talk(said, "going to paper gonna river").metrics.errors == 0
+
+
 @pytest.mark.parametrize("wrong", [lambda order: np.sort(order), lambda order: order[::-1]])
 def test_a_worse_or_forbidden_order_fails_verification(monkeypatch, wrong):
     def tampered(*given):

@@ -10,6 +10,7 @@ from werdict.alignment.aligner import Aligner
 from werdict.alignment.origins import origins
 from werdict.alignment.overlap.recording import OverlappingRow, speaker_numbers
 from werdict.alignment.plain import Scored
+from werdict.alignment.restyling import Restyler
 from werdict.alignment.token_limits import check_token_limit
 from werdict.alignment.verification import failed_check
 from werdict.errors import VerificationError
@@ -103,37 +104,13 @@ def _search(
     return searched
 
 
-def _order(
-    reference: Tokens, searched: dict[int, OverlappingRow], name_row: RowNamer, without_strays: bool = False
-) -> Indexes:
+def _order(reference: Tokens, searched: dict[int, OverlappingRow], name_row: RowNamer) -> Indexes:
     order = np.arange(len(reference.ids))
     for row, found in searched.items():
-        if (places := found.order(without_strays=without_strays)) is None:
+        if (places := found.order()) is None:
             raise _failed(name_row(row))
         order[reference.offsets[row] : reference.offsets[row + 1]] = places + reference.offsets[row]
     return order
-
-
-def _make_room_for_styles(
-    aligner: Aligner,
-    reference: Tokens,
-    hypothesis: Tokens,
-    searched: dict[int, OverlappingRow],
-    name_row: RowNamer,
-) -> None:
-    """Mend the phrases that the search broke up, by pairing a spare word of theirs with some wrong one."""
-    searched = {
-        row: found for row, found in searched.items() if found.has_strays and hypothesis.row(row).min() >= 0
-    }
-    if not searched:
-        return
-    rows, order = np.array([*searched]), _order(reference, searched, name_row, without_strays=True)
-    sides = take_tokens(Tokens(reference.ids[order], reference.offsets), rows), take_tokens(hypothesis, rows)
-    restyled = by_words(aligner).align(*sides, among(rows, name_row)).alignments.hypothesis
-    sources = origins(sides[1], restyled)
-    for place, found in enumerate(searched.values()):
-        span = slice(*restyled.offsets[place : place + 2])
-        found.revise(restyled.ids[span], sources[span] - sides[1].offsets[place])
 
 
 def by_words(aligner: Aligner) -> Aligner:
@@ -164,9 +141,11 @@ def _align_in_best_order(
     order = _order(said, searched, name_row)
     scored = aligner.align(Tokens(said.ids[order], said.offsets), heard, name_row)
     # The search has not seen these rows as they are aligned, so the text's order may still be better.
-    if len(rows := np.array([row for row, found in searched.items() if not found.is_literal], np.intp)):
+    errors, restyles = errors_of(scored.alignments.counts), aligner.options.restyles
+    unsure = [row for row, found in searched.items() if errors[row] and (restyles or not found.is_literal)]
+    if len(rows := np.array(unsure, np.intp)):
         listed = aligner.align(take_tokens(said, rows), take_tokens(heard, rows), among(rows, name_row))
-        better = rows[errors_of(listed.alignments.counts) < errors_of(scored.alignments.counts)[rows]]
+        better = rows[errors_of(listed.alignments.counts) < errors[rows]]
         if len(better):
             order = np.where(np.isin(item_rows(said.offsets), better), np.arange(len(order)), order)
             scored = aligner.align(Tokens(said.ids[order], said.offsets), heard, name_row)
@@ -187,7 +166,9 @@ def align_interleaved(
         check_token_limit(side.name, side.tokens.offsets, aligner.limits, name_row)
     searched = _search(aligner, reference, hypothesis, name_row)
     if aligner.options.restyles:
-        _make_room_for_styles(aligner, said, heard, searched, name_row)
+        restyler = Restyler(aligner.options, aligner.tokenizer)
+        for found in searched.values():
+            found.make_room_for_styles(restyler, aligner.tokenizer.word_vocabulary)
     scored = _align_in_best_order(aligner, said, heard, searched, name_row)
     errors, extents = errors_of(scored.alignments.counts), Counter[str]()
     for row, found in searched.items():

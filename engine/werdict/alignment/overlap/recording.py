@@ -4,6 +4,8 @@ import numpy as np
 
 from werdict.alignment.overlap.checks import is_allowed, is_best
 from werdict.alignment.overlap.ordering import Speech, best_order, hits_of, revised_order
+from werdict.alignment.overlap.styles import restyled_by_turn
+from werdict.alignment.restyling import Restyler
 from werdict.kernels.interleaving import Found, Words
 from werdict.kernels.lattice_model import CLOSE, OPEN, OPTIONAL, REQUIRED
 from werdict.model.alignments import Ids
@@ -11,8 +13,8 @@ from werdict.model.corpus import Segment
 from werdict.model.ragged import Floats, Indexes, Mask, concatenated_ranges, item_rows
 from werdict.model.turns import TOLERANCE
 
-# A word that was put far from its turn is tried again if a restyled word lies within this many.
-_NEAR = 8
+# An order that suits the restyled words may show more of them.
+_RESTYLINGS = 2
 
 
 def speaker_numbers(turns: list[Segment]) -> Ids:
@@ -93,57 +95,33 @@ class OverlappingRow:
             return True
         return is_best(self._ordering, self._speech, self._hypothesis, self._rule)
 
-    def order(self, *, without_strays: bool = False) -> Indexes | None:
+    def order(self) -> Indexes | None:
         """Return the stream's places in the best order, or None if that fails its check.
 
         A deleted word may stand anywhere, so it is put beside a word of its turn.
         """
-        order = self._gathered(self._loose() if without_strays else ~self._by_word(self._path.paired))
+        order = self._gathered(~self._by_word(self._path.paired))
         if not is_allowed(order, self._speech):
             return None
         units = self._by_time[order]
         return concatenated_ranges(self._firsts[units], self._sizes[units])
 
-    @property
-    def has_strays(self) -> bool:
-        return bool((self._loose() & self._by_word(self._path.paired)).any())
-
-    def revise(self, restyled: Ids, sources: Indexes) -> None:
-        """Try again the strays near a restyled word. `sources` has each restyled word's former place."""
-        written = self._hypothesis
-        if not len(restyled):
-            return
-        changed = sources[(restyled != written.ids[sources]) | (np.diff(sources, prepend=-1) != 1)]
-        is_near = np.zeros(len(written.ids) + 1, bool)
-        is_near[(changed[:, None] + np.arange(-_NEAR, _NEAR + 1)).clip(0, len(written.ids))] = True
-        # A stray is in the way where it stands, and is missed where the rest of its turn does.
-        columns, loose = np.empty_like(self._path.columns), self._loose()
-        columns[self._path.order] = self._path.columns
-        is_moved = np.empty_like(loose)
-        is_moved[self._gathered(loose)] = is_near[self._path.columns]
-        if len(
-            words := np.flatnonzero((is_near[columns] | is_moved) & loose & self._by_word(self._path.paired))
-        ):
-            hypothesis = Words(restyled, written.speakers[sources])
+    def make_room_for_styles(self, restyler: Restyler, vocabulary: list[str]) -> None:
+        """Search again around the phrases that the hypothesis writes in another style."""
+        for _ in range(_RESTYLINGS):
+            found = restyled_by_turn(restyler, vocabulary, self._speech, self._hypothesis, self._path)
+            if not found:
+                return
+            hypothesis, words = found
             path = revised_order(self._speech, hypothesis, self._rule, self._path, words)
-            if _errors(path, self._speech, hypothesis) < self.errors:
-                self._path, self._hypothesis, self.is_revised = path, hypothesis, True
+            if _errors(path, self._speech, hypothesis) >= self.errors:
+                return
+            self._path, self._hypothesis, self.is_revised = path, hypothesis, True
 
     def _by_word(self, by_level: Mask) -> Mask:
         values = np.empty_like(by_level)
         values[self._path.order] = by_level
         return values
-
-    def _loose(self) -> Mask:
-        """Mark the deleted words, and the strays: substituted ones apart from the rest of their turn."""
-        path, turns = self._path, item_rows(self._speech.offsets)
-        paired = path.order[path.paired]
-        together = (np.diff(paired) == 1) & (np.diff(turns[paired]) == 0)
-        is_held = self._by_word(hits_of(path, self._speech, self._hypothesis))
-        is_held[paired[1:][together]] = is_held[paired[:-1][together]] = True
-        is_alone = np.bincount(turns[is_held], minlength=turns[-1] + 1)[turns] == 0
-        loose: Mask = ~(is_held | (is_alone & self._by_word(path.paired)))
-        return loose
 
     def _gathered(self, loose: Mask) -> Indexes:
         """Move each loose word to a neighbour in its turn: the next if that is wrong, else the previous."""
