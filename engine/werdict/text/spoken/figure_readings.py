@@ -51,7 +51,7 @@ class FigureReadings:
         self._times = Times(grammar, names, neighbours, said)
         self._separators = {mark: any_of(words) for mark, words in grammar.table("separators").items()}
         self._minus = EXPANDED + any_of(said.minus_words)
-        self._bare_ordinals = grammar["bare_ordinals"]
+        self._bare_ordinals, self._mixes_english = grammar["bare_ordinals"], grammar["mixes_english"]
 
     def readings(self, text: str, figures: list[Figure]) -> list[Reading]:
         found: list[Reading] = []
@@ -125,9 +125,12 @@ class FigureReadings:
             if following.attached.startswith("'s") and figure.whole[-1] == "0":
                 found.append((end, end + 2, "s", AS_NUMBER))
         for ending, stop in following.ordinal_endings:
-            # The ending must be the word's own: `2ª` is not `segundo`.
-            value = int(figure.whole)
-            exact = f"{value}{ENDING}{ending[-1]}" if ending.isalpha() else f"{EXPANDED}{value}{ORDINAL}"
+            # The ending must be the word's own: `2ª` is not `segundo`. English may be in another script.
+            value, is_own = (
+                int(figure.whole),
+                ending.isalpha() and not (self._mixes_english and ending.isascii()),
+            )
+            exact = f"{value}{ENDING}{ending[-1]}" if is_own else f"{EXPANDED}{value}{ORDINAL}"
             found.append((start, end + stop, either(exact, f"{SPELLED}{value}{ORDINAL}"), AS_NUMBER))
 
     def _sequence(self, written: str) -> str:

@@ -93,6 +93,8 @@ class Quantities:
             zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
             digits += [zeros + form.lstrip("0") + VALUE for form in dict.fromkeys([fraction, short])]
         before = self.count(int(whole)) if whole.strip("0") else optional(self._zero)
+        if len(whole) == 3 and whole[-1] in "05":
+            before = either(before, *self._said_with_scales(whole))
         said = [before + self._point + either(*digits)]
         for key in ("*", f".{short}", f"{int(whole)}.{short}"):
             if key in self._decimals:
