@@ -374,3 +374,26 @@ def test_a_checkpoint_may_be_sent_as_a_number(team):
     job = team.score(checkpoint=900)
     changed = team.call("PATCH", f"/v1/jobs/{job['id']}", {"checkpoint": 1000})
     assert (job["checkpoint"], changed["checkpoint"]) == ("900", "1000")
+
+
+def test_a_suite_judges_the_latest_run_although_it_lists_an_earlier_version(team):
+    team.add_dataset(references=REFERENCES)
+    team.call("POST", "/v1/suites", {"name": "release", "datasets": ["calls@1"]}, 201)
+    run(team, "a", 0)
+    team.add_dataset(references=CORRECTED)
+    run(team, "a", 20)
+    suite, gate = f"/v1/suites/{team.name}/release", {"candidate": {"system": "a"}, "max_error_rate": 0.1}
+    assert not team.call("POST", f"{suite}/gate?wait=60", gate)["passed"]
+    assert team.get(f"{suite}/leaderboard", wait=60)["items"][0]["average"] == 20 / 160
+
+
+def test_a_run_that_is_rescored_under_another_name_does_not_agree_with_itself(team):
+    team.add_dataset(references=REFERENCES)
+    rescore(team, run(team, "a", 3), system="b")
+    assert team.get(f"{calls(team)}/suspects", wait=60)["items"] == []
+
+
+def test_an_unknown_field_inside_a_list_is_named(team):
+    team.add_dataset()
+    body = {"utterances": [{"id": "u0", "reference": "a", "speaker": "ann"}]}
+    assert team.refused("POST", f"{calls(team)}/corrections", body)["field"] == "utterances.0.speaker"

@@ -190,3 +190,12 @@ def test_planted_words_are_found_with_the_right_suggestion(data, corpus):
         for row, start, word in places
     ]
     assert sum(mended) >= 0.95 * count
+
+
+@pytest.mark.parametrize(
+    ("reference", "heard", "suggestion"),
+    [("Some thing here.", "some here", "Some here."), ("Go on home.", "go on", "Go on.")],
+)
+def test_by_character_a_place_may_begin_or_end_with_a_space(reference, heard, suggestion):
+    found = find([reference], [heard], [heard], unit="character")
+    assert [each["suggestion"] for each in found] == [suggestion]

@@ -145,6 +145,9 @@ class Suspects:
                 Mend(gap, gap, written) if by_character else mending.inserting(text, before, after, written)
             )
         opening, closing = found.span(start), found.span(end - 1)
+        if by_character:
+            # A space reaches from one word to the next.
+            opening, closing = opening or (before and before[::-1]), closing or (after and after[::-1])
         if not opening or not closing:
             return None
         span = opening[0], closing[1]

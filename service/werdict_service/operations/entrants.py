@@ -44,14 +44,13 @@ def score_entrants(
 ) -> dict[str, Scores]:
     """Return their jobs by dataset. What is lacking is started on every dataset before any waiting."""
     wanted = set(entrants)
+    each = latest_of_each(lambda run: (run.team_id, run.system, run.checkpoint))
+
+    def choose(every: list[Run]) -> list[list[Run]]:
+        rows = each([run for run in every if (run.team_id, run.system, run.checkpoint) in wanted])
+        return [list(row[:1] if latest_only else row) for row in rows]
 
     def score(name: str, wait: float) -> Scores:
-        each = latest_of_each(suite.versions[name], lambda run: (run.team_id, run.system, run.checkpoint))
-
-        def choose(every: list[Run]) -> list[list[Run]]:
-            rows = each([run for run in every if (run.team_id, run.system, run.checkpoint) in wanted])
-            return [list(row[:1] if latest_only else row) for row in rows]
-
         return score_runs(context, caller, suite.versions[name], choose, wait=wait)
 
     scores = {name: score(name, 0) for name in suite.versions}

@@ -47,7 +47,7 @@ def get_leaderboard(
     deadline, metric, sign = time.monotonic() + query.wait, query.metric, require_output(query.metric).sign
     version, is_highest = read_version(context, caller, name), query.checkpoints == "highest"
     each = latest_of_each(
-        version, lambda run: (run.team_id, run.system, None if is_highest else run.checkpoint)
+        lambda run: (run.team_id, run.system, None if is_highest else run.checkpoint), version
     )
 
     def choose(every: list[Run]) -> Iterable[Sequence[Run]]:

@@ -46,9 +46,11 @@ def list_suspects(context: Context, caller: Caller, name: DatasetName, query: Su
     version = read_version(context, caller, name)
     # A system has one vote, however many checkpoints or teams have run it.
     scores = score_runs(
-        context, caller, version, latest_of_each(version, lambda run: run.system), wait=query.wait
+        context, caller, version, latest_of_each(lambda run: run.system, version), wait=query.wait
     )
     jobs, pending, _ = load_scores(context, caller, scores, MAX_SYSTEMS)
+    # So has a run that was rescored under another name.
+    jobs = list({job.run_id: job for job in jobs}.values())
     names = [_system_name(job, jobs) for job in jobs]
     page: SuspectPage = {
         "dataset": str(DatasetName.of(version)),

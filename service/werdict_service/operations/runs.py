@@ -48,13 +48,15 @@ class Scores:
     signatures: Counter[str] = field(default_factory=Counter)
 
 
-def latest_of_each(version: DatasetVersion, key: Callable[[Run], Hashable]) -> Chooser:
-    """Choose each system's latest run, not its luckiest. A run without a system is a row by itself."""
+def latest_of_each(key: Callable[[Run], Hashable], as_of: DatasetVersion | None = None) -> Chooser:
+    """Choose each system's latest run, not its luckiest. A run without a system is a row by itself.
+
+    What was submitted on a later version than `as_of` does not push aside what that version has shown.
+    """
 
     def rows(every: list[Run]) -> Iterable[list[Run]]:
         by_system = defaultdict(list)
-        # What was submitted on a later version does not push aside what an earlier one's board has shown.
-        for run in sorted(every, key=lambda run: run.jobs[0].version > version.number):
+        for run in sorted(every, key=lambda run: bool(as_of and run.jobs[0].version > as_of.number)):
             by_system[key(run) if run.system else (None, run.team_id, run.id, None)].append(run)
         return by_system.values()
 

@@ -69,6 +69,11 @@ class Arguments(BaseModel):
         if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
             raise cause
         field = ".".join(str(step)[:100] for step in fault["loc"][:2])
+        described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
+        remedy = (described and described.description) or "Correct it."
+        if fault["type"] == "extra_forbidden" and described:
+            inner = ".".join(str(step)[:100] for step in fault["loc"])
+            raise Problem(422, "unknown_field", f"There is no field {inner!r}.", remedy, field=inner)
         if fault["type"] == "extra_forbidden":
             detail = f"There is no field or parameter {field!r} here."
             is_option = "options" in cls.model_fields and field in Options.model_fields
@@ -76,8 +81,6 @@ class Arguments(BaseModel):
                 "It is an option: put it in the JSON object `options`." if is_option else cls._list_of_names()
             )
             raise Problem(422, "unknown_field", detail, remedy, field=field)
-        described = cls.model_fields.get(str(fault["loc"][0])) if fault["loc"] else None
-        remedy = (described and described.description) or "Correct it."
         detail = explain(fault)
         code = "invalid_option" if field == "options" else "invalid_field"
         raise Problem(422, code, detail[0].upper() + detail[1:], remedy, field=field or None)
