@@ -191,3 +191,18 @@ def test_any_text_is_measured_and_agrees_with_itself(reference, hypothesis, opti
     assert 0 <= (metrics.punctuation_error_rate or 0) <= 1 and 0 <= (metrics.case_f1 or 0) <= 1
     same = werdict.score(reference, reference, **BOTH, **options).metrics
     assert same.punctuation_f1 in (1, None) and same.case_f1 in (1, None)
+
+
+@pytest.mark.parametrize(
+    ("references", "hypotheses", "precision", "recall"),
+    [
+        (["Um, so we go. Uh, um, yes."], ["So we go. Yes."], 1, 1),
+        (["So we go"], ["Um, so we go"], 1, 1),
+        (["Um, so Ana"], ["um so Ana"], 1, 0.5),
+        (["Ana UM came [Noise] here"], ["Ana came here"], 1, 1),
+        (["Ana. Um.", "so"], ["Ana.", "so"], 1, 1),
+    ],
+)
+def test_a_fillers_capital_passes_to_the_next_word(references, hypotheses, precision, recall):
+    metrics = werdict.score(references, hypotheses, language="en", **BOTH).metrics
+    assert (metrics.case_precision, metrics.case_recall) == (precision, recall)

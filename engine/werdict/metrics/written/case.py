@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
+import regex
 
 from werdict.metrics.base import LivePart, Measurement, Metric
 from werdict.metrics.detection import detection_quotients
@@ -16,6 +17,8 @@ from werdict.model.tally import Tally
 # A word's shape has a bit for each of its first letters, set for a capital.
 _SHAPE_BITS = 31
 _INITIAL = 1
+# A filler that starts a sentence. Some transcribers write every filler in capitals.
+_OPENING = regex.compile(r"\p{Lu}\p{Ll}")
 
 
 def _shapes_in(spelling: str, words: list[str]) -> Iterator[int]:
@@ -42,6 +45,19 @@ def _shapes(text: WrittenText) -> Ids:
     return shapes
 
 
+def _word_shapes(text: WrittenText, side: WrittenSide, shapes: Ids) -> Ids:
+    """Return the shapes of a side's words. A filler's capital, as in "Um, so", passes to the next word."""
+    found, (pieces, offsets) = text.for_each_word(side.pieces, shapes).ids, side.pieces
+    counts = np.diff(text.piece_words.offsets)
+    opens = counts == 0
+    opens[opens] = [bool(_OPENING.match(text.spellings[piece])) for piece in np.flatnonzero(opens).tolist()]
+    if len(fillers := np.flatnonzero(opens[pieces])):
+        following = offsets_of(counts[pieces])[fillers]
+        following = following[following < side.words.offsets[rows_of(fillers, offsets) + 1]]
+        found[following] = np.maximum(found[following], _INITIAL)
+    return found
+
+
 def _at_hits(side: WrittenSide, values: Ids, hits: Indexes | slice) -> Ids:
     # A token may be traced to the end of the text, if nothing was written for it.
     return np.append(values, np.int32(0))[side.hits[hits]]
@@ -57,9 +73,7 @@ class Case(Metric):
     def measure(self, part: LivePart) -> Measurement:
         text = WrittenText(part)
         shapes, sides = _shapes(text), (text.reference, text.hypothesis)
-        ref, hyp = (
-            _at_hits(side, text.for_each_word(side.pieces, shapes).ids, slice(None)) for side in sides
-        )
+        ref, hyp = (_at_hits(side, _word_shapes(text, side, shapes), slice(None)) for side in sides)
         hits = np.flatnonzero((ref | hyp) != 0)
         ref, hyp = ref[hits], hyp[hits]
         # "I'm" and "i am" can be compared by their first letter, and "Twenty" and "20" not at all.
