@@ -5,6 +5,8 @@ import json
 import shutil
 from collections import Counter
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -208,3 +210,10 @@ def test_tags_that_are_not_the_references_are_refused(call, reference, tags, cod
     with pytest.raises(werdict.InputError) as refusal:
         werdict.score_files(call / reference, call / "google.nlp", entities=call / tags)
     assert refusal.value.code == code
+
+
+def test_spans_come_as_numpy_and_pandas_hold_them():
+    spans = pd.Series([[{"entity_group": "PER", "start": np.int64(0), "end": np.int64(3)}], np.nan])
+    assert by_class(werdict.score(["Ana came", "no"], ["Hannah came", "no"], entities=spans)) == {
+        "PER": (1, 1)
+    }

@@ -143,3 +143,10 @@ def test_two_systems_are_never_pooled_as_shards(table):
     tables = {"a.csv": table.format("x"), "b.csv": table.format("y")}
     assert refusal(pairs=tables).code == "several_systems"
     assert [read_rows(pairs={name: text})[0][2] for name, text in tables.items()] == ["x", "y"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["hello there", "привет мир", "你好 世界"])
+def test_utf16_without_a_mark_is_named_with_its_byte_order(text, encoding):
+    assert f"`reference_encoding` to {encoding}." in refusal(text.encode(encoding), text).remedy
+    assert read_rows(text.encode(encoding), text, reference_encoding=encoding) == [("1", text, text)]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.reading import read_rows, side
+from tests.formats.reading import read, read_rows, side
 
 
 def vtt(*cues, header="WEBVTT"):
@@ -139,3 +139,25 @@ def test_labels_that_stand_only_where_the_speaker_changes(content):
 
 def test_an_id_before_a_colon_is_no_speaker():
     assert side("U1 Paris: a\nU2 Rome: b").ids == ["U1", "U2"]
+
+
+@pytest.mark.parametrize("layout", ["说话人{}：{}\n", "說話者 {}: {}\n", "说话人 {} 00:0{time}\n{}\n\n"])
+def test_the_chinese_word_for_speaker_is_a_label_though_it_starts_with_says(layout):
+    said = [(1, "大家好。"), (2, "谢谢。"), (1, "开始吧。")]
+    found = turns("".join(layout.format(*turn, time=time) for time, turn in enumerate(said)))
+    assert [(int(speaker[-1]), text) for speaker, text in found] == said
+    assert side("他说：你好。\n她说：再见。\n他说：好。").texts[0].startswith("他说")
+
+
+def test_a_soft_line_break_parts_two_words():
+    assert side(vtt(r"good\nmorning")).texts == ["good morning"]
+
+
+def test_speakers_who_say_nothing_are_not_taken_for_words():
+    stm = "call 1 A 0 1\ncall 1 B 1 2\ncall 1 C 2 3 hello\n"
+    assert read_rows({"r.stm": stm}, "a black cab")[0][1:] == ("hello", "a black cab")
+
+
+def test_lines_keep_their_speakers_when_blank_ones_follow():
+    corpus, _ = read("Ann: hi\nBo: hello\nAnn: bye\n\n", "hi\nhello\nbye\n", format="lines")
+    assert corpus.reference.speakers == ["Ann", "Bo", "Ann"]

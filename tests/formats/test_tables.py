@@ -248,3 +248,17 @@ def test_excel_quotes_commas_even_between_tabs():
 def test_keywords_in_braces_that_are_not_json_are_refused():
     fault = refusal(pairs={"p.tsv": "ref\thyp\tkeywords\na\tb\t{'a': 2}\n"})
     assert (fault.code, fault.line) == ("invalid_value", 2)
+
+
+def test_a_long_number_that_excel_has_rounded_is_refused_as_a_text():
+    def card(number):
+        return {"t.xlsx": workbook(sheet=[HEADER, ("u1", number, "four")])}
+
+    assert read_rows(pairs=card(411111111111111)) == [("u1", "411111111111111", "four")]
+    assert "Excel has changed" in refusal(pairs=card(4111111111111110)).detail
+
+
+@pytest.mark.parametrize("name", ["h.json", "h.jsonl"])
+def test_a_hard_space_is_removed_where_json_escapes_its_ampersand(name):
+    record = r'{"id": "u1", "text": "a\u0026nbsp;b \u0026\u0026 c\\u0026nbsp;"}'
+    assert side({name: record}).texts == [r"a b && c\u0026nbsp;"]

@@ -160,3 +160,11 @@ def test_recogs_that_were_edited_are_never_scored_with_their_quotes():
     assert read_rows(pairs="c:\tref=['a' ,  'b']\nc:\thyp=a b\n") == [("c", "a b", "a b")]
     assert refusal(pairs="c:\tref=['a'; 'b']\nc:\thyp=[]\n").line == 1
     assert refusal(pairs="").code == "empty_input"
+
+
+def test_parquet_keeps_its_entities_and_passes_over_those_of_another_shape():
+    texts = {"ref": ["Ana came", "no", "to Rome"], "hyp": ["a", "b", "c"]}
+    spans = [[{"class": "PERSON", "start": 0, "end": 3}], None, [{"class": "GPE", "start": 3, "end": 7}]]
+    found = read(pairs=as_parquet(**texts, entities=spans))[0].reference.entities
+    assert found == [[("PERSON", 0, 3)], None, [("GPE", 3, 7)]]
+    assert read(pairs=as_parquet(**texts, entities=[[{"span": [0]}]] * 3))[0].reference.entities is None

@@ -30,7 +30,7 @@ def labelled(texts: list[str], given: Mapping[str, Any]) -> Transcripts:
         if name == "metadata":
             columns[name] = _metadata(values, table)
         elif name == "entities":
-            table.columns[name] = _column(values, name, len(texts))
+            table.columns[name] = list(map(_plain, _column(values, name, len(texts))))
             refuse_bad_text(references=texts)
             columns[name] = spans_column(table, name, texts)
         else:

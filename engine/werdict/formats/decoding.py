@@ -33,10 +33,13 @@ def decode(upload: Upload, encoding: str | None = None, setting: str | None = No
         raise _undecodable(upload, fault, encoding, setting) from None
     text = _tidied(text)
     if "\0" in text:
+        # The NUL is the high byte of an ASCII character. The wrong order would decode too, as Chinese.
+        start = upload.stream().read(_BLOCK)
+        order = "be" if start[::2].count(0) > start[1::2].count(0) else "le"
         raise InputError(
             "invalid_text",
             "The file holds a NUL character, so it is not text, or is UTF-16 without a byte order mark.",
-            f"If it is UTF-16, set `{setting}` to utf-16-le. Otherwise give a file of text."
+            f"If it is UTF-16, set `{setting}` to utf-16-{order}. Otherwise give a file of text."
             if setting
             else "Give a file of text in UTF-8.",
             file=upload.name,

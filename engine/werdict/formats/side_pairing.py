@@ -59,7 +59,7 @@ def _pair_read(
 def _without_blank_end(lines: Transcripts, wanted: int) -> Transcripts:
     """Drop the blank lines that editors leave at a file's end, unless the other side has as many lines."""
     if lines.ids is None and 0 < wanted < len(lines) and not any(lines.texts[wanted:]):
-        return Transcripts(lines.texts[:wanted])
+        return Transcripts(lines.texts[:wanted], speakers=lines.speakers and lines.speakers[:wanted])
     return lines
 
 

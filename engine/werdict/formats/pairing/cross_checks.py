@@ -41,7 +41,7 @@ def check_labels(corpus: Corpus) -> None:
 def _said_names(segments: list[Segment], own: str, other: str) -> list[str]:
     """Return the first turns' speakers, if the other text has most of these turns' words after the name."""
     turns = [next(run) for _, run in islice(groupby(segments[:_CHARACTERS], attrgetter("speaker")), _TURNS)]
-    labels = [(turn.speaker, turn.text) for turn in turns if turn.speaker]
+    labels = [(turn.speaker, turn.text) for turn in turns if turn.speaker and turn.text]
     other = other[:_CHARACTERS].casefold()
     if 2 * sum(name.casefold() in other for name, _ in labels) <= len(labels):
         return []

@@ -26,6 +26,7 @@ _STRING_OR_NON_NUMBER = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _JSON_START = re.compile(r'\s*(?:\{\s*"[^"\n]*"\s*:|\[\s*(?:\{\s*"|"))')
 # An escaped backslash is matched too, so that the one after it is not taken for an escape.
 _ESCAPED_TERMINAL_CODE = re.compile(rf"(\\\\)|\\u001[bB]{TERMINAL_CODE}")
+_ESCAPED_AMPERSAND = re.compile(r"([^\\])\\u0026")
 _BETWEEN_INDENTED_OBJECTS = re.compile(r"^\}(?=\s*\{)", re.MULTILINE)
 _LIST_OF_OBJECTS = re.compile(rb"\s*\[(?=\s*\{)")
 _SHAPES = "Give a list of records, an object from id to text, SegLST, or a speech service's own response."
@@ -58,7 +59,7 @@ def is_json_lines(source: Source) -> bool:
 def parsed(source: Source) -> Any:
     """Return the value of a JSON file, parsing it on the first call."""
     if source.head:
-        text = _without_colours(source.text)
+        text = _without_escaped_codes(source.text)
         if text.startswith("{\n") and "\n}\n{" in text:
             # Objects that were printed one after another, as by Vosk or jq.
             text = "[" + _BETWEEN_INDENTED_OBJECTS.sub("},", text) + "]"
@@ -75,8 +76,12 @@ def parsed(source: Source) -> Any:
     return source.json
 
 
-def _without_colours(text: str) -> str:
-    return _ESCAPED_TERMINAL_CODE.sub(r"\1", text) if "\\" in text and "\\u001" in text else text
+def _without_escaped_codes(text: str) -> str:
+    """Remove the colour codes and hard spaces that JSON's escapes hid while the file was decoded."""
+    if "\\" not in text:
+        return text
+    text = _ESCAPED_TERMINAL_CODE.sub(r"\1", text) if "\\u001" in text else text
+    return without_display_codes(_ESCAPED_AMPERSAND.sub(r"\1&", text)) if "\\u0026" in text else text
 
 
 def read_values(source: Source) -> Iterator[Any]:
@@ -112,7 +117,7 @@ def read_json_lines(source: Source) -> Table | Timeline | Transcripts:
 def _chunks_of_records(source: Source) -> Iterator[tuple[Sequence[int], list[dict[str, Any]]]]:
     """Yield the records of JSON Lines a run at a time, with the numbers of their lines."""
     first = 1
-    for chunk in map(_without_colours, source.chunks()):
+    for chunk in map(_without_escaped_codes, source.chunks()):
         lines = chunk.removesuffix("\n").split("\n")
         rows: Sequence[int] = range(first, first + len(lines))
         first += len(lines)
@@ -170,9 +175,9 @@ def read_long_list(
 
 
 def _tidied(piece: bytes) -> bytes:
-    if b"&" not in piece and b"\\u001" not in piece:
+    if b"&" not in piece and b"\\u001" not in piece and b"\\u0026" not in piece:
         return piece
-    text = _without_colours(without_display_codes(piece.decode(errors="surrogateescape")))
+    text = _without_escaped_codes(without_display_codes(piece.decode(errors="surrogateescape")))
     return text.encode(errors="surrogateescape")
 
 

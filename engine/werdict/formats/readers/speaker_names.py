@@ -24,7 +24,7 @@ _LEAD_INS = {
         "exemple étape dit внимание например вопрос ответ сказал сказала "
     ),
 }
-_UNSPACED_LEAD_IN = re.compile("[说說问問是]|注意|例如|比如|第.|如下")
+_UNSPACED_LEAD_IN = re.compile("[说說](?![话話][人者])|[问問是]|注意|例如|比如|第.|如下")
 _ORDINAL = re.compile(r"\d+|[ivx]+|\w")
 # A short number, or an utterance's id with words after it. A telephone number is a name.
 _ID_OR_NUMBER = re.compile(r"\d{1,6}$|\S*\d\S* .*[^\W\d]")

@@ -32,7 +32,7 @@ _MARKUP = re.compile(
 _MAY_BE_MARKUP = re.compile(r"[<{&\\]")
 _HIGHLIGHT_END = re.compile(r"</(?:[ubc]|font|span|strong)(?:\.[^<>]{0,200})?>|\{\\(?:[ub]0|r|1?c)\}", re.I)
 _WORD_TIME = re.compile(r"<\d[\d:.,]+>")
-_SPACE = re.compile(r"<br\s?/?>|\\[Nh]|&nbsp\b;?")
+_SPACE = re.compile(r"<br\s?/?>|\\[Nnh]|&nbsp\b;?")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 # Downloaded captions are often escaped twice.
 _ENTITY = re.compile(r"&(?:amp;(?=#\d+;|[lg]t;|quot;|amp;))?(#\d{1,7};|#x[\da-fA-F]{1,6};|[a-zA-Z]{2,10};)")

@@ -51,6 +51,8 @@ def _parsed(cell: str) -> Any:
 
 def _entity(span: Any, text: str, classes: dict[str, str]) -> Entity:
     """Check one span. `classes` holds the names that have passed, so that each is checked once."""
+    start: Any
+    end: Any
     if isinstance(span, dict):
         name = span.get("class") or next(filter(None, map(span.get, _CLASS_KEYS)), None)
         start, end, spelled = span.get("start"), span.get("end"), span.get("text")
@@ -62,6 +64,9 @@ def _entity(span: Any, text: str, classes: dict[str, str]) -> Entity:
         if not is_class(name):
             raise ValueError(f"hold a span whose class is not a name of at most {_LONGEST_CLASS} characters")
         label = classes[str(name)] = str(name)
+    if hasattr(start, "item") and hasattr(end, "item"):
+        # NumPy's integers.
+        start, end = start.item(), end.item()
     if not (type(start) is type(end) is int and 0 <= start < end <= len(text)):
         raise ValueError(
             f"hold a span from {start!r:.20} to {end!r:.20}, in a text of {len(text):,} characters"

@@ -46,7 +46,7 @@ def _read(source: Source) -> Table:
         if types.is_struct(field.type) and field.type.get_field_index("path") >= 0:
             # Hugging Face's audio: the file's name beside its bytes.
             wanted.append(f"{field.name}.path")
-        elif key_of(field.name) in _LISTS or not (types.is_nested(field.type) or "binary" in str(field.type)):
+        elif key_of(field.name) in _LISTS or _is_scalar(field.type) or _holds_spans(field):
             is_row_number = field.name.startswith("__index_level_") and types.is_integer(field.type)
             wanted += [] if is_row_number else [field.name]
     check_width(len(wanted), source.name, size)
@@ -75,6 +75,20 @@ def _read(source: Source) -> Table:
     return Table(columns, size, source.name)
 
 
+def _is_scalar(kind: Any) -> bool:
+    return not (kind.num_fields or "binary" in str(kind))
+
+
+def _holds_spans(field: Any) -> bool:
+    """Return whether a column is `entities`, as lists of flat records."""
+    from pyarrow import types
+
+    if key_of(field.name) != "entities" or not (types.is_list(field.type) or types.is_large_list(field.type)):
+        return False
+    span = field.type.value_type
+    return types.is_struct(span) and all(_is_scalar(one.type) for one in span)
+
+
 def _values(array: Any, source: Source) -> tuple[list[Any], int]:
     """Return an array as Python's values, in which equal texts share one string, and the texts' length."""
     from pyarrow import types
@@ -86,6 +100,13 @@ def _values(array: Any, source: Source) -> tuple[list[Any], int]:
     if types.is_list(array.type) or types.is_large_list(array.type):
         (items, characters), bounds = _values(array.values, source), array.offsets.to_pylist()
         return [items[start:end] or None for start, end in pairwise(bounds)], characters
+    if types.is_struct(array.type):
+        names, fields = (
+            [field.name for field in array.type],
+            [_values(one, source) for one in array.flatten()],
+        )
+        records = zip(*(values for values, _ in fields), strict=True)
+        return [dict(zip(names, record, strict=True)) for record in records], sum(size for _, size in fields)
     if types.is_floating(array.type):
         return [value if value is None or math.isfinite(value) else None for value in array.to_pylist()], 0
     if types.is_integer(array.type) or types.is_boolean(array.type):

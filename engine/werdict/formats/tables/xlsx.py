@@ -161,9 +161,9 @@ def _column(letters: bytes) -> int:
 
 
 def _check_row(source: Source, line: int, texts: list[Any], name: Any) -> None:
-    rounded = isinstance(name, float) and abs(name) >= 1e15
-    for value in [name] if rounded else texts:
-        if rounded or not isinstance(value, str | int | float):
+    for value in [name, *texts] if isinstance(name, float) else texts:
+        is_rounded = isinstance(value, float) and abs(value) >= 1e15
+        if is_rounded or not isinstance(value, str | int | float):
             detail = f"Excel has changed what was typed in this row into {quoted(str(value))}."
             raise source.fault(
                 "invalid_value", detail, "Format the column as text, and enter it again.", line
