@@ -150,3 +150,42 @@ def test_two_systems_are_never_pooled_as_shards(table):
 def test_utf16_without_a_mark_is_named_with_its_byte_order(text, encoding):
     assert f"`reference_encoding` to {encoding}." in refusal(text.encode(encoding), text).remedy
     assert read_rows(text.encode(encoding), text, reference_encoding=encoding) == [("1", text, text)]
+
+
+def test_an_encoding_that_is_stated_for_a_file_in_utf8_is_used_with_a_warning():
+    (warning,) = read("привет", "привет", reference_encoding="cp1251")[1].warnings
+    assert "leave out `reference_encoding`" in warning
+    assert not read("привет".encode("cp1251"), "привет", reference_encoding="cp1251")[1].warnings
+
+
+def manifest(**columns):
+    records = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return {
+        "m.jsonl": "".join(json.dumps({"id": f"u{row}", **one}) + "\n" for row, one in enumerate(records))
+    }
+
+
+SAID, HEARD = ["Good morning.", "Thank you all."], ["good warning", "thank you"]
+
+
+@pytest.mark.parametrize("name", ["pred_str", "generated_text", "whisper-large-v3"])
+def test_a_copy_of_the_references_is_not_scored_in_place_of_a_column_with_an_unknown_name(name):
+    sides = "u0 GOOD MORNING\nu1 THANK YOU ALL\n", manifest(text=SAID, accent=["us", "uk"], **{name: HEARD})
+    fault = refusal(*sides)
+    assert repr(name) in fault.detail and "`hypothesis_column`" in fault.remedy
+    assert read(*sides, hypothesis_column=name)[0].hypothesis.texts == HEARD
+    assert read(*sides, hypothesis_column="text")[0].hypothesis.texts == SAID
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis"),
+    [
+        ({}, {"text": SAID, "note": ["a noisy line", "second take"], "snr": [3, 9]}),
+        ({}, {"text": HEARD, "draft": ["good warming", "thank"]}),
+        ({}, {"hypothesis": SAID, "baseline": HEARD}),
+        ({"draft": HEARD}, {"text": SAID, "draft": HEARD}),
+    ],
+)
+def test_other_columns_do_not_stop_a_hypothesis_from_being_scored(reference, hypothesis):
+    corpus, _ = read(manifest(text=SAID, **reference), manifest(**hypothesis))
+    assert corpus.hypothesis.texts == next(iter(hypothesis.values()))

@@ -96,16 +96,13 @@ def read_text(upload: Upload) -> str:
     return decode(upload)[0]
 
 
-def refuse_utf8(upload: Upload, used: str, remedy: str) -> None:
-    """Refuse a file in UTF-8 that an encoding stated for other files has turned into other letters."""
-    if codecs.lookup(used).name.startswith("utf") or upload.data.isascii():
-        return
-    try:
-        upload.data.decode()
-    except UnicodeError:
-        return
-    detail = f"The file is valid UTF-8, but the encoding {used} is stated for it too."
-    raise InputError("bad_encoding", detail, remedy, file=upload.name)
+def is_garbled_utf8(upload: Upload, used: str) -> bool:
+    """Return whether a file is valid UTF-8, which the encoding that was used turns into other letters."""
+    if codecs.lookup(used).name.startswith("utf") or (data := upload.data).isascii():
+        return False
+    with suppress(UnicodeError):
+        return bool(data.decode())
+    return False
 
 
 @lru_cache(maxsize=16)

@@ -8,11 +8,11 @@ from itertools import islice
 
 from werdict.errors import InputError
 from werdict.formats.archives import Upload
-from werdict.formats.decoding import decode, decode_runs, refuse_utf8
+from werdict.formats.decoding import decode, decode_runs, is_garbled_utf8
 from werdict.formats.readers import json_files, plain, timed_tables, unsupported
 from werdict.formats.registry import FORMATS, Content, FileFormat
 from werdict.formats.settings import Format, ReadSettings
-from werdict.formats.source import FileRole, Source
+from werdict.formats.source import FileRole, Source, quoted
 from werdict.formats.tables.cells import Table
 from werdict.model.corpus import Transcripts
 from werdict.model.limits import Limits
@@ -55,22 +55,23 @@ def open_text(source: Source, upload: Upload, settings: ReadSettings) -> None:
         source.tail = partial(_after_the_first, runs)
     else:
         source.head, source.encoding = decode(upload, encoding, setting)
-    if not encoding:
+    if not (encoding and is_garbled_utf8(upload, source.encoding)):
         return
     if not source.is_alone:
-        refuse_utf8(
-            upload,
-            source.encoding,
-            f"Save all these files as UTF-8, or set `{setting}` to utf-8 if they are.",
-        )
+        remedy = f"Save all these files as UTF-8, or set `{setting}` to utf-8 if they are."
     elif not getattr(settings, setting):
-        refuse_utf8(upload, source.encoding, f"Set `{setting}` to utf-8.")
+        remedy = f"Set `{setting}` to utf-8."
     elif source.role in ("speakers", "labels"):
-        refuse_utf8(
-            upload,
-            source.encoding,
-            "Set `reference_encoding` or `hypothesis_encoding` in place of `encoding`.",
+        remedy = "Set `reference_encoding` or `hypothesis_encoding` in place of `encoding`."
+    else:
+        # A short text in another encoding can be valid UTF-8 by chance, so it must be possible to insist.
+        source.warnings.append(
+            f"{quoted(source.name)} is valid UTF-8, but was read as {source.encoding}. "
+            f"If its letters look wrong, leave out `{setting}`."
         )
+        return
+    detail = f"The file is valid UTF-8, but the encoding {source.encoding} is stated for it too."
+    raise source.fault("bad_encoding", detail, remedy)
 
 
 def _after_the_first(runs: Callable[[], Iterator[tuple[str, str]]]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from werdict.errors import InputError, first_few
+from werdict.formats.pairing.cross_checks import check_copied_references
 from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, pair
@@ -49,6 +50,8 @@ def _pair_read(
         _check_counts_by_file(reference, hypothesis)
     paired = pair(reference, hypothesis, rules)
     corpus, metadata = paired.corpus, dict(paired.corpus.hypothesis.metadata)
+    if column := hypotheses.assumed_column():
+        check_copied_references(corpus, column)
     if (own := metadata.pop(OWN_REFERENCE, None)) is None:
         return paired
     differences = [] if rules.ignore_own_references else check_own_references(corpus.reference, own)

@@ -55,6 +55,8 @@ class Source:
     # False if the side has other files too.
     is_alone: bool = True
     has_channels: bool = False
+    # The column that was taken for the hypotheses by a name such as `text`, which references have too.
+    assumed_column: str | None = None
     is_spooled: bool = False
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)

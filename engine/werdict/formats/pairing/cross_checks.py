@@ -8,7 +8,8 @@ from operator import attrgetter
 from rapidfuzz.distance import Levenshtein
 
 from werdict.errors import InputError, first_few
-from werdict.formats.pairing.likeness import letters
+from werdict.formats.pairing.likeness import letters, likeness
+from werdict.formats.source import quoted
 from werdict.model.corpus import Corpus, Segment
 
 # Only the start of each text is looked at.
@@ -20,6 +21,8 @@ _WORD_OR_BREAK = re.compile(r"\n(?=.)|[^\W\u0e00-\U0010ffff]+|\w")
 # Two texts hardly have the same number of lines by chance if they have more than this.
 _MOST_LINES = 200
 _LEAST_WORDS, _LEAST_BESIDE = 12, 2
+# A copy of the references agrees in this share of the first rows. A transcript of them is this much alike.
+_ROWS, _COPIED, _ALIKE = 200, 0.98, 0.55
 
 
 def check_labels(corpus: Corpus) -> None:
@@ -49,6 +52,32 @@ def _said_names(segments: list[Segment], own: str, other: str) -> list[str]:
     openings = [(name, letters(name) + letters(text[:40])[:_LETTERS_AFTER]) for name, text in labels]
     said = [name for name, opening in openings if other.count(opening) > own.count(opening)]
     return [*dict.fromkeys(said)] if 2 * len(said) > len(labels) and len(said) > 1 else []
+
+
+def check_copied_references(corpus: Corpus, column: str) -> None:
+    """Refuse a column that repeats the references, if one with an unknown name looks like the hypotheses."""
+
+    def sample(values: Sequence[object]) -> list[str]:
+        return [letters(value[:_CHARACTERS]) if isinstance(value, str) else "" for value in values[:_ROWS]]
+
+    if not corpus.hypothesis.metadata:
+        return
+    said, taken = sample(corpus.reference.texts), sample(corpus.hypothesis.texts)
+    rows = [row for row in range(len(said)) if not (corpus.missing and corpus.missing[row])]
+    if sum(said[row] == taken[row] for row in rows) < _COPIED * len(rows):
+        return
+    for name, values in corpus.hypothesis.metadata.items():
+        if not name.isprintable() or values == corpus.reference.metadata.get(name):
+            continue
+        other = sample(values)
+        if other != taken and sum(likeness(taken[row], other[row]) for row in rows) > _ALIKE * len(rows):
+            raise InputError(
+                "unknown_column",
+                f"The column {quoted(column)} repeats the references, and {quoted(name)} looks like "
+                "what was recognized.",
+                "Name the column of hypotheses in `hypothesis_column`.",
+                field="hypothesis",
+            )
 
 
 def check_line_breaks(corpus: Corpus) -> None:

@@ -51,6 +51,8 @@ class Columns:
             self._take_all(HYPOTHESES, settings.hypothesis_column)
             return self._labelled(*references)
         column = self._hypothesis()
+        if not settings.hypothesis_column and self._keys[column] not in HYPOTHESES:
+            self._source.assumed_column = column
         own = self._own_reference()
         self._take_all(REFERENCES | TEXTS, settings.reference_column)
         self._check_texts(column)
