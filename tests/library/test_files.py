@@ -97,3 +97,9 @@ def test_of_two_manifests_the_second_is_scored_and_a_folder_of_them_is_refused(t
     assert werdict.score_files(tmp_path / "old.jsonl", tmp_path / "new.jsonl").metrics.wer == 0.5
     with pytest.raises(werdict.InputError, match="several systems"):
         werdict.score_files(tmp_path)
+
+
+def test_a_column_may_be_given_by_its_number():
+    table = io.BytesIO(b"good day,good hay\nyes we can,yes we scan\n")
+    metrics = werdict.score_files(table, reference_column=1, hypothesis_column=2).metrics
+    assert (metrics.errors, metrics.reference_length) == (2, 5)

@@ -45,7 +45,10 @@ def score_files(
     >>> result.metrics.errors, result.sampling["unit"]
     (26, 'speaker')
     """
-    given: dict[str, Any] = dict(named)
+    given: dict[str, Any] = {
+        name: str(value) if name.endswith("_column") and type(value) is int else value
+        for name, value in named.items()
+    }
     settings = parse_settings({name: given.pop(name) for name in ReadSettings.model_fields if name in given})
     options = as_options(options, given)
     sides = [(str(file), file) for file in ([reference] if hypothesis is None else [reference, hypothesis])]

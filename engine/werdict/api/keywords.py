@@ -47,10 +47,10 @@ class FileKeywords(OptionKeywords, total=False):
     ignore_extra_hypotheses: bool
     ignore_own_references: bool
     pair_by_position: bool
-    id_column: str | None
-    reference_column: str | None
-    hypothesis_column: str | None
-    speaker_column: str | None
+    id_column: str | int | None
+    reference_column: str | int | None
+    hypothesis_column: str | int | None
+    speaker_column: str | int | None
     sheet: str | None
     tier: str | None
     channel: int | str | None
