@@ -189,3 +189,24 @@ def test_a_copy_of_the_references_is_not_scored_in_place_of_a_column_with_an_unk
 def test_other_columns_do_not_stop_a_hypothesis_from_being_scored(reference, hypothesis):
     corpus, _ = read(manifest(text=SAID, **reference), manifest(**hypothesis))
     assert corpus.hypothesis.texts == next(iter(hypothesis.values()))
+
+
+@pytest.mark.parametrize(
+    ("header", "start"), [("said,heard", ""), ("Datei,Soll,Ist", "u{},"), ("Nr,Soll Text,Ist Text", "{},")]
+)
+def test_columns_that_are_given_by_number_never_score_their_header(header, start):
+    texts = ["ja gut", "nein danke"]
+    body = "".join(f"{start.format(row)}{text},{text}\n" for row, text in enumerate(texts))
+    *_, said, heard = names = header.split(",")
+    numbers = {"reference_column": str(len(names) - 1), "hypothesis_column": str(len(names))}
+    table = {"p.csv": f"{header}\n{body}"}
+    assert "names in place of numbers" in refusal(pairs=table, **numbers).remedy
+    assert read(pairs=table, reference_column=said, hypothesis_column=heard)[0].reference.texts == texts
+    assert read(pairs={"p.csv": body}, **numbers)[0].reference.texts == texts
+
+
+@pytest.mark.parametrize(
+    "body", ["yes,no\nup,up\ngo,go\n", "Hi,Hi\na b,a b\nc d,c d\n", "Hi.,hi\na b,a b\nc d,c d\n"]
+)
+def test_a_short_first_row_is_speech(body):
+    assert len(read_rows(pairs={"p.csv": body}, reference_column="1", hypothesis_column="2")) == 3

@@ -1,5 +1,6 @@
 """The rows of a CSV file or a sheet: finding the header, and checking each row against it."""
 
+import re
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -12,6 +13,8 @@ from werdict.formats.tables.column_names import header_strength, names_an_id
 
 # How far down a header is looked for, below titles and notes.
 HEADER_ROWS = 30
+_NAME = re.compile(r"[^\W\d][\w.-]*(?<!\.)(?: [\w()]+){0,2}")
+_CODE = re.compile(r" *[^\s\d]*+\d\S* *")
 Row = tuple[int, list[str]]
 
 
@@ -43,11 +46,16 @@ def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) ->
     """Name the columns of a table without a header: `id, text` where that is plain, or else by number."""
     width = max(len(without_blank_end(row)) for row in first_rows)
     check_width(width, source.name)
-    settings = source.settings
+    settings, first = source.settings, first_rows[0]
     stated = settings.hypothesis_column if source.role == "hypothesis" else settings.reference_column
     if stated and stated.replace(",", "").isdecimal():
+        if _looks_like_header(first, first_rows[1:]):
+            detail = f"The first row, {first_few(first, len(first), 12)}, looks like a header."
+            remedy = (
+                "If it is one, give the columns' names in place of numbers. If not, add a header above it."
+            )
+            raise source.fault("ambiguous_format", detail, remedy, line)
         return [str(number + 1) for number in range(width)]
-    first = first_rows[0]
     heads = [row[0].strip() for row in first_rows]
     if source.role != "pairs" and width == 2 and all(is_coded(head) and " " not in head for head in heads):
         return ["id", "text"]
@@ -59,6 +67,18 @@ def implied_names(first_rows: Sequence[list[str]], source: Source, line: int) ->
         f"No header names a column of text. The first row is {first_few(first, len(first), 12)}.",
         f"Add a header such as id,reference,hypothesis, or give names or numbers in {columns}.",
         line,
+    )
+
+
+def _looks_like_header(first: list[str], below: Sequence[list[str]]) -> bool:
+    """Return whether a row of short names stands above a column of codes, or above sentences alone."""
+    names = [name.strip() for name in first if name.strip()]
+    if len(below) < 2 or len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
+        return False
+    columns = list(zip(first, zip(*below, strict=False), strict=False))
+    has_codes = any(not _CODE.fullmatch(name) and all(map(_CODE.fullmatch, cells)) for name, cells in columns)
+    return has_codes or all(
+        len(cell.split()) > len(name.split()) for name, cells in columns for cell in cells
     )
 
 
