@@ -7,7 +7,7 @@ So one team keeps any number of workers busy, yet a newcomer finds little ahead 
 import time
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from werdict.model.corpus import Corpus
@@ -21,6 +21,21 @@ DELIVERY_SECONDS = 3
 
 _CHARACTERS_A_PLACE = 5_000
 _SECONDS_BETWEEN_TURNS = 10
+
+
+def _among(chosen: Select[int]) -> ColumnElement[bool]:
+    """Return the condition that a part's id is among these, which are selected only once.
+
+    PostgreSQL usually plans for an empty queue, and would otherwise run the subquery again for each row.
+    """
+    ids = chosen.cte(nesting=True).prefix_with("MATERIALIZED", dialect="postgresql")
+    return QueuedPart.id.in_(select(ids.c.id))
+
+
+def unlocked_parts(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Return the condition for changing some parts, less those that someone else is changing or deleting."""
+    return _among(select(QueuedPart.id).where(*conditions).with_for_update(skip_locked=True))
+
 
 # "published" sorts before "waiting".
 _ORDER = QueuedPart.state, QueuedPart.turn
@@ -43,17 +58,10 @@ _PLACES = select(
         - _NEXT_IN_LINE.c.weight
     ).label("ahead"),
 ).subquery()
-# A locked part is being released or deleted by someone else.
-_UNLOCKED = (
-    select(QueuedPart.id)
-    .where(
-        QueuedPart.id.in_(select(_PLACES.c.id).where(_PLACES.c.ahead < ROOM)), QueuedPart.state == "waiting"
-    )
-    .with_for_update(skip_locked=True)
-)
+_FITS = _among(select(_PLACES.c.id).where(_PLACES.c.ahead < ROOM))
 _PUBLISH = (
     update(QueuedPart)
-    .where(QueuedPart.id.in_(_UNLOCKED))
+    .where(unlocked_parts(_FITS, QueuedPart.state == "waiting"))
     .values(state="published", deadline=NOW + DELIVERY_SECONDS)
     .returning(QueuedPart.turn, QueuedPart.id)
 )

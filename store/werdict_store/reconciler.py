@@ -9,7 +9,7 @@ from werdict_store import transitions
 from werdict_store.clock import NOW
 from werdict_store.database import Database
 from werdict_store.dispatch import Dispatcher, dispatching, publish_on_commit
-from werdict_store.fairness import DELIVERY_SECONDS, release
+from werdict_store.fairness import DELIVERY_SECONDS, release, unlocked_parts
 from werdict_store.models import Counter, QueuedPart
 from werdict_store.settings import Settings
 from werdict_store.transitions import CLAIM_COLUMNS, Claim, LostClaimError, attempts_exhausted
@@ -35,27 +35,23 @@ def reconcile(database: Database, dispatcher: Dispatcher, settings: Settings) ->
 
 
 def _requeue(database: Database, dispatcher: Dispatcher, held: Claim) -> None:
-    expired = (
-        select(QueuedPart.id)
-        .where(QueuedPart.id == held.id, QueuedPart.attempt == held.attempt)
-        .where(QueuedPart.state == "running", QueuedPart.deadline < NOW)
-        .with_for_update(skip_locked=True)
+    expired = unlocked_parts(
+        QueuedPart.id == held.id,
+        QueuedPart.attempt == held.attempt,
+        QueuedPart.state == "running",
+        QueuedPart.deadline < NOW,
     )
     with dispatching(database, dispatcher) as session:
-        requeue = update(QueuedPart).where(QueuedPart.id.in_(expired)).values(state="waiting", deadline=None)
+        requeue = update(QueuedPart).where(expired).values(state="waiting", deadline=None)
         if session.connection().execute(requeue).rowcount:
             session.execute(update(Counter).where(Counter.name == "retries").values(value=Counter.value + 1))
             log.warning("part_requeued", extra=held.log_fields())
 
 
 def _offer_deferred(database: Database) -> None:
-    due = (
-        select(QueuedPart.id)
-        .where(QueuedPart.state == "deferred", QueuedPart.deadline < NOW)
-        .with_for_update(skip_locked=True)
-    )
+    due = unlocked_parts(QueuedPart.state == "deferred", QueuedPart.deadline < NOW)
     with database.write() as session:
-        offer = update(QueuedPart).where(QueuedPart.id.in_(due)).values(state="waiting", deadline=None)
+        offer = update(QueuedPart).where(due).values(state="waiting", deadline=None)
         session.connection().execute(offer)
 
 
@@ -68,12 +64,10 @@ def _give_up(database: Database, dispatcher: Dispatcher, held: Claim) -> None:
 
 
 def _republish(database: Database, dispatcher: Dispatcher, part_ids: set[int]) -> None:
-    lost = (
-        select(QueuedPart.id)
-        .where(QueuedPart.id.in_(part_ids), QueuedPart.state == "published", QueuedPart.deadline < NOW)
-        .with_for_update(skip_locked=True)
+    lost = unlocked_parts(
+        QueuedPart.id.in_(part_ids), QueuedPart.state == "published", QueuedPart.deadline < NOW
     )
-    renew = update(QueuedPart).where(QueuedPart.id.in_(lost)).values(deadline=NOW + DELIVERY_SECONDS)
+    renew = update(QueuedPart).where(lost).values(deadline=NOW + DELIVERY_SECONDS)
     with dispatching(database, dispatcher) as session:
         if again := sorted(session.connection().scalars(renew.returning(QueuedPart.id))):
             publish_on_commit(session, again)

@@ -5,14 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import delete, update
+from sqlalchemy import delete, text, update
 
+from tests.harness.backends import running_backend
 from tests.harness.processes import wait_until
 from tests.harness.workloads import utterances
 from tests.store.jobs import add_job, corpus_of, count, get
 from werdict.errors import VerificationError
 from werdict.model.corpus import Corpus, Transcripts
-from werdict_store import transitions
+from werdict_store import fairness, transitions
 from werdict_store.errors import DatabaseUnavailableError, QueueFullError
 from werdict_store.models import Block, Comparison, Job, QueuedPart
 from werdict_store.queue_stats import queue_stats
@@ -280,3 +281,23 @@ def test_keywords_that_would_exhaust_a_worker_fail_their_job_at_once(backend):
     job_id = add_job(backend, Corpus(text, text), keywords=["no " * length for length in range(1, 60)])
     backend.dispatcher.run_next()
     assert get(backend, job_id).error["code"] == "keyword_overlap"
+
+
+def test_a_backlog_is_read_only_a_few_times_by_a_plan_made_for_an_empty_queue(postgres, tmp_path):
+    with running_backend(tmp_path, postgres.new_database(), scoring=False, repairing=False) as backend:
+        pair = Corpus(Transcripts(["a"]), Transcripts(["b"]))
+        add_job(backend, pair)
+        backend.dispatcher.run_pending()
+        with backend.database.write() as session:
+            session.execute(text("ANALYZE"))
+        for _ in range(60):
+            team_id = get(backend, add_job(backend, pair)).team_id
+        read = text(
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'parts'"
+        )
+        with backend.database.write() as session:
+            session.execute(update(QueuedPart).values(state="waiting"))
+            before = session.scalar(read)
+            fairness.release(session, team_id)
+            assert len(session.info["released"]) == fairness.ROOM
+            assert session.scalar(read) - before < 30 * 60
