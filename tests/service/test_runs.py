@@ -397,3 +397,17 @@ def test_an_unknown_field_inside_a_list_is_named(team):
     team.add_dataset()
     body = {"utterances": [{"id": "u0", "reference": "a", "speaker": "ann"}]}
     assert team.refused("POST", f"{calls(team)}/corrections", body)["field"] == "utterances.0.speaker"
+
+
+@pytest.mark.parametrize("earlier", [{}, {"keywords": ["red"]}])
+@pytest.mark.parametrize("baseline", [None, {"system": "b"}])
+def test_a_suites_gate_goes_by_each_datasets_present_keywords(team, earlier, baseline):
+    team.add_dataset(references=REFERENCES, options=earlier)
+    team.call("POST", "/v1/suites", {"name": "release", "datasets": ["calls"]}, 201)
+    run(team, "a", 20)
+    run(team, "b", 20)
+    team.call("PATCH", calls(team), {"options": {"keywords": ["pink"]}})
+    gate = {"candidate": {"system": "a"}, "baseline": baseline, "metric": "keyword_recall", "min_value": 0.9}
+    judged = team.call("POST", f"/v1/suites/{team.name}/release/gate?wait=60", gate)
+    assert not judged["passed"]
+    assert "50.00%" in judged["summary"]

@@ -13,6 +13,7 @@ from werdict_service.operations.comparisons import (
     get_comparison,
     stand_ins,
 )
+from werdict_service.operations.datasets import get_rules
 from werdict_service.operations.entrants import (
     highest_checkpoints,
     list_entrants,
@@ -42,6 +43,7 @@ from werdict_service.schemas.suites import (
 )
 from werdict_store.catalog import suites
 from werdict_store.catalog.access import Caller
+from werdict_store.catalog.datasets import DatasetName
 from werdict_store.catalog.suites import Entrant
 from werdict_store.models import UNFINISHED, Job
 from werdict_store.stored_jobs import load_result
@@ -113,13 +115,20 @@ def gate_suite(
     ]
     is_pending = any(found.pending for own in scores for found in own.values())
     for name in () if is_pending else suite.versions:
-        metrics = gate.metrics_on(name)
-        if all(name in row and row[name].status == "succeeded" for row in rows) and gate.baseline:
+        metrics, rules = (
+            gate.metrics_on(name),
+            get_rules(context, caller, DatasetName.of(suite.versions[name])),
+        )
+        started = [
+            (row, job_with_metrics(context, caller, row[name], metrics, rules, secret=False))
+            for row in rows
+            if name in row and row[name].status == "succeeded"
+        ]
+        for row, job in started:
+            row[name] = awaited(context, caller, job, deadline)
+        if gate.baseline and all(name in row and row[name].status == "succeeded" for row in rows):
             pair = rows[1][name], rows[0][name]
             rows[1][name], rows[0][name] = pair_with_metrics(context, caller, pair, metrics, deadline)
-        elif name in rows[0] and rows[0][name].status == "succeeded":
-            job = job_with_metrics(context, caller, rows[0][name], metrics, None, secret=False)
-            rows[0][name] = awaited(context, caller, job, deadline)
 
     def trial(name: str) -> Trial:
         runs = [_judged_run(context, caller, row[name]) if name in row else Run(None) for row in rows]
