@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import llvmlite.binding as llvm
 import numba
 from numba import types
 from numba.core import event
@@ -41,13 +42,25 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         # Numba watches only the kernel's own file, so it would keep old code for a subroutine in another.
         self._cache_file._source_stamp = _sources_stamp()
+        # The last item names the modules of numba's own functions, which are slow to import and go unused.
+        self._impl.reduce = lambda compiled: (*compiled._reduce()[:-1], ())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """Load machine code, without first importing all that numba needs in order to compile."""
+        """Load machine code, without first importing or parsing what numba needs in order to compile."""
         event.start_event(LOADING, self._py_func.__name__)
         rtsys.initialize(context)
+        saved = None
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            saved = self._cache_file.load(self._index_key(signature, context.codegen()))
+        if saved is None:
+            return None
+        (name, kind, (machine_code, bitcode)), function, *rest = saved
+        context.codegen()._engine._defined_symbols.add(function.llvm_cpython_wrapper_name)
+        no_bitcode = llvm.parse_assembly("").as_bitcode()
+        loaded = self._impl.rebuild(context, ((name, kind, (machine_code, no_bitcode)), function, *rest))
+        # Only compiling a kernel that calls this one needs that.
+        loaded.library._get_module_for_linking = lambda: llvm.parse_bitcode(bitcode)
+        return loaded
 
 
 class _KernelPart(JITCodeLibrary):  # type: ignore[misc]
