@@ -381,3 +381,10 @@ def test_the_text_export_shows_what_was_written():
     text = b"".join(export(werdict.score("in 2020 now", "in twenty twenty now"), "txt").chunks).decode()
     assert "twenty␣twenty" in text
     assert "~" in text
+
+
+def test_a_year_that_ends_in_tens_may_stand_before_an_amount():
+    assert werdict.wer("2020 $5", "twenty twenty five dollars") == 0
+    assert werdict.wer("in 1990 5% left", "in nineteen ninety five percent left") == 0
+    for other in ("$20205", "2020 $6", "2021 $5", "2020 $25", "$2020.5"):
+        assert werdict.wer(other, "twenty twenty five dollars") > 0

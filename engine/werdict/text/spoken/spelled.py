@@ -212,10 +212,23 @@ class SpelledReadings:
                     # `two hundred fifty` may be part of a phone number, but it is not $2.50 or 2:50.
                     pattern = either(pattern, GROUPED * (value >= 100) + one_by_one(str(value)))
                 found.append((start, end, SPELLED + pattern + tail, AS_NUMBER))
+                if self._groups_digits and end == longest and 10 <= value < 100:
+                    found += self._year_before_amount(spelled, start, end, value)
         for end in ends:
             if text.startswith(" ", end) and end + 1 not in spelled.numbers and not text[end - 1].isdigit():
                 found += moved(self._neighbours.after(text, end).scales[0].readings, end)
         return found
+
+    def _year_before_amount(self, spelled: Spelled, start: int, end: int, century: int) -> list[Reading]:
+        """Read 2020 in `twenty twenty five dollars`. With no unit after it, `five` is part of the year."""
+        whole = spelled.cardinal_at(end + 1)
+        if not whole or len(whole[0]) != 2 or not self._neighbours.after(spelled.text, whole[1]).is_measure:
+            return []
+        return [
+            (start, tens.end, f"{SPELLED}{century}{tens.value}{VALUE}", AS_NUMBER)
+            for tens in spelled.numbers[end + 1]
+            if tens.end < whole[1] and tens.value >= 20 and not tens.is_ordinal
+        ]
 
     def _word_readings(self, spelled: Spelled, word: str, start: int, end: int) -> list[Reading]:
         found, before_figures = [], HAS_FIGURES.match(spelled.text, end + 1)
