@@ -56,3 +56,11 @@ def test_marks_and_concepts_point_to_their_steps():
     result = werdict.score("Well, call off the rest, please.", "Well, call of the rest please.", **options)
     for filters, spans in (({"mark": ","}, [[4, 5]]), ({"concept": "stop"}, [[1, 3]])):
         assert find_matches(result, UtteranceQuery(**filters), [0]) == {0: spans}
+
+
+def test_a_query_may_be_a_mapping():
+    result = werdict.score(["a b", "a b"], ["a b", "a c"])
+    assert result.select({"sort": "errors"}).tolist() == [1, 0]
+    for wrong in ({"sort": "worst"}, {"order": "errors"}, {"value": "x"}, "errors"):
+        with pytest.raises(werdict.InputError):
+            result.select(wrong)

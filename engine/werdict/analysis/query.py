@@ -1,9 +1,12 @@
 """Which utterances to list, and in what order."""
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from werdict.errors import InputError
+from werdict.model.faults import explain
 from werdict.model.schemas.analysis import Flag, WordKind
 
 
@@ -44,3 +47,14 @@ class UtteranceQuery(BaseModel):
             if getattr(self, name) is not None and getattr(self, needed) is None:
                 raise ValueError(f"`{name}` needs `{needed}`")
         return self
+
+
+def parse_query(query: UtteranceQuery | Mapping[str, Any]) -> UtteranceQuery:
+    """Build a query, or raise an InputError that names the field at fault."""
+    try:
+        return UtteranceQuery.model_validate(query)
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        remedy = f"The fields of a query are: {', '.join(UtteranceQuery.model_fields)}."
+        field = ".".join(map(str, ("query", *fault["loc"][:1])))
+        raise InputError("invalid_value", explain(fault), remedy, field=field) from None

@@ -1,13 +1,13 @@
 """Every view of a scored job, the same for the library, the command and the service."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, cast
 
 from werdict.analysis.filtering import select
 from werdict.analysis.grouping import slice_keys
 from werdict.analysis.measures import estimate_metric, measure, measure_if_counted
-from werdict.analysis.query import UtteranceQuery
+from werdict.analysis.query import UtteranceQuery, parse_query
 from werdict.analysis.report import error_analysis
 from werdict.analysis.slices import slices
 from werdict.analysis.speakers import has_turn_speakers
@@ -174,9 +174,9 @@ class Result(Parts):
         """Return the metrics for each value of one of the `slice_keys`, with intervals for `metric`."""
         return slices(self, by, start, limit, metric)
 
-    def select(self, query: UtteranceQuery) -> Indexes:
+    def select(self, query: UtteranceQuery | Mapping[str, Any]) -> Indexes:
         """Return the places in `utterances` of those that the query asks for, in its order."""
-        return select(self, query)
+        return select(self, parse_query(query))
 
     def to_dict(self) -> ResultDict:
         """Return a job's `result`, as plain JSON values."""
