@@ -81,6 +81,8 @@ class Werdict(click.Group):
         """Run as the whole process."""
         # Looking through every installed package for pydantic's plugins would delay each command.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+        # Python has no stream for a descriptor that was closed, as by `>&-`.
+        sys.stdout, sys.stderr = (one or open(os.devnull, "w") for one in (sys.stdout, sys.stderr))  # noqa: SIM115
         try:
             self.main(*args, **named)
         except SystemExit as ending:

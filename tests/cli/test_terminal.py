@@ -130,3 +130,10 @@ def test_bash_completes_commands_options_and_values():
 def test_each_command_is_documented_and_its_help_fits(name):
     assert max(map(len, run(name, "--help").stdout.splitlines())) <= 80
     assert re.search(rf"`(werdict )?{name}\b", (ROOT / "docs" / "command-line.md").read_text())
+
+
+def test_the_command_runs_with_standard_output_closed():
+    command = ["sh", "-c", '"$0" -m werdict_cli score "a b" "a c" >&-', sys.executable]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0 and done.stderr.startswith("Warning: With fewer than 100")
+    assert done.stderr.count("\n") == 1
