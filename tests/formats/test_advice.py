@@ -210,3 +210,36 @@ def test_columns_that_are_given_by_number_never_score_their_header(header, start
 )
 def test_a_short_first_row_is_speech(body):
     assert len(read_rows(pairs={"p.csv": body}, reference_column="1", hypothesis_column="2")) == 3
+
+
+@pytest.mark.parametrize(
+    ("path", "nest"),
+    [
+        ("result.text", lambda text: {"text": text, "language": "en"}),
+        ("nbest", lambda text: [text, "could warn", "tank"]),
+        ("nbest.text", lambda text: [{"text": text, "score": -1}, {"text": "tank", "score": -2}]),
+        ("segments.text", lambda text: [{"text": word} for word in text.split()]),
+    ],
+)
+def test_a_copy_of_the_references_is_not_scored_in_place_of_nested_output(path, nest):
+    def sides(text, nested):
+        return manifest(text=SAID), manifest(text=text, **{path.split(".")[0]: [*map(nest, nested)]})
+
+    assert repr(path) in refusal(*sides(SAID, HEARD)).detail
+    assert read(*sides(SAID, HEARD), hypothesis_column="text")[0].hypothesis.texts == SAID
+    for texts in (SAID, HEARD):
+        assert read(*sides(texts, texts))[0].hypothesis.texts == texts
+
+
+def test_an_added_key_makes_vosks_results_a_table_only_if_it_could_hold_ids():
+    def results(**added):
+        words = [[{"word": word} for word in text.split()] for text in HEARD]
+        columns = {"text": HEARD, "result": words, **added}
+        rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        return {"out.json": json.dumps(rows)}
+
+    for added in ({"confidence": [0.9, 0.8]}, {"language": ["en", "en"]}, {"final": [True, True]}):
+        (text,) = read(" ".join(SAID), results(**added))[0].hypothesis.texts
+        assert text.split() == " ".join(HEARD).split()
+    for name in ("id", "clip_name"):
+        assert read(manifest(text=SAID), results(**{name: ["u1", "u0"]}))[0].hypothesis.texts == HEARD[::-1]

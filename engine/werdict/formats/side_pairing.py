@@ -50,8 +50,7 @@ def _pair_read(
         _check_counts_by_file(reference, hypothesis)
     paired = pair(reference, hypothesis, rules)
     corpus, metadata = paired.corpus, dict(paired.corpus.hypothesis.metadata)
-    if column := hypotheses.assumed_column():
-        check_copied_references(corpus, column)
+    check_copied_references(corpus, hypotheses.first_source())
     if (own := metadata.pop(OWN_REFERENCE, None)) is None:
         return paired
     differences = [] if rules.ignore_own_references else check_own_references(corpus.reference, own)

@@ -249,8 +249,8 @@ class SideReader:
             reading["utterances"] += size_of(self._parts[index])
         return list(readings.values())
 
-    def assumed_column(self) -> str | None:
-        return self._files[0].source.assumed_column
+    def first_source(self) -> Source:
+        return self._files[0].source
 
     def has_channels(self) -> bool:
         return any(file.source.has_channels for file in self._files)

@@ -57,6 +57,8 @@ class Source:
     has_channels: bool = False
     # The column that was taken for the hypotheses by a name such as `text`, which references have too.
     assumed_column: str | None = None
+    # The first cells of that column, and of those whose lists or objects could hold the true hypotheses.
+    first_cells: dict[str, list[Any]] = field(default_factory=dict)
     is_spooled: bool = False
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)

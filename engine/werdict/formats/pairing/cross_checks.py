@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from werdict.errors import InputError, first_few
 from werdict.formats.pairing.likeness import letters, likeness
-from werdict.formats.source import quoted
+from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Corpus, Segment
 
 # Only the start of each text is looked at.
@@ -54,30 +54,62 @@ def _said_names(segments: list[Segment], own: str, other: str) -> list[str]:
     return [*dict.fromkeys(said)] if 2 * len(said) > len(labels) and len(said) > 1 else []
 
 
-def check_copied_references(corpus: Corpus, column: str) -> None:
-    """Refuse a column that repeats the references, if one with an unknown name looks like the hypotheses."""
-
-    def sample(values: Sequence[object]) -> list[str]:
-        return [letters(value[:_CHARACTERS]) if isinstance(value, str) else "" for value in values[:_ROWS]]
-
-    if not corpus.hypothesis.metadata:
+def check_copied_references(corpus: Corpus, source: Source) -> None:
+    """Refuse a column that repeats the references, if an unknown or nested one looks like the hypotheses."""
+    column = source.assumed_column
+    if not column or not (corpus.hypothesis.metadata or len(source.first_cells) > 1):
         return
-    said, taken = sample(corpus.reference.texts), sample(corpus.hypothesis.texts)
+
+    def refusal(name: str, remedy: str) -> InputError:
+        detail = f"The column {quoted(column)} repeats the references, and {quoted(name)} looks like "
+        return InputError("unknown_column", detail + "what was recognized.", remedy, field="hypothesis")
+
+    said, taken = _sample(corpus.reference.texts), _sample(corpus.hypothesis.texts)
     rows = [row for row in range(len(said)) if not (corpus.missing and corpus.missing[row])]
     if sum(said[row] == taken[row] for row in rows) < _COPIED * len(rows):
         return
     for name, values in corpus.hypothesis.metadata.items():
-        if not name.isprintable() or values == corpus.reference.metadata.get(name):
-            continue
-        other = sample(values)
-        if other != taken and sum(likeness(taken[row], other[row]) for row in rows) > _ALIKE * len(rows):
-            raise InputError(
-                "unknown_column",
-                f"The column {quoted(column)} repeats the references, and {quoted(name)} looks like "
-                "what was recognized.",
-                "Name the column of hypotheses in `hypothesis_column`.",
-                field="hypothesis",
-            )
+        is_own = name.isprintable() and values != corpus.reference.metadata.get(name)
+        if is_own and _is_transcript(_sample(values), taken, rows):
+            raise refusal(name, "Name the column of hypotheses in `hypothesis_column`.")
+    taken = _sample(source.first_cells[column])
+    for path, texts in _nested_texts(source.first_cells).items():
+        # A list holds either the pieces of one text, or alternatives with the best first.
+        whole = _sample([" ".join(texts.get(row, ())) for row in range(len(taken))])
+        best = _sample([texts.get(row, [""])[0] for row in range(len(taken))])
+        if taken not in (whole, best) and any(
+            _is_transcript(other, taken, range(len(taken))) for other in (whole, best)
+        ):
+            raise refusal(path, "Give the hypotheses a column of their own, and set `hypothesis_column`.")
+
+
+def _sample(values: Sequence[object]) -> list[str]:
+    return [letters(value[:_CHARACTERS]) if isinstance(value, str) else "" for value in values[:_ROWS]]
+
+
+def _is_transcript(other: list[str], taken: list[str], rows: Sequence[int]) -> bool:
+    return other != taken and sum(likeness(taken[row], other[row]) for row in rows) > _ALIKE * len(rows)
+
+
+def _nested_texts(columns: dict[str, list[object]]) -> dict[str, dict[int, list[str]]]:
+    """Return each row's texts under each path, such as `result.text`."""
+    found: dict[str, dict[int, list[str]]] = {}
+
+    def gather(value: object, path: str, row: int) -> None:
+        if isinstance(value, dict):
+            for key, inner in value.items():
+                gather(inner, f"{path}.{key}", row)
+        elif isinstance(value, list):
+            for inner in value:
+                gather(inner, path, row)
+        elif isinstance(value, str):
+            found.setdefault(path, {}).setdefault(row, []).append(value)
+
+    for name, values in columns.items():
+        for row, value in enumerate(values):
+            gather(value, name, row)
+    # A path that few rows have is no transcript, and there may be very many of them.
+    return {path: texts for path, texts in found.items() if 2 * len(texts) > max(map(len, columns.values()))}
 
 
 def check_line_breaks(corpus: Corpus) -> None:

@@ -31,6 +31,7 @@ _SHEET_ERROR = re.compile(r"#(?:[¿¡]?[A-ZÄÖÜА-ЯЁ]{3,10}[?!]|N/[AD]|NV|DI
 _PRINTED_OBJECT = re.compile(r"""\[(['"]).*['"]\]|b(['"]).*\2|\[?\{['"]text['"]: .*""", re.DOTALL)
 _TOTAL = re.compile(r"(?i:(?:grand |overall )?(?:total|average|avg|mean|sum|overall)(?: wer)?:?)")
 _FIGURE = re.compile(r"[\d.,]+ ?%?")
+_FIRST_CELLS = 200
 # A hypothesis's metadata holds its file's own references under this key, until pairing has checked them.
 OWN_REFERENCE = "\0reference"
 
@@ -53,6 +54,11 @@ class Columns:
         column = self._hypothesis()
         if not settings.hypothesis_column and self._keys[column] not in HYPOTHESES:
             self._source.assumed_column = column
+            self._source.first_cells = {
+                name: [*islice(values, _FIRST_CELLS)]
+                for name, values in self._table.columns.items()
+                if name == column or not self._is_scalar(name)
+            }
         own = self._own_reference()
         self._take_all(REFERENCES | TEXTS, settings.reference_column)
         self._check_texts(column)

@@ -16,10 +16,20 @@ from werdict.formats.readers.vendors.recognition import (
 from werdict.formats.readers.vendors.response import as_document
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
+from werdict.formats.tables.column_names import (
+    HYPOTHESES,
+    IDS,
+    RECORDINGS,
+    REFERENCES,
+    SPEAKERS,
+    TEXTS,
+    key_of,
+)
 from werdict.model.corpus import Segment, Transcripts
 
 _TELLING_KEYS = ("result", "partial", "alternatives", "monologues")
 _RESULT_KEYS = {"text", "result", "partial", "partial_result", "alternatives", "spk", "spk_frames"}
+_COLUMNS = {*IDS, *RECORDINGS, *SPEAKERS, *REFERENCES, *HYPOTHESES, *TEXTS}
 _SAMPLE = 50
 
 
@@ -27,12 +37,20 @@ def is_vosk(source: Source) -> bool:
     results = json_files.first_records(source, _TELLING_KEYS, _SAMPLE) if source.role != "pairs" else []
     if len(results) == 1 and is_list_of(results[0].get("monologues"), "terms"):
         return True
-    return all(result.keys() <= _RESULT_KEYS for result in results) and any(
+    return any(
         "partial" in result
         or is_list_of(result.get("result"), "word")
         or is_list_of(result.get("alternatives"), "text")
         for result in results
-    )
+    ) and not any(_makes_table(name, results) for name in set().union(*results) - _RESULT_KEYS)
+
+
+def _makes_table(name: str, results: list[Json]) -> bool:
+    """Return whether an added key is a known column, or could hold ids."""
+    if (key := key_of(name)) in _COLUMNS or key.endswith(("id", "name", "key")):
+        return True
+    labels = {result[name] for result in results if type(result.get(name)) in (str, int)}
+    return len(labels) == len(results)
 
 
 def read_vosk(source: Source) -> Transcripts:
