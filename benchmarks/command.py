@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from unittest.mock import patch
 
@@ -63,13 +64,22 @@ def compare(count: int, repeats: int) -> None:
     )
 
 
-def first_run(folder: Path) -> None:
+def with_markup(files: tuple[Path, Path]) -> list[Path]:
+    """Return the same utterances as trn files, with an alternation in each reference."""
+    marked = [file.with_suffix(".trn") for file in files]
+    for file, trn, start in zip(files, marked, ("{ so / @ } ", ""), strict=True):
+        lines = enumerate(file.read_text().splitlines())
+        trn.write_text("".join(f"{start}{line} (a_{row})\n" for row, line in lines))
+    return marked
+
+
+def first_run(title: str, files: Sequence[Path]) -> None:
     """Time the command with no kernel compiled, as after an install, and then again."""
-    words = [PROGRAMS / "werdict", "score", *write_files(folder, 2_620)]
-    with patch.dict(os.environ, NUMBA_CACHE_DIR=str(folder / "kernels")):
+    words = [PROGRAMS / "werdict", "score", *files]
+    with tempfile.TemporaryDirectory() as kernels, patch.dict(os.environ, NUMBA_CACHE_DIR=kernels):
         first, warm = run(words), best([words], 3)[0]
     print(
-        f"The first run: {first[0]:.1f} s ({first[1]:.1f} s of CPU time), "
+        f"{title}: {first[0]:.1f} s ({first[1]:.1f} s of CPU time), "
         f"{first[0] / warm[0]:.1f} times a warm one, target 6"
     )
 
@@ -94,7 +104,9 @@ def main() -> None:
     for count in arguments.counts:
         compare(count, arguments.repeats)
     with tempfile.TemporaryDirectory() as folder:
-        first_run(Path(folder))
+        files = write_files(Path(folder), 2_620)
+        first_run("The first run", files)
+        first_run("The first run with markup", with_markup(files))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,16 @@
-"""Small calls beside jiwer's: python -m benchmarks.library"""
+"""Small calls beside jiwer's: python -m benchmarks.library [SIZE]
 
+With a size, it times only the first pass in batches of that size.
+"""
+
+import sys
 from functools import partial
 
 import jiwer
 
 import werdict
 from benchmarks import corpora
-from benchmarks.timing import best_time
+from benchmarks.timing import best_time, cpu_time
 from werdict.scoring.pipeline import warm_up
 
 _UTTERANCES = 3200
@@ -23,14 +27,26 @@ def _accumulating(pairs: corpora.Pairs, size: int) -> None:
     total.compute()
 
 
+def unseen(size: int) -> None:
+    """Time one pass over text that this process has not met, since werdict remembers words."""
+    pairs = corpora.noisy_utterances(_UTTERANCES)
+    ours = partial(werdict.wer, language="en")
+    for count in (1, 2):
+        ours(["it's $5 for health care"] * count, ["it is five dollars for healthcare"] * count)
+    seconds = [cpu_time(partial(_in_batches, call, pairs, size)) for call in (ours, jiwer.wer)]
+    each = [f"{one * size / _UTTERANCES * 1e6:.0f}" for one in seconds]
+    print(f"Unseen text in batches of {size}, with a language: {each[0]} microseconds; jiwer {each[1]}")
+
+
 def batches() -> None:
     pairs = corpora.noisy_utterances(_UTTERANCES)
     calls = {
         "werdict.wer": werdict.wer,
-        "the same, language given": partial(werdict.wer, language="en"),
-        "the same, standard": partial(werdict.wer, normalizer="standard"),
-        "the same, normalizer none": partial(werdict.wer, normalizer="none"),
+        "werdict.wer, language": partial(werdict.wer, language="en"),
+        "werdict.wer, standard": partial(werdict.wer, normalizer="standard"),
+        "werdict.wer, none": partial(werdict.wer, normalizer="none"),
         "werdict.score": lambda *sides: werdict.score(*sides).metrics.wer,
+        "werdict.score, language": lambda *sides: werdict.score(*sides, language="en").metrics.wer,
         "jiwer.wer": jiwer.wer,
     }
     ways = {name: partial(_in_batches, call) for name, call in calls.items()}
@@ -42,4 +58,7 @@ def batches() -> None:
 
 if __name__ == "__main__":
     warm_up()
-    batches()
+    if sys.argv[1:]:
+        unseen(int(sys.argv[1]))
+    else:
+        batches()
