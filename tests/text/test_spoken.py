@@ -175,6 +175,18 @@ def test_restyling_equals_a_search_of_all_readings():
     assert errors(references, hypotheses, language="en") == expected
 
 
+def test_an_amount_that_first_pairs_with_its_neighbour_is_still_read():
+    reference = (
+        "walking gonna SEC health care table two point five million dollars yes twenty nineteen five dollars "
+        "green $5 He's don't paper five dollars garden walking"
+    )
+    hypothesis = (
+        "walking going to s e c healthcare table $2.5 million yes 2019 $5 "
+        "green five dollars he is do not paper $5 garden walking"
+    )
+    assert errors([reference], [hypothesis], language="en") == [0]
+
+
 def test_letters_are_not_joined_for_a_hit_that_the_alignment_does_without():
     # Joined, they would be three substitutions.
     assert errors(["cat dog fbi"], ["f b i hen owl"]) == [5]

@@ -65,6 +65,19 @@ class Aligner(NamedTuple):
 
         return read_streams(texts, side, source, options, tokenizer, name_row)
 
+    def read_both(self, references: list[str], hypotheses: list[str]) -> tuple[Tokens, Tokens] | None:
+        """Tokenize both sides in one call, or return None if they must be read one by one."""
+        if self.alternations or _reads_markup(self.options):
+            return None
+        pieces = self.tokenizer.split(references + hypotheses)
+        if self.tokenizer.pieces.longest > self.limits.max_word_length:
+            return None
+        ids, offsets = self.tokenizer.words_of_pieces(pieces)
+        split = offsets[len(references)]
+        return Tokens(ids[:split], offsets[: len(references) + 1]), Tokens(
+            ids[split:], offsets[len(references) :] - split
+        )
+
     def align(self, reference: Tokens, hypothesis: Tokens, name_row: RowNamer) -> Scored:
         """Align words, after restyling the hypothesis if the options ask for that."""
         options = self.options

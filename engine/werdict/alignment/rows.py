@@ -9,7 +9,8 @@ from werdict.alignment.overlap.dealing import deal_words
 from werdict.alignment.overlap.interleave import Side, align_interleaved
 from werdict.alignment.plain import Scored
 from werdict.alignment.speaking import as_written
-from werdict.model.corpus import Corpus, take_rows
+from werdict.model.alignments import Tokens
+from werdict.model.corpus import Corpus, Transcripts, take_rows
 from werdict.model.ragged import RowNamer
 from werdict.model.tally import Tally
 from werdict.model.turns import is_shared_by_time, overlapping_rows, row_turns
@@ -36,15 +37,19 @@ def align_rows(aligner: Aligner, corpus: Corpus, rows: range, name_row: RowNamer
             for side in (references, hypotheses)
         )
 
-    def read_hypothesis() -> Side:
-        tokens = aligner.read(take_rows(hypotheses.texts, rows), "hypothesis", hypotheses, name_row)
-        return Side("hypothesis", hypotheses, tokens, heard)
+    def read(name: str, side: Transcripts) -> Tokens:
+        return aligner.read(take_rows(side.texts, rows), name, side, name_row)
 
     if references.alternatives and any(references.alternatives[span]):
-        scored, searched = align_closest(aligner, references.take(rows), said, read_hypothesis(), name_row)
+        hypothesis = Side("hypothesis", hypotheses, read("hypothesis", hypotheses), heard)
+        scored, searched = align_closest(aligner, references.take(rows), said, hypothesis, name_row)
     else:
-        tokens = aligner.read(take_rows(references.texts, rows), "reference", references, name_row)
+        both = aligner.read_both(take_rows(references.texts, rows), take_rows(hypotheses.texts, rows))
+        ref, hyp = both or (read("reference", references), read("hypothesis", hypotheses))
         scored, searched = align_interleaved(
-            aligner, Side("reference", references, tokens, said), read_hypothesis(), name_row
+            aligner,
+            Side("reference", references, ref, said),
+            Side("hypothesis", hypotheses, hyp, heard),
+            name_row,
         )
     return AlignedRows(scored, overlap or searched, dealt)

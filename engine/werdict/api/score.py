@@ -22,7 +22,7 @@ from werdict.scoring import score_corpus
 # Parts here need not be of equal cost, and measuring each text would take a fifth of the time.
 PART_ROWS = 4096
 # About this many characters of references make a part too, so that long recordings are shared out.
-_PART_CHARACTERS = {"word": 1_000_000, "character": 250_000}
+_PART_CHARACTERS = {"word": 500_000, "character": 250_000}
 # A report on such a batch aligns it twice, which must cost less than a new tokenizer would.
 _SMALL_ROWS, _SMALL_CHARACTERS = 128, 16_000
 _NO_COLUMNS = Corpus(Transcripts([]), Transcripts([]))

@@ -1,7 +1,7 @@
 """Choose the words in each window that the text rules are asked to read.
 
-Reading is done in Python, and takes most of restyling's time. So an amount is read only at an error, and
-with no more words around it than can change its meaning.
+Reading is done in Python, and takes most of restyling's time. So an amount is read with no more words
+around it than can change its meaning.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ from werdict.kernels.reading_model import (
     VARIANT,
 )
 from werdict.kernels.spans import Spans, write_words
-from werdict.kernels.windows import HAS_AMOUNTS, LAST_BIT, MOST_STEPS, REF_NEAR, Traits, is_pair
+from werdict.kernels.windows import HAS_AMOUNTS, MOST_STEPS, Traits, is_pair
 from werdict.model.alignments import Ids, Offsets
 
 # Longer runs of numbers are read in overlapping parts, and longer words not at all.
@@ -37,7 +37,7 @@ def _add(start: int, end: int, is_amount: bool, snippets: Spans, count: int) -> 
 
 
 @subroutine
-def _side_snippets(ids: Ids, traits: Traits, near: int, wanted: int, snippets: Spans) -> int:
+def _side_snippets(ids: Ids, traits: Traits, wanted: int, snippets: Spans) -> int:
     """Write a side's snippets and return their number. An amount is one only if it has a `wanted` trait."""
     count = start = found = 0
     for index in range(len(ids) + 1):
@@ -54,10 +54,8 @@ def _side_snippets(ids: Ids, traits: Traits, near: int, wanted: int, snippets: S
                     first += 1
                 while first < last and not traits[ids[last - 1]] & (AMOUNT | TRAILS):
                     last -= 1
-                for word in range(first, last):
-                    if near >> min(word, LAST_BIT) & 1:
-                        count = _add(first, last, True, snippets, count)
-                        break
+                if first < last:
+                    count = _add(first, last, True, snippets, count)
             start, found = (index + 1, 0) if ends else (index - _SNIPPET_WORDS // 3, found)
         found |= here & AMOUNT
     return count
@@ -97,9 +95,7 @@ def find_snippets(
             facing = _amounts_among(others, traits)
             # A reference's number words can match nothing but figures.
             wanted = (AMOUNT if side or facing & FIGURE else FIGURE) * windows[window, HAS_AMOUNTS]
-            for snippet in range(
-                _side_snippets(ids, traits, windows[window, REF_NEAR + side], wanted, snippets)
-            ):
+            for snippet in range(_side_snippets(ids, traits, wanted, snippets)):
                 start, end, is_amount = (
                     snippets[snippet, _START],
                     snippets[snippet, _END],

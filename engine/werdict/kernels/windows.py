@@ -15,11 +15,9 @@ from werdict.model.alignments import DELETION, HIT, INSERTION, Counts, Ids, Offs
 
 Traits = NDArray[np.uint16]
 
-# A window's columns: its tokens on each side, whether amounts are read in it, and for each side a bit for
-# each token that is wrong or beside a gap. The last bit stands for all further tokens.
-REF_START, REF_END, HYP_START, HYP_END, HAS_AMOUNTS, REF_NEAR, HYP_NEAR = range(7)
-LAST_BIT = 62
-_PAIR, _GAPS = 1 << 16, (DELETION, INSERTION)
+# A window's columns: its tokens on each side, and whether amounts are read in it.
+REF_START, REF_END, HYP_START, HYP_END, HAS_AMOUNTS = range(5)
+_PAIR = 1 << 16
 # The hits that a window holds on each side of its errors, not counting numbers.
 _MARGIN = 2
 # An alignment of up to this many steps is one window.
@@ -90,19 +88,6 @@ def _has_amounts(ops: Ops, ref: Ids, hyp: Ids, words: Words) -> bool:
     return bool(near & FIGURE) or (bool(near) and inserts)
 
 
-@subroutine
-def _near_errors(ops: Ops, absent: int) -> int:
-    """Return a bit for each token that is wrong or beside a gap, on the side that `absent` leaves out."""
-    near = token = 0
-    for step in range(len(ops)):
-        if ops[step] != absent:
-            before, after = ops[max(step - 1, 0)], ops[min(step + 1, len(ops) - 1)]
-            if ops[step] != HIT or before in _GAPS or after in _GAPS:
-                near |= 1 << min(token, LAST_BIT)
-            token += 1
-    return near
-
-
 @inlined
 def _row_windows(ops: Ops, ref: Ids, hyp: Ids, words: Words, windows: Spans) -> int:
     """Write a row's windows, counting tokens from its start, and return their number."""
@@ -163,9 +148,6 @@ def _row_windows(ops: Ops, ref: Ids, hyp: Ids, words: Words, windows: Spans) -> 
             windows[count, REF_START], windows[count, REF_END] = top, row
             windows[count, HYP_START], windows[count, HYP_END] = left, column
             windows[count, HAS_AMOUNTS] = has_amounts
-            is_whole = len(ops) <= _WHOLE
-            windows[count, REF_NEAR] = -1 if is_whole else _near_errors(ops[start:step], INSERTION)
-            windows[count, HYP_NEAR] = -1 if is_whole else _near_errors(ops[start:step], DELETION)
             count += 1
 
 
@@ -184,7 +166,7 @@ def find_windows(
 ) -> Spans:
     """Return the windows that hold a word with other readings, or words that might be joined."""
     words = Words(spellings, starts, traits)
-    windows, count = np.empty((len(ops) // 2 + len(counts), HYP_NEAR + 1), np.int64), 0
+    windows, count = np.empty((len(ops) // 2 + len(counts), HAS_AMOUNTS + 1), np.int64), 0
     for row in range(len(counts)):
         if counts[row, HIT] < op_offsets[row + 1] - op_offsets[row]:
             top, left = ref_offsets[row], hyp_offsets[row]
