@@ -17,6 +17,8 @@ from werdict.model.ragged import Integers, RowNamer, take_alignments
 
 # Past this length rapidfuzz is much quicker when it is told which distance to expect.
 _LONG = 512
+# The tokens of the reference and of the hypothesis that each kind of operation uses.
+_USES = np.array([[1, 1], [1, 1], [1, 0], [0, 1]], np.int64)
 
 
 def _sequences(tokens: Tokens, largest_id: int) -> list[Sequence[Any]]:
@@ -71,10 +73,9 @@ def least_sclite_costs(alignments: Alignments, at_most: Integers) -> Integers:
 
 def misfit_counts(alignments: Alignments) -> NDArray[np.bool_]:
     """Mark the rows whose counts do not use up just their tokens."""
-    hits, substitutions, deletions, insertions = alignments.counts.T
-    paired, ref, hyp = hits + substitutions, alignments.reference.offsets, alignments.hypothesis.offsets
-    wrong: NDArray[np.bool_] = paired + deletions != ref[1:] - ref[:-1]
-    wrong |= paired + insertions != hyp[1:] - hyp[:-1]
+    used, ref, hyp = alignments.counts @ _USES, alignments.reference.offsets, alignments.hypothesis.offsets
+    wrong: NDArray[np.bool_] = used[:, 0] != ref[1:] - ref[:-1]
+    wrong |= used[:, 1] != hyp[1:] - hyp[:-1]
     return wrong
 
 

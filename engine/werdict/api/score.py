@@ -8,10 +8,9 @@ from typing import Any, Unpack
 
 from werdict.api.columns import Texts, paired_texts, refuse_bad_text, refuse_nothing
 from werdict.api.keywords import GivenOptions, OptionKeywords, as_options
-from werdict.api.short_pair import align_pair
+from werdict.api.short_pair import PLAIN_OPTIONS, align_pair
 from werdict.api.small_batch import own_alignments, score_batch
 from werdict.api.small_part import SmallPart
-from werdict.metrics.registry import requested_metrics
 from werdict.model.corpus import Corpus, Transcripts
 from werdict.model.counts import Metrics
 from werdict.model.options import Options, Unit
@@ -25,7 +24,8 @@ PART_ROWS = 4096
 _PART_CHARACTERS = {"word": 500_000, "character": 250_000}
 # A report on such a batch aligns it twice, which must cost less than a new tokenizer would.
 _SMALL_ROWS, _SMALL_CHARACTERS = 128, 16_000
-_NO_COLUMNS = Corpus(Transcripts([]), Transcripts([]))
+# None of these asks for a metric.
+_SMALL_OPTIONS = PLAIN_OPTIONS | {"unit", "alignment", "optional_words"}
 
 
 def score(
@@ -85,7 +85,7 @@ def _score_small(
     if len(references) == 1 and (pair := align_pair(references[0], hypotheses[0], options, verify)):
         part = SmallPart(references, hypotheses, pair.options, verify, pair.alignments)
         metrics = Metrics.of_one(pair.counts, options.unit)
-    elif _is_small(references) and not requested_metrics(_NO_COLUMNS, options):
+    elif options.model_fields_set <= _SMALL_OPTIONS and _is_small(references):
         scored = score_batch(references, hypotheses, options, verify)
         part = SmallPart(references, hypotheses, scored.options, verify, partial(own_alignments, scored))
         metrics = Metrics.pooled(scored.counts, options.unit)

@@ -25,7 +25,7 @@ from werdict.text.spoken.readers import CompoundReader, reader_of
 
 _MOST_CHARACTERS = 2000
 # The options that do no more than choose the words. Any other must have its default.
-_PLAIN = {*TextOptions._fields, "replacements", "merge_compounds", "domain"}
+PLAIN_OPTIONS = {*TextOptions._fields, "replacements", "merge_compounds", "domain"}
 _MOST_RULES, _REMEMBERED_WORDS = 16, 30_000
 _CLASSES = boundary_classes()
 
@@ -92,7 +92,7 @@ _known: dict[int | tuple[int, str], _Rules] = {}
 
 def _rules_for(given: Options, reference: str) -> _Rules | None:
     """Return what these options do to a pair, or None if they ask for more than words and their alignment."""
-    for name in given.model_fields_set - _PLAIN:
+    for name in given.model_fields_set - PLAIN_OPTIONS:
         if getattr(given, name) != getattr(DEFAULT_OPTIONS, name):
             return None
     language = language_to_use(given, [reference])
@@ -166,7 +166,8 @@ def align_pair(reference: str, hypothesis: str, given: Options, verify: bool) ->
     hits, substitutions, deletions, insertions = counts
     if verify and (
         substitutions + deletions + insertions != Levenshtein.distance(ref, hyp)
-        or (hits + substitutions + deletions, hits + substitutions + insertions) != (len(ref), len(hyp))
+        or hits + substitutions + deletions != len(ref)
+        or hits + substitutions + insertions != len(hyp)
     ):
         return None
     return Aligned(counts, rules.options, None if restyled else words, ops)

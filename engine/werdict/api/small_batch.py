@@ -30,7 +30,7 @@ def score_batch(references: list[str], hypotheses: list[str], options: Options, 
         key = options.normalizer, options.language, options.unit
         # Taken out while in use, so that no other thread gets it, and a call that fails does not put it back.
         known, tokenizer, calls = _idle.pop(key, (None, None, 0))
-        if tokenizer is None or vars(known) != vars(options):
+        if tokenizer is None or (known is not options and vars(known) != vars(options)):
             validate(corpus, options, limits, aligning_now=True)
             tokenizer, calls = Tokenizer(options), 0
         part = ScoredPart(corpus, range(len(references)), options, tokenizer, verify, limits)

@@ -104,7 +104,19 @@ class Metrics(ExtraOutputs):
     @classmethod
     def of_one(cls, counts: Sequence[int], unit: Unit) -> "Metrics":
         hits, substitutions, deletions, insertions = counts
-        return cls(hits, substitutions, deletions, insertions, 1, int(sum(counts) > hits), unit)
+        one = object.__new__(cls)
+        # A frozen dataclass sets its fields so slowly that it would be a twentieth of a short pair's time.
+        vars(one).update(
+            hits=hits,
+            substitutions=substitutions,
+            deletions=deletions,
+            insertions=insertions,
+            utterances=1,
+            wrong_utterances=1 if substitutions or deletions or insertions else 0,
+            unit=unit,
+            extras={},
+        )
+        return one
 
     @property
     def reference_length(self) -> int:

@@ -64,7 +64,7 @@ def build(options: TextOptions) -> Normalizer:
                 text = debris.sub(" ", text)
         if "]" in text and ":" in text:
             text = _END_TIME.sub(" ", text)
-        if language == "en" and _ELIDED.search(text):
+        if language == "en" and ("'" in text or not text.isascii()) and _ELIDED.search(text):
             text = as_standard(_ELIDED.sub(_APOSTROPHE, text)).replace(_APOSTROPHE, "'")
         else:
             text = as_standard(text)
