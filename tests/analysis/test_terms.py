@@ -93,6 +93,21 @@ def test_the_concept_error_rate_is_an_edit_distance(pairs):
     assert rows == {row for row, distance in enumerate(distances) if distance}
 
 
+@pytest.mark.parametrize(("normalizer", "rate"), [("spoken", 1 / 3), ("standard", 1.0)])
+def test_a_concept_is_found_in_the_style_of_the_references(normalizer, rate):
+    concepts = {"low": ["5 mg"], "high": ["50 mg"], "care": ["healthcare"]}
+    references = ["give five milligrams", "give fifty milligrams", "healthcare"]
+    hypotheses = ["give fifty milligrams", "give fifty milligrams", "health care"]
+    result = werdict.score(references, hypotheses, concepts=concepts, normalizer=normalizer)
+    assert result.metrics.concept_error_rate == rate
+
+
+def test_a_listed_phrase_is_not_taken_for_another_concepts_style():
+    result = werdict.score("health care", "care", concepts={"one": ["healthcare"], "two": ["health care"]})
+    missed = {entry["concept"]: entry["deletions"] for entry in result.error_analysis()["concepts"]}
+    assert missed == {"one": 0, "two": 1}
+
+
 def test_one_phrase_cannot_express_two_concepts():
     with pytest.raises(InputError, match="both 'buy' and 'sell'"):
         werdict.score("a", "a", concepts={"buy": ["Trade"], "sell": ["trade!"]})

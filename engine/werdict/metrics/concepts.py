@@ -42,14 +42,18 @@ class ConceptErrorRate(Metric):
     def measure(self, part: LivePart) -> Measurement:
         # Here, so that reading a stored analysis does not load numba.
         from werdict.alignment.plain import align
+        from werdict.text.spoken.phrase_styles import other_styles
 
         alignments, options = in_listed_order(part.in_unit("word").alignments), part.options
         _, owners, phrases = _phrases(options)
-        possible = phrases.within(alignments.vocabulary)
-        concepts = np.array([owners[place] for place in possible], np.int32)
+        owner_of = {form: owners[place] for place, form in phrases.within(alignments.vocabulary).items()}
+        if options.traits.restyles:
+            for place, _, form in other_styles(phrases, options, alignments.vocabulary):
+                owner_of.setdefault(form, owners[place])
+        concepts = np.array(list(owner_of.values()), np.int32)
 
         def sequences(side: Tokens) -> Tokens:
-            matches = find_phrases(side, as_tokens(list(possible.values())))
+            matches = find_phrases(side, as_tokens(list(owner_of)))
             return Tokens(concepts[matches.phrases], np.searchsorted(matches.starts, side.offsets))
 
         names = list(options.concepts)
