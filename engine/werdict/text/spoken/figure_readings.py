@@ -235,7 +235,7 @@ class FigureReadings:
             )
             if denominator:
                 start, end = match.span()
-                alone = self._said.fraction(numerator, denominator)
+                alone = self._said.fraction(numerator, denominator, after_count=0 < len(whole or "") < 3)
                 found.append((match.start(2 if vulgar else 3), end, alone, AS_NUMBER))
                 if whole:
                     found.append(

@@ -66,11 +66,15 @@ class Quantities:
         """The words for the minus sign: the language's own, or else CLDR's."""
         return self._grammar.phrases("minus") or self._numbers.words_for_mark("-7")
 
-    def count(self, number: int) -> str:
-        """Return the pattern of a count, where 1 may be an article and 120 may be `one twenty`."""
+    def _bare_count(self, number: int) -> str:
+        """Return the pattern of a count with no noun after it, where 120 may be `one twenty`."""
         if 100 <= number < 10_000:
             return either(f"{number}{VALUE}", UNGROUPABLE + one_by_one(str(number)))
-        return either(f"1{VALUE}", self._article) if number == 1 else f"{number}{VALUE}"
+        return f"{number}{VALUE}"
+
+    def count(self, number: int) -> str:
+        """Return the pattern of a count before a noun, where 1 may also be an article."""
+        return either(f"1{VALUE}", self._article) if number == 1 else self._bare_count(number)
 
     def _fields(self, whole: int, numerator: int, denominator: int) -> dict[str, str]:
         """Return the fields of the templates for decimals and fractions."""
@@ -92,7 +96,7 @@ class Quantities:
             # After any zeros, the digits may be said as one number.
             zeros = f"0{DIGIT}" * (len(fraction) - len(fraction.lstrip("0")))
             digits += [zeros + form.lstrip("0") + VALUE for form in dict.fromkeys([fraction, short])]
-        before = self.count(int(whole)) if whole.strip("0") else optional(self._zero)
+        before = self._bare_count(int(whole)) if whole.strip("0") else optional(self._zero)
         if len(whole) == 3 and whole[-1] in "05":
             before = either(before, *self._said_with_scales(whole))
         said = [before + self._point + either(*digits)]
@@ -149,11 +153,16 @@ class Quantities:
         keys = ("*", f".{short}") if short and int(whole) else ()
         return EXPANDED + choice(templates[key].format_map(parts) for key in keys if key in templates)
 
-    def fraction(self, numerator: int, denominator: int, whole: int | None = None) -> str:
+    def fraction(
+        self, numerator: int, denominator: int, whole: int | None = None, *, after_count: bool = False
+    ) -> str:
+        """Return the pattern of a fraction, alone or joined to a whole number by a word such as `and`."""
         templates = self._grammar.templates("fractions")
         parts = self._fields(whole or 0, numerator, denominator)
         key = f"{numerator}/{denominator}"
-        said = choice(templates[name].format_map(parts) for name in ("*", key) if name in templates)
+        # Straight after a count the numerator is said, for `one half` is not 1 1/2.
+        names = ("*",) if after_count else ("*", key)
+        said = choice(templates[name].format_map(parts) for name in names if name in templates)
         if whole is None:
             return either(key + VALUE, EXPANDED + said)
         mixed = [self._grammar.template("mixed").format(w=f"{whole}{VALUE}", fraction=said)]
@@ -177,6 +186,7 @@ class Quantities:
         grammar, tenths, hundredths = self._grammar, cents[0], cents[1]
         parts = {
             "w": self.count(int(whole)),
+            "bare": self._bare_count(int(whole)),
             "name": currency.names,
             "cents": currency.cents,
             "c": self.count(int(cents)),
