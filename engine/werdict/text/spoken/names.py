@@ -6,10 +6,11 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from werdict.text.spoken.grammar import Grammar
-from werdict.text.spoken.patterns import NAMED, any_of, choice, compiled, either
+from werdict.text.spoken.patterns import NAMED, any_of, choice, compiled, either, optional
 
 _PUNCTUATION = re.compile(r"[.\-/()'\s]+")
 _PLAIN = re.compile(r"[^\0-\x1f{}|]*")
+_CALENDAR_UNITS = {f"duration-{name}" for name in ("day", "week", "month", "year", "century")}
 
 
 class Unit(NamedTuple):
@@ -94,7 +95,11 @@ class Names:
         symbols = self._plain_patterns(self._with_english, "short")
         symbols += [(symbol, unit) for symbol, (unit,) in self._grammar.table("unit_symbols").items()]
         for symbol, unit in dict.fromkeys(symbols):
-            self.unit_ids[symbol].append(unit)
+            if unit not in self._grammar.words("rare_units"):
+                self.unit_ids[symbol].append(unit)
+        for symbol, units in self.unit_ids.items():
+            # CLDR also has `m` for months and `л` for years, but people mean metres and litres.
+            self.unit_ids[symbol] = [unit for unit in units if unit not in _CALENDAR_UNITS] or units
         self.unit_ids = {**{symbol: [] for symbol in self._own_units}, **self.unit_ids}
         self._named_units = dict(self._plain_patterns(self._locales, "long"))
 
@@ -125,6 +130,11 @@ class Names:
             found |= dict.fromkeys(forms, forms)
         return found
 
+    def is_abbreviation(self, word: str) -> bool:
+        """Whether this is a unit's symbol, and not a whole name such as `days`, which is said as written."""
+        units = self.unit_ids.get(word)
+        return units is not None and (len(word) == 1 or self._named_units.get(word) not in units)
+
     def same_unit(self, word: str) -> str:
         """Return the pattern of every name of the unit with this symbol or name, or "" if it is no unit."""
         if word in self.unit_ids:
@@ -143,7 +153,9 @@ class Names:
         rate = either(
             self._grammar.template("per") + any_of(after), any_of(name for name in rates if "{0}" not in name)
         )
-        return Unit(atom, any_of(after), frames, after[0] if after else symbol, rate)
+        endings = self._grammar.phrases("unit_endings")
+        inflected = any_of(after) + (optional(any_of(endings)) if endings else "")
+        return Unit(atom, inflected, frames, after[0] if after else symbol, rate)
 
     def _learn_currencies(self) -> None:
         for locale in self._with_english:

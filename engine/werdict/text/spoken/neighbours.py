@@ -158,9 +158,10 @@ class Neighbours:
         """Return the readings of a unit's symbol at this place, and of any rates after it."""
         found = []
         for symbol, end in words:
-            if symbol in self._names.unit_ids:
+            if self._names.is_abbreviation(symbol):
                 unit = self._names.unit(symbol)
                 found.append((place, end, either(unit.atom, EXPANDED + unit.names), AS_ABBREVIATION))
+            if symbol in self._names.unit_ids:
                 found += self._rate_readings(text, end, words_after(text, end))
         return found
 
