@@ -248,6 +248,22 @@ def test_a_short_text_loses_its_hesitations_and_no_word(text, language, kept):
     assert (werdict.score(text, text).language, werdict.normalize(text)) == (language, kept.split())
 
 
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "language"),
+    [
+        ("这个project的deadline是5号", "这个project的deadline是五号", "zh"),
+        ("帮我book一个meeting room在3点", "帮我book一个meeting room在三点", "zh"),
+        ("मुझे 2 tickets चाहिए tomorrow के लिए", "मुझे दो tickets चाहिए tomorrow के लिए", "hi"),
+        ("Лаккха Сингх исполнил 2 бхаджана", "Лаккха Сингх исполнил два бхаджана", "ru"),
+        ("We paid 李明 $5", "we paid 李明 five dollars", "en"),
+        ("give 50 μg IV", "give fifty micrograms IV", "en"),
+    ],
+)
+def test_a_text_is_in_the_script_of_most_of_its_words(reference, hypothesis, language):
+    for result in (werdict.score(reference, hypothesis), werdict.score([reference] * 50, [hypothesis] * 50)):
+        assert (result.language, result.metrics.errors) == (language, 0)
+
+
 @pytest.mark.parametrize("segmenter", ["characters", "spaces", "dictionary"])
 @pytest.mark.parametrize(
     ("text", "language", "kept"),

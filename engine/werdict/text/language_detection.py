@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import pycld2
+import regex
 
 from werdict.model.languages import LANGUAGES, primary_language
 from werdict.model.options import Options, with_language
@@ -18,7 +19,22 @@ _REFUSED = re.compile(r"[\0-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff\
 _HESITATION = re.compile(r"\b(?:u+[hm]+|erm?|ah|eh|h?mm+|ok)\b", re.IGNORECASE)
 # The languages in which an English filler is a word, which English rules would delete.
 _WORD_IN = {"er": ("da", "de", "is", "nl", "nn", "no"), "um": ("de", "is", "pt")}
-_LATIN, _KANA = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ]"), re.compile(r"[ぁ-ヿｦ-ﾟ]")
+_LATIN_WORD = re.compile(r"[A-Za-zÀ-ɏḀ-ỿ][A-Za-zÀ-ɏḀ-ỿ'’]*")
+# About a word in another script. A lone Greek letter is a symbol.
+_OTHER_WORD = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,4}|\p{Greek}{2,}"
+    r"|[\p{L}--\p{Latin}--\p{Common}--\p{Greek}][[\p{L}\p{M}]--\p{Latin}]*",
+    regex.V1,
+)
+_KANA = re.compile(r"[ぁ-ヿｦ-ﾟ]")
+# Where CLD2 has no guess at all, the commonest language that has every letter.
+_ALPHABETS = {
+    "ru": "[а-яё]",
+    "zh": r"\p{Han}",
+    "ja": r"[\p{Han}ぁ-ヿ]",
+    "hi": r"\p{Devanagari}",
+    "ar": "[ء-ي]",
+}
 
 
 def _sample(texts: Sequence[str]) -> str:
@@ -40,10 +56,10 @@ def detect_language(references: Sequence[str]) -> str | None:
         text = _TAG.sub(" ", text)
     if not text.isprintable():
         text = _REFUSED.sub(" ", text)
-    if not (text.isascii() or 2 * len(_LATIN.findall(text)) >= len(re.findall(r"[^\W\d]", text))):
-        # English is no fallback for another script, so there the best guess is taken.
-        language = _guess(text, must_be_sure=False)
-        return "zh" if language == "ja" and not _KANA.search(text) else language
+    # By words and not by letters, or a few long English terms would outweigh a Mandarin sentence.
+    others = 0 if text.isascii() else len(_OTHER_WORD.findall(text))
+    if others and others > len(_LATIN_WORD.findall(text)):
+        return _in_other_script(_LATIN_WORD.sub(" ", text))
     language = _guess(text) if text.count(" ") >= _LEAST_WORDS - 1 else None
     if language == "en" or not (sounds := _HESITATION.findall(text)):
         return language
@@ -53,6 +69,14 @@ def detect_language(references: Sequence[str]) -> str | None:
     # Rather than delete a word, take a language that has it if the other words point there at all.
     likeliest = _guess(rest, must_be_sure=False)
     return likeliest if any(likeliest in _WORD_IN.get(sound.lower(), ()) for sound in sounds) else None
+
+
+def _in_other_script(text: str) -> str | None:
+    """Return the best guess, since English is no fallback for another script."""
+    if language := _guess(text, must_be_sure=False):
+        return "zh" if language == "ja" and not _KANA.search(text) else language
+    letters = "".join(filter(str.isalpha, text.lower()))
+    return next((code for code, letter in _ALPHABETS.items() if regex.fullmatch(f"{letter}+", letters)), None)
 
 
 def _guess(text: str, must_be_sure: bool = True) -> str | None:
