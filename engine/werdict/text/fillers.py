@@ -21,7 +21,10 @@ _BEFORE_ER = NUMBER_WORDS | frozenset(
     did that this a like just think mean know because if when then it's that's i'm there's
     er erm um uh""".split()  # noqa: SIM905
 )
-_AFTER_ER = frozenset(["positive", "negative", "visit", "visits", "doctor", "nurse", "staff", "status"])
+_AFTER_ER = frozenset(
+    """positive negative status visit visits doctor doctors nurse nurses physician physicians staff
+    admission admissions department""".split()  # noqa: SIM905
+)
 # At the end of an utterance, "uh uh" means no, unless one of these has left the sentence unfinished.
 _LEAVES_OPEN = frozenset(
     """i we they he she and but so or because if when then that the a an my your some of to in on at for with

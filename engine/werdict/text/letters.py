@@ -16,7 +16,7 @@ def _replacing(forms: dict[str, str]) -> _Rule:
     return partial(pattern.sub, lambda found: forms[found[0]])
 
 
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_OTHER_DIGIT = re.compile(r"[\d₀-₉](?<![0-9])")
 # Stress marks on Cyrillic letters, Hebrew points, and an ʻokina at the edge of a word.
 _UNHEARD = re.compile(
     r"[\u0300\u0301](?<=[а-яёіїєА-ЯЁІЇЄ].)|[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7]|ʻ(?:(?<![^\s\0].)|(?![^\s\0]))"
@@ -61,7 +61,7 @@ SPOKEN_LETTER_RULES: dict[str, _Rule] = {
 
 
 def spoken_letters(text: str, language: str) -> str:
-    text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
+    text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0])), text)
     text = _UNIT.sub(lambda unit: unicodedata.normalize("NFKC", unit[0]).lower().replace("∕", " "), text)
     text = _ENCODINGS(_UNHEARD.sub("", text))
     for name in language_of(language).spoken_letter_rules:
