@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.reading import read, read_rows, side
+from tests.formats.reading import read, read_rows, refusal, side
 
 
 def vtt(*cues, header="WEBVTT"):
@@ -161,3 +161,45 @@ def test_speakers_who_say_nothing_are_not_taken_for_words():
 def test_lines_keep_their_speakers_when_blank_ones_follow():
     corpus, _ = read("Ann: hi\nBo: hello\nAnn: bye\n\n", "hi\nhello\nbye\n", format="lines")
     assert corpus.reference.speakers == ["Ann", "Bo", "Ann"]
+
+
+SRT = "1\n00:00:01,000 --> 00:00:02,000\na b\n\n2\n00:00:03,000 --> 00:00:04,000\nc\n"
+NUMBERED_VTT = "WEBVTT\n\n" + SRT.replace(",", ".")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SRT.replace("000\n", "000 "),
+        SRT.replace("000\n", "000  X1:40 X2:600 Y1:20 Y2:50\n"),
+        SRT.replace(" --> ", "\xa0-->\xa0"),
+        SRT.replace("\n2\n", "\n1a\n"),
+        NUMBERED_VTT.replace("000\n", "000 align:start position:0% "),
+        NUMBERED_VTT.replace("\n\n", "\n"),
+        NUMBERED_VTT.replace("\n", "\n\n"),
+    ],
+)
+def test_untidy_cues_keep_their_text_and_lose_their_numbers(content):
+    assert side(content).texts == ["a b c"]
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (SRT.replace("04,000", "04,000 Ann"), 6),
+        (SRT.replace("2\n", "2 "), 5),
+        (SRT.replace("-->", "→"), 2),
+        (SRT.replace("-->", "->"), 2),
+        (f"{SRT}\n3\n", 9),
+        ("WEBVTT\n\na b c\n", 3),
+    ],
+)
+def test_cues_that_cannot_be_told_from_their_text_are_refused(content, line):
+    assert refusal("a b c", content).line == line
+
+
+@pytest.mark.parametrize("content", [SRT, NUMBERED_VTT])
+def test_joined_files_whose_times_start_again_are_not_interleaved(content):
+    following = content.replace("a b", "d").replace("c\n", "e\n")
+    assert "start again" in refusal("a b c d e", f"{content}\n{following}").detail
+    assert side(f"{content}\n{content}").texts == ["a b c"]

@@ -33,6 +33,13 @@ def each_once(cues: list[Cue], source: Source) -> list[list[Segment]]:
     distinct = _without_copies(_without_highlights(cues))
     if len(distinct) < len(cues):
         source.warnings.append("Some cues show the same speech again, which counts once.")
+    if any(after.part > cue.part and after.end <= cue.start for cue, after in pairwise(distinct)):
+        raise source.fault(
+            "ambiguous_format",
+            "The file holds several files of subtitles whose times start again, so their order is unclear.",
+            "If they follow each other, shift their times or give them as separate files. "
+            "If they are simultaneous, merge their cues in time order.",
+        )
     blocks = [cue.lines for cue in distinct]
     repeats = [0, *(_carried_over(*pair) for pair in pairwise(blocks))]
     if not _is_rolling(blocks, repeats):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby
 from operator import attrgetter
 
+from werdict.errors import InputError
 from werdict.formats.pairing.timelines import in_time_order, joined
 from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import joined_document
@@ -14,8 +15,13 @@ from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 _TIME = r"(?:(\d{1,4}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,6}))?"
-_TIMING = re.compile(rf"{_TIME}[ \t]*-->[ \t]*{_TIME}(?:[ \t].*)?")
-_BROKEN_TIMING = re.compile(r"\d*:\S*\d\s*-- ?>|\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s*(?:[\s–—→]|-+ ?>)")
+# What follows the times is the cue's settings, such as align:start or X1:40, and then perhaps its text.
+_SETTING = r"(?:(?i:align|line|position|size|vertical|region|[XY][12]): ?|[a-z-]+:|[ADLST]:)\S+"
+_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?:\s+{_SETTING})*+(?:\s+(.*))?")
+_BROKEN_TIMING = re.compile(
+    r"\d*:\S*\d\s*-- ?>|(?:\d+\s)?\S*\s*-->\s*\d+:|\d+:\d\d:\d\d[.,]\d+\s*(?:[\s–—→]|-+ ?>)"
+)
+_COUNTER = re.compile(r"#?\d+[a-z]?")
 # A range such as 9:00–5:00 may be said, so it is a cue's times only where those are due.
 _RANGE = re.compile(r"\d*:\S*\d\s*(?:-+ ?>|[–—→]>?)[\s\d:.,]*")
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
@@ -43,6 +49,9 @@ class _RawCue:
     start: float
     end: float
     part: int
+    # Any text on the line of its times, and that line's number.
+    beside: str
+    line: int
     lines: list[str] = field(default_factory=list)
 
 
@@ -51,7 +60,13 @@ def is_webvtt(source: Source) -> bool:
 
 
 def is_srt(source: Source) -> bool:
-    return "-->" in source.start() and any(map(_TIMING.fullmatch, source.sample()[:5]))
+    if "-->" in source.start() and any(map(_TIMING.fullmatch, source.sample()[:5])):
+        return True
+    # A word processor may have changed the arrows, but the counters still show what it is.
+    if not source.start().startswith("1"):
+        return False
+    first, *below = source.sample()[:2]
+    return first == "1" and any(_BROKEN_TIMING.match(line) for line in below)
 
 
 def read_webvtt(source: Source) -> Transcripts:
@@ -75,17 +90,24 @@ def _read(source: Source, is_vtt: bool) -> Transcripts:
 def _cues(source: Source, is_vtt: bool) -> list[_RawCue]:
     lines = [*map(str.strip, source.lines()), ""]
     cues: list[_RawCue] = []
-    in_note, part = False, 0
+    in_note, part, is_numbered = False, 0, not is_vtt
+    # The last line that was taken for a cue's name, and the first that a blank line parts from its note.
+    name, stray = "", 0
     # Each segment of a stream may count its times from a point of its own.
     origins: list[float] = []
-    for index, line in enumerate(lines[:-1]):
+    for index, line in enumerate(lines):
         if not line:
             continue
-        starts_block = not index or not lines[index - 1]
-        if timing := _TIMING.fullmatch(line):
+        starts_block = not lines[index - 1]
+        if "-->" in line and (timing := _TIMING.fullmatch(line)):
             shift, times = origins[-1] - origins[0] if origins else 0, timing.groups()
-            cues.append(_RawCue(_seconds(times[:4], shift), _seconds(times[4:], shift), part))
-            in_note = False
+            start = _seconds(times[:4], shift)
+            if not cues:
+                is_numbered = is_numbered or next(filter(None, reversed(lines[:index])), "") == "1"
+            elif name == "1" and not is_vtt and start < cues[-1].start:
+                part += 1
+            cues.append(_RawCue(start, _seconds(times[4:8], shift), part, times[8], index + 1))
+            in_note, name = False, ""
         elif is_vtt and (line == "WEBVTT" or (starts_block and _NOT_A_CUE.match(line))):
             in_note, part = True, part + line.startswith("WEBVTT")
         elif is_vtt and line.startswith("X-TIMESTAMP-MAP"):
@@ -93,19 +115,39 @@ def _cues(source: Source, is_vtt: bool) -> list[_RawCue]:
             origins.append(
                 (int(ticks[1]) / _MPEG_TICKS if ticks else 0) - (_seconds(local.groups()) if local else 0)
             )
-        elif _is_broken_timing(lines, index) and (not in_note or starts_block):
+        elif ":" in line and _is_broken_timing(lines, index) and (not in_note or starts_block):
             detail = f"The cue's times {quoted(line)} cannot be read."
             mark = "." if is_vtt else ","
-            remedy = f"Write them as 00:01:02{mark}500 --> 00:01:04{mark}000."
+            remedy = f"Write them as 00:01:02{mark}500 --> 00:01:04{mark}000, on a line of their own."
             raise source.fault("malformed_file", detail, remedy, index + 1)
-        elif in_note or _is_cue_name(lines, index, is_vtt):
-            continue
-        elif not cues or (starts_block and line.isdigit() and lines[index + 1]):
-            detail = f"The text {quoted(line)} belongs to no cue with times."
-            raise source.fault("malformed_file", detail, "Add the cue's times, or set `format`.", index + 1)
+        elif in_note:
+            stray = stray or (starts_block and index)
+        elif (starts_block or line.isdigit()) and _is_cue_name(lines, index, is_vtt, is_numbered):
+            name = line
+        elif not cues or (starts_block and line.isdigit() and _is_counter_alone(lines, index, cues[-1])):
+            raise _without_times(source, lines, index)
         else:
             cues[-1].lines.append(line)
+    if stray and not cues:
+        raise _without_times(source, lines, stray)
+    for cue in filter(attrgetter("beside"), cues):
+        if cue.lines:
+            detail = f"The text {quoted(cue.beside)} follows a cue's times, and may not have been said."
+            remedy = "Move it to the next line if it was said, or else remove it."
+            raise source.fault("ambiguous_format", detail, remedy, cue.line)
+        cue.lines.append(cue.beside)
     return cues
+
+
+def _without_times(source: Source, lines: list[str], index: int) -> InputError:
+    detail = f"The text {quoted(lines[index])} belongs to no cue with times."
+    return source.fault("malformed_file", detail, "Add the cue's times, or set `format`.", index + 1)
+
+
+def _is_counter_alone(lines: list[str], index: int, cue: _RawCue) -> bool:
+    """Whether a number that starts a block has text below it, or ends a file that was cut short."""
+    is_last = not any(lines[after] for after in range(index + 1, len(lines)))
+    return bool(lines[index + 1] or (is_last and cue.lines))
 
 
 def _is_broken_timing(lines: list[str], index: int) -> bool:
@@ -119,17 +161,20 @@ def _is_broken_timing(lines: list[str], index: int) -> bool:
     return is_due and bool(_RANGE.fullmatch(lines[index]))
 
 
-def _is_cue_name(lines: list[str], index: int, is_vtt: bool) -> bool:
-    line, following = lines[index], lines[index + 1]
-    starts_block = not index or not lines[index - 1]
+def _is_cue_name(lines: list[str], index: int, is_vtt: bool, is_numbered: bool) -> bool:
+    line, following, starts_block = lines[index], lines[index + 1], not lines[index - 1]
     if "-->" in following or _is_broken_timing(lines, index + 1):
         if starts_block:
-            return is_vtt or line.isdigit()
+            return is_vtt or line.isdigit() or bool(_COUNTER.fullmatch(line))
         # With no blank line before it, a number is still a counter, unless it is a cue's only text.
-        return line.isdigit() and not is_vtt and not _TIMING.fullmatch(lines[index - 1])
+        return line.isdigit() and is_numbered and not _is_bare_timing(lines[index - 1])
     # Files whose line endings were converted twice have a blank line after every line.
     after_blank = lines[index + 2] if not following and index + 2 < len(lines) else ""
-    return not is_vtt and starts_block and line.isdigit() and bool(_TIMING.fullmatch(after_blank))
+    return is_numbered and starts_block and line.isdigit() and bool(_TIMING.fullmatch(after_blank))
+
+
+def _is_bare_timing(line: str) -> bool:
+    return bool((timing := _TIMING.fullmatch(line)) and not timing[9])
 
 
 def _seconds(fields: tuple[str, ...], shift: float = 0) -> float:
