@@ -266,3 +266,103 @@ def test_azures_display_words_keep_their_times():
     response = {"combinedRecognizedPhrases": [{"display": "20 cats."}], "recognizedPhrases": [phrase]}
     (segment,) = read("20 cats", {"h.json": json.dumps(response)})[0].hypothesis.segments[0]
     assert segment.words == [("20", 0, 1), ("cats.", 3, 4)]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "[{start}.00 - {end}.50] {text}\n",
+        "[{start}.0, {end}.0] {text}\n",
+        "[{start}.5s - {end}s] {text}\n",
+        "{start}.00 --> {end}.50 {text}\n",
+        "00:00:{start:02}:05 - 00:00:{end:02}:10\nSpeaker {number}\n{text}\n\n",
+        "00;00;{start:02};05 - 00;00;{end:02};10\n{name}\n{text}\n\n",
+        "{name}: {text} #00:00:{end:02}-5#\n",
+        "{text} (00:00:{end:02}) ",
+    ],
+)
+def test_seconds_frames_and_times_between_the_words_are_not_speech(layout):
+    assert in_a_folder(written(layout))[0] == CLEAN
+
+
+def test_bare_seconds_may_have_been_said():
+    content = written("{start}.00 {end}.50 {text}\n")
+    assert "`timed-text`" in refusal(CLEAN, content).remedy
+    assert read_rows(CLEAN, content, hypothesis_format="timed-text") == [("1", CLEAN, CLEAN)]
+    doses = "0:00 1.5 grams or\n1.5 - 2.5 grams\n0:05 a day\n"
+    assert in_a_folder(doses)[0] == "1.5 grams or 1.5 - 2.5 grams a day"
+
+
+def test_a_table_of_segments_may_have_clock_times():
+    table = "start,end,text\n" + written('00:01:{start:02}.5,00:01:{end:02},"{text}"\n')
+    text, segments = in_a_folder(table, "call.csv")
+    assert (text, segments[1].start) == (CLEAN, 65.5)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("['good day']\n", "Python"),
+        ("b'good day'", "Python"),
+        ("{'segments': [{'text': 'good day'}]}", "Python"),
+        ("Transcription(text='good day', logprobs=None)", "Python"),
+        ('results {\n  alternatives {\n    transcript: "good day"\n  }\n}', "protocol buffer"),
+        (json.dumps("good day\nto you"), "JSON string"),
+        (json.dumps("café crème"), "JSON string"),
+        (json.dumps(json.dumps({"text": "good day"})), "JSON string"),
+        ('```json\n{"text": "good day"}\n```', "JSON below"),
+        ('Loading the model\n{\n  "text": "good day"\n}', "JSON below"),
+        ('Traceback (most recent call last):\n  File "a.py"', "error message"),
+        ("version https://git-lfs.github.com/spec/v1\nsize 12", "Git LFS"),
+        ("@UTF8\n@Begin\n*CHI:\tgood day .", "CHAT"),
+        ('#!MLF!#\n"*/a.lab"\ngood\n.', "HTK"),
+        ('( arctic_a0001 "good day" )\n', "Festival"),
+        ("{1}{25}good day", "MicroDVD"),
+        ('<transcript><text start="0">good day</text></transcript>', "XML"),
+        ("good day\tutt1\nto you\tutt2\n", "No header"),
+        ("u1\tgood day\t0.9\nu2\t\t\nu3\tto you\t0.8\n", "No header"),
+    ],
+)
+def test_a_programs_syntax_in_a_text_file_is_refused(content, cause):
+    assert cause in refusal({"a.txt": "good day", "b.txt": "yes"}, {"a.txt": content, "b.txt": "yes"}).detail
+
+
+@pytest.mark.parametrize("text", ['(sings "Good day")', '"Good day," she said', "['cause] it rains"])
+def test_quotes_and_brackets_in_speech_are_no_syntax(text):
+    assert in_a_folder(text)[0] == text
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "ref,hyp\nyes,yes\nRef,HYP\nno,now\n",
+        "ref, hyp\nyes, yes\nref, hyp\nno, now\n",
+        "| ref | hyp |\n|:---|---|\n| yes | yes |\n| no | now |\n",
+        "ref | hyp\n--- | ---\nyes | yes\nno | now\n",
+    ],
+)
+def test_a_repeated_header_and_markdowns_rule_are_no_utterances(table):
+    found = [(said.strip(), heard.strip()) for _, said, heard in read_rows(pairs=table)]
+    assert found == [("yes", "yes"), ("no", "now")]
+
+
+def test_a_second_table_with_its_columns_in_another_order_is_refused():
+    assert refusal(pairs="id,ref,hyp\nu1,a,b\nid,hyp,ref\nu2,c,d\n").line == 3
+
+
+def test_a_short_row_without_an_id_is_pointed_out():
+    assert "Line 3" in read(pairs="ref\thyp\nyes\tyes\nWER: 0.12\n")[1].warnings[0]
+    assert not read(pairs="id\tref\thyp\nu1\tyes\tyes\nu2\tno\n")[1].warnings
+
+
+def test_a_header_above_ids_and_texts_is_no_utterance():
+    assert side("\nutt_id transcript\nutt1 yes\nutt2 no\n").ids == ["utt1", "utt2"]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [(["good day", "to you"], "good day to you"), ([" to", "day"], "today"), (["你好", "世界"], "你好世界")],
+)
+def test_whisper_cpps_pieces_keep_their_words_apart(pieces, text):
+    items = [{"text": piece, "offsets": {"from": at, "to": at + 1}} for at, piece in enumerate(pieces)]
+    assert in_a_folder(json.dumps({"transcription": items}), "call.json")[0] == text

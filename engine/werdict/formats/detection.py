@@ -106,12 +106,13 @@ def open_file(
     if (not source.head or source.head.isspace()) and not source.text.strip():
         return File(source, found, is_blank=True)
     source.data = b""
+    if not found or stated in PLAIN:
+        unsupported.refuse_markup(source)
     if not found and not is_alone and role != "pairs" and not source.tail and plain.is_sentence(source.head):
         return File(source, "document")
     if stated in PLAIN:
-        unsupported.refuse_markup(source)
         found = _despite_statement(source, named) or stated
-    found = found or _by_content(source)
+    found = found or _sniffed(source, _TEXTUAL)
     if found:
         found = _corrected(source, found)
         found = _sniffed(source, _WITHIN[found]) or found
@@ -123,11 +124,6 @@ def _sniffed(source: Source, rows: Iterable[FileFormat]) -> Format | None:
         if row.sniff and row.sniff(source):
             return row.name
     return None
-
-
-def _by_content(source: Source) -> Format | None:
-    unsupported.refuse_markup(source)
-    return _sniffed(source, _TEXTUAL)
 
 
 def _despite_statement(source: Source, named: Format | None) -> Format | None:
@@ -143,4 +139,4 @@ def _corrected(source: Source, found: Format) -> Format:
     if found in ("json", "jsonl"):
         is_list = source.start().startswith(("[", "{\n"))
         return "jsonl" if json_files.is_json_lines(source) or (found == "jsonl" and not is_list) else "json"
-    return "vtt" if found == "srt" and source.head.startswith("WEBVTT") else found
+    return "vtt" if found == "srt" and source.start().startswith("WEBVTT") else found

@@ -36,10 +36,15 @@ _COUNTING_RUN = 5
 _UNREPEATED_RUN = 50
 
 
+def is_spaced(text: str) -> bool:
+    """Whether a text is surely in a script that has spaces between its words."""
+    return max(text, default="") < _FIRST_UNSPACED
+
+
 def is_coded(word: str) -> bool:
     """Whether a word has what ids have and words lack: a digit, an underscore, or a capital inside."""
     # In scripts without spaces a first word is a whole phrase, and any number in it is spoken.
-    return bool((_CODE if max(word, default="") < _FIRST_UNSPACED else _CODE_IN_A_PHRASE).search(word))
+    return bool((_CODE if is_spaced(word) else _CODE_IN_A_PHRASE).search(word))
 
 
 def _is_sure_id(word: str) -> bool:

@@ -75,6 +75,12 @@ def _first_time(times: Iterable[float | None]) -> float | None:
     return next((time for time in times if time is not None), None)
 
 
+def clock_seconds(written: str) -> float:
+    """Parse seconds, or a time such as 1:02:03.5. A fourth field counts frames, and is left out."""
+    fields = reversed(written.replace(";", ":").split(":")[:3])
+    return round(sum(seconds(field) * 60.0**place for place, field in enumerate(fields)), 6)
+
+
 def seconds(value: str | float) -> float:
     """Parse a time with a decimal point or a decimal comma. Raises ValueError for anything else."""
     time = float(value.replace(",", ".") if isinstance(value, str) else value)

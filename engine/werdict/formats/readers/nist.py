@@ -16,6 +16,7 @@ _CTM_LINE = re.compile(
 )
 _STM_LINE = re.compile(rf"\S+\s+\S{{1,4}}\s+\S+\s+{_NUMBER}\s+{_NUMBER}(?:\s.*)?")
 _TRN_END = re.compile(r"\(\s?([^\s()]+)(?: -\d+)?\s?\)$")
+_CLOCK = re.compile(r"\d\d:\d\d:\d\d")
 _ALTERNATION = re.compile(r"\{[^{}/]*/")
 _BRACE = re.compile(r"[{}]")
 _DECLARED_LABEL = re.compile(r'^;;\s*LABEL\s+"([^"\n]*)"', re.MULTILINE)
@@ -54,7 +55,7 @@ def is_trn(source: Source) -> bool:
     names = [found[1] for line in lines if (found := _TRN_END.search(line[-200:]))]
     if 2 * len(names) <= len(lines):
         return False
-    coded = [name for name in names if re.search(r"[\d_]", name)]
+    coded = [name for name in names if re.search(r"[\d_]", name) and not _CLOCK.fullmatch(name)]
     is_year = len(lines) == 1 and names[0].isdecimal()
     if 2 * len(coded) > len(names) and not is_year:
         return True

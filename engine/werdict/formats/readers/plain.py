@@ -8,6 +8,7 @@ from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import document, joined_document, turns
 from werdict.formats.readers.speaker_names import with_colons
 from werdict.formats.source import Source
+from werdict.formats.tables.column_names import is_sure_header
 from werdict.model.corpus import Segment, Transcripts
 
 # One line that starts with a plain word, and has no tab, colon, times in NIST's columns or id at its end.
@@ -56,7 +57,8 @@ def read_lines(source: Source) -> Transcripts:
 
 def read_kaldi(source: Source) -> Transcripts:
     ids, texts = source.new_column(), source.new_column()
-    for chunk in source.chunks():
+    header = int(any(is_sure_header(line.split(None, 1), source) for line in source.sample()[:1]))
+    for chunk in source.chunks(source.head.index(first := source.sample()[0]) + len(first) if header else 0):
         heads, rests = [], []
         for line in chunk.split("\n"):
             if fields := line.split(None, 1):
@@ -67,5 +69,5 @@ def read_kaldi(source: Source) -> Transcripts:
         source.check_count(len(ids))
     if (row := first_repeat(ids)) is not None:
         hint = " If the lines start with words and not with ids, set `format` to `lines`."
-        raise repeated_ids(ids, hint, file=source.name, line=source.line_of(row))
+        raise repeated_ids(ids, hint, file=source.name, line=source.line_of(row + header))
     return Transcripts(texts, ids)

@@ -40,6 +40,8 @@ _NOTICE = re.compile(
     r"\d\d:\d\d:\d\d|Transcribed by https://otter\.ai|.{1,60} (?:started|stopped) transcription"
     r"|(?:Meeting|Transcription) ended after \d\d:\d\d:\d\d\W*"
 )
+# What f4 and typists put between the words.
+_INNER_TIME = re.compile(r" ?(?:#\d\d:\d\d:\d\d-\d+#|\(0\d:\d\d:\d\d\))")
 _SENTENCE_END = re.compile(r"[.?!…。？！][\"”’)]*$")
 # A title and the notes below it take at most this many lines.
 MOST_TITLE_LINES = 12
@@ -88,6 +90,7 @@ def _turns_within(line: str) -> list[str]:
 
 def conversation(lines: list[Segment], source: Source) -> list[Segment]:
     """Return a text's lines with the speakers that its labels name, less a title and a tool's notices."""
+    lines = [line._replace(text=text) for line in lines if (text := _INNER_TIME.sub("", line.text).strip())]
     if not source.settings.score_speaker_labels and len(lines) == 1:
         lines = [lines[0]._replace(text=piece) for piece in _turns_within(lines[0].text)]
     spoken = [[line] for line in lines if line.start is not None or not is_notice(line.text)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from werdict.formats.pairing.timelines import in_time_order
-from werdict.formats.readers.documents import joined_document, seconds, turns
+from werdict.formats.readers.documents import clock_seconds, joined_document, seconds, turns
 from werdict.formats.source import Source
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
@@ -91,6 +91,8 @@ def _times(table: Table, column: str) -> list[float | None]:
     def time(value: object) -> float | None:
         if value is not None and not isinstance(value, str | int | float):
             raise ValueError(value)
+        if isinstance(value, str) and ":" in value:
+            return clock_seconds(value)
         return None if value is None else seconds(value)
 
     return (

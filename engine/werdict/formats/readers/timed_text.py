@@ -10,20 +10,27 @@ from typing import NamedTuple
 from werdict.formats.id_detection import is_coded
 from werdict.formats.pairing.timelines import joined
 from werdict.formats.readers import speaker_labels
-from werdict.formats.readers.documents import joined_document, seconds
+from werdict.formats.readers.documents import clock_seconds, joined_document
 from werdict.formats.readers.speaker_names import is_capitalized, leads_in
 from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
-_TIME = r"(?:\d{1,3}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{1,6})?|\d{1,6}\.\d{1,6}s)"
-_SPAN = rf"(?P<start>{_TIME})(?:(?: ?(?:--?>|[-–]) ?|\s+)(?P<end>{_TIME}))?"
+# The fourth field of a video editor's time code counts frames.
+_FRAMES = r"\d\d[:;][0-5]\d[:;][0-5]\d[:;]\d\d"
+_CLOCK = rf"(?:{_FRAMES}|\d{{1,3}}:[0-5]\d(?::[0-5]\d)?(?:[.,]\d{{1,6}})?)"
+_SECONDS = r"\d{1,6}(?:\.\d{1,17}s?|s)"
+_TIME = rf"(?:{_CLOCK}|{_SECONDS})"
+_SPAN = (
+    rf"(?P<start>(?P<clock>{_CLOCK})|{_SECONDS})"
+    rf"(?:(?:\s?(?:--?>|[-–→])\s?|\s+|(?(open), |(?!)))(?P<end>(?(clock){_CLOCK}|{_SECONDS})))?"
+)
 _STAMP = rf"(?P<open>[\[(] ?)?{_SPAN}(?(open) ?[\])]|(?![\d:]))"
 _LEADING = re.compile(rf"{_STAMP}(?(open)|(?!\S)):?\s*(?:[-–|] )?")
 _AFTER_NAME = re.compile(
     rf"[\[*]{{0,2}}(?P<name>[^\s:\[\]][^:\[\]]{{0,59}}?)(?P<gap>[\]:*]{{0,3}}\s+){_STAMP}:?\s*"
 )
-_NEVER_SAID = re.compile(r"00:\d\d:\d\d|.*:.*[.,]\d+")
-_HAS_TIME = re.compile(r"[:.](?<=\d.)(?:(?<=:)\d\d|(?<=\.)\d+s)")
+_NEVER_SAID = re.compile(rf"00:\d\d:\d\d|.*:.*[.,]\d+|{_FRAMES}")
+_HAS_TIME = re.compile(r"[:;.](?<=\d.)(?:(?<=[:;])\d\d|(?<=\.)\d+(?:s|[\s,>→–-]+\d+\.\d))")
 _LOGGED = re.compile(rf"\[{_TIME} ?--?> ?{_TIME}\]")
 _DIARIZED = re.compile(r"(?i:speaker|spk|s)[ _]?\d+")
 # Text above a time of fewer seconds than this cannot have been said.
@@ -44,22 +51,32 @@ class _Stamp(NamedTuple):
 
 
 def _seconds(written: str) -> float:
-    fields = reversed(written.removesuffix("s").split(":"))
-    return round(sum(seconds(field) * 60.0**place for place, field in enumerate(fields)), 6)
+    return clock_seconds(written.removesuffix("s"))
+
+
+def _stamps(lines: list[str]) -> list[_Stamp | None]:
+    """Return each line's stamp. Speech may start with 1.5 - 2.5, so that counts only if every line does."""
+    stamps = [*map(_stamp, lines)]
+    others = [None if stamp and _is_bare(stamp) else stamp for stamp in stamps]
+    return stamps if all(stamps) and not any(others) else others
+
+
+def _is_bare(stamp: _Stamp) -> bool:
+    return not stamp.is_sure and ":" not in stamp.written
 
 
 def _stamp(line: str) -> _Stamp | None:
     found, name = _LEADING.match(line), None
     if found:
-        is_sure = bool(found["open"] or _NEVER_SAID.fullmatch(found["start"]))
-        if not is_sure and ":" not in found["start"]:
+        is_sure = bool(found["open"] or ">" in found[0] or _NEVER_SAID.fullmatch(found["start"]))
+        if not (found["clock"] or found["end"] or (is_sure and _HAS_TIME.search(found["start"]))):
             return None
     elif found := _AFTER_NAME.match(line):
         name, is_heading = found["name"], found.end() == len(line)
         is_sure = bool(found["open"]) or found["gap"] not in (" ", ": ")
         is_id = is_coded(name.split()[0]) and not is_heading and not _DIARIZED.fullmatch(name)
         is_name = is_capitalized(name) or (is_heading and is_sure and len(name.split()) <= 4)
-        if is_id or leads_in(name) or not is_name or not (is_heading or is_sure) or ":" not in found["start"]:
+        if is_id or leads_in(name) or not is_name or not (is_heading or is_sure) or not found["clock"]:
             return None
     else:
         return None
@@ -77,7 +94,7 @@ def is_timed(source: Source) -> bool:
     head = lines[: speaker_labels.MOST_TITLE_LINES + 1]
     if not _HAS_TIME.search("\n".join(head)) or not any(map(_stamp, head)):
         return False
-    found = {place: stamp for place, line in enumerate(lines) if (stamp := _stamp(line))}
+    found = {place: stamp for place, stamp in enumerate(_stamps(lines)) if stamp}
     stamps = [*found.values()]
     has_words = len(stamps) < len(lines) or any(stamp.rest for stamp in stamps)
     if not has_words or 10 * len(stamps) < len(lines):
@@ -87,9 +104,10 @@ def is_timed(source: Source) -> bool:
     if any(after.start < before.start for before, after in pairwise(stamps)):
         return False
     has_hours = all(stamp.written.count(":") == 2 for stamp in stamps)
-    if stamps[0].start < 60 and len(stamps) > 1:
+    are_bare = any(map(_is_bare, stamps))
+    if stamps[0].start < 60 and len(stamps) > 1 and not are_bare:
         return True
-    if has_hours or len(stamps) >= (5 if any(stamp.rest for stamp in stamps) else 2):
+    if has_hours or len(stamps) >= (5 if any(stamp.rest for stamp in stamps) and not are_bare else 2):
         raise source.fault(
             "ambiguous_format",
             f"The lines have times such as {quoted(stamps[0].written)}, which may or may not have been said.",
@@ -102,7 +120,7 @@ def is_timed(source: Source) -> bool:
 
 def read_timed_text(source: Source) -> Transcripts:
     lines = [line for _, line in source.filled_lines()]
-    stamps = [*map(_stamp, lines)]
+    stamps = _stamps(lines)
     ordered = [*filter(None, stamps)]
     following = (stamp.start for stamp in ordered[1:])
     segments, turn = [], Segment("")

@@ -2,7 +2,7 @@
 
 import re
 
-from werdict.formats.source import Source
+from werdict.formats.source import Source, quoted
 
 _EXPORT = "Export the transcript as plain text, SRT or a table."
 _TRANSCRIBE = "Give the transcript that a recognizer made of it."
@@ -26,9 +26,17 @@ _BINARY = {
     rb"ooBinaryFile": ("a binary Praat file", 'In Praat, choose "Save as text file".'),
 }
 _MARKUP = {
-    r"(?i:<\?xml|<!doctype|<html|<tt[\s>])": "XML or HTML",
+    r"(?i:<\?xml|<!doctype|<html|<tt[\s>]|<sami>|<(?:transcript|timedtext)[\s>])": "XML or HTML",
     r"\{\\rtf": "RTF",
-    r"\[?\{'text': ": "a Python object as it is printed",
+    r"\[?\{'[^'\n]+': |(?:\['.*'\]|b'.*')(?:\n|$)|\[?[A-Z]\w+\(\w+=": "a Python object as it is printed",
+    r"results \{\n": "a protocol buffer as it is printed",
+    r'"(?:\[?\{\\"|[^"\n\\ ]*+ [^"\n\\]*+\\n|[^"\n]*\\u[\da-f]{4})': "a JSON string, with its escapes",
+    r"Traceback \(most recent call last\)": "a program's error message",
+    r"version https://git-lfs": "a Git LFS pointer, without the file's content",
+    r"@(?:UTF8|Begin)\n": "a CHAT transcript",
+    r"#!MLF!#": "an HTK label file",
+    r'\( ?\S+\d ".*" ?\)(?:\n|$)': "a list of Festival's prompts",
+    r"\{\d+\}\{\d+\}": "MicroDVD subtitles",
     r"\[Script Info\]": "SubStation subtitles",
     r'"Praat chronological': "a chronological TextGrid",
     r"(?:SPEAKER|SPKR-INFO) \S+ \d+ \S+ \S+ <NA>": "RTTM, which holds no words",
@@ -37,6 +45,7 @@ _MARKUP = {
 # One group for each entry, so that the group that matched names the entry.
 _ANY_BINARY = re.compile(b"|".join(b"(%s)" % magic for magic in _BINARY), re.DOTALL)
 _ANY_MARKUP = re.compile("|".join(f"({start})" for start in _MARKUP))
+_JSON_LINE = re.compile(r'\n(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 
 
 def refuse_binary(source: Source) -> None:
@@ -51,3 +60,6 @@ def refuse_markup(source: Source) -> None:
     if found := _ANY_MARKUP.match(source.start()):
         kind = [*_MARKUP.values()][(found.lastindex or 1) - 1]
         raise source.fault("unsupported_format", f"The file is {kind}.", _EXPORT, 1)
+    if "{" in (start := source.start()) and start[0] not in "{[" and (found := _JSON_LINE.search(start)):
+        detail = f"The file holds JSON below other text, which starts {quoted(start[: found.start()])}."
+        raise source.fault("malformed_file", detail, "Remove the text around the JSON.", 1)

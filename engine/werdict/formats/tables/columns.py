@@ -28,7 +28,7 @@ from werdict.model.corpus import Corpus, Entity, Scalar, Transcripts
 _QUANTITY = re.compile(r"start|end|time|duration|offset|length|score|confidence|wer|cer")
 # Such as #NAME?, which Excel makes of a text that starts with a hyphen. Each locale has its own words.
 _SHEET_ERROR = re.compile(r"#(?:[¿¡]?[A-ZÄÖÜА-ЯЁ]{3,10}[?!]|N/[AD]|NV|DIV/0!)")
-_PRINTED_OBJECT = re.compile(r"""\[(['"]).*['"]\]|b(['"]).*\2|\[?\{['"]text['"]: .*""", re.DOTALL)
+_PRINTED_OBJECT = re.compile(r"""\[(['"]).*['"]\]|b(['"]).*\2|\[?\{['"]\w+['"]: ?.*""", re.DOTALL)
 _TOTAL = re.compile(r"(?i:(?:grand |overall )?(?:total|average|avg|mean|sum|overall)(?: wer)?:?)")
 _FIGURE = re.compile(r"[\d.,]+ ?%?")
 _FIRST_CELLS = 200

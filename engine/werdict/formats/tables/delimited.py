@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _DELIMITERS = ",\t;|"
 _ID = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+")
+# An id or a confidence that follows the text.
+_LAST_CELL = re.compile(r"(?=.*\d)[\w./-]+", re.ASCII)
 # Even between tabs, Excel quotes each cell that holds a comma, and no other.
 _QUOTED_AS_BY_EXCEL = re.compile(r'(?:[^",]++|(?<![^\t\n])"[^",\t\n]*+,[^"\t\n]*+"(?![^\t\n]))*+')
 
@@ -110,12 +112,17 @@ def _could_be_table(source: Source, delimiter: str) -> bool:
 
 def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
     """Whether the lines are a table without a header, whose cells `id text` would run together."""
-    if (
-        len(lines) > 1
-        and (tabs := lines[0].count("\t")) > 1
-        and all(line.count("\t") == tabs for line in lines)
-    ):
-        return True
+    if len(lines) > 1 and "\t" in "".join(lines):
+        # A row that ends in empty cells has lost their tabs.
+        rows = [line.split("\t") for line in lines]
+        widths = [*map(len, rows)]
+        full = widths.count(max(widths)) if max(widths) > 2 else 0
+        if full == len(rows) or (2 * full > len(rows) and all(_ID.fullmatch(row[0][:300]) for row in rows)):
+            return True
+        if all(_LAST_CELL.fullmatch(row[-1]) for row in rows) and any(
+            " " in row[0] for row in rows if row[1:]
+        ):
+            return True
     if not lines or delimiter == "\t" or delimiter not in lines[0]:
         return False
     cells = (line[:300].partition(delimiter) for line in lines)
@@ -175,6 +182,7 @@ class _Body:
         """Read the table quickly, or return None unless every line is one full row."""
         width, delimiter = len(self._names), self._delimiter
         columns = [self._source.new_column() for _ in self._names]
+        header = [*map(headers.folded, self._names)]
         for chunk in self._source.chunks(self._start):
             lines = chunk.removesuffix("\n").split("\n")
             if '"' in chunk and self._quoted:
@@ -189,11 +197,13 @@ class _Body:
                 cells = delimiter.join(lines).split(delimiter)
             else:
                 return None
-            for row, cell in enumerate(cells[::width]):
-                if len(cell) < 2 or cell == self._names[0]:
-                    whole = cells[row * width : (row + 1) * width]
-                    if whole == self._names or not "".join(whole).strip():
+            for row, cell in enumerate(map(str.lower, map(str.strip, cells[::width]))):
+                if not cell or cell in header:
+                    whole = [*map(headers.folded, cells[row * width : (row + 1) * width])]
+                    if sorted(whole) == sorted(header) or not any(whole):
                         return None
+            if headers.is_rule(cells[:width]):
+                return None
             for index, column in enumerate(columns):
                 column.extend(cells[index::width])
             self._source.check_count(len(columns[0]))

@@ -15,6 +15,8 @@ from werdict.formats.tables.column_names import header_strength, names_an_id
 HEADER_ROWS = 30
 _NAME = re.compile(r"[^\W\d][\w.-]*(?<!\.)(?: [\w()]+){0,2}")
 _CODE = re.compile(r" *[^\s\d]*+\d\S* *")
+# The line below a header in Markdown.
+_RULE = re.compile(r" *:?-{3,}:? *")
 Row = tuple[int, list[str]]
 
 
@@ -82,6 +84,15 @@ def _looks_like_header(first: list[str], below: Sequence[list[str]]) -> bool:
     )
 
 
+def is_rule(row: list[str]) -> bool:
+    filled = [*filter(str.strip, row)]
+    return len(filled) > 1 and all(map(_RULE.fullmatch, filled))
+
+
+def folded(cell: str) -> str:
+    return cell.strip().lower()
+
+
 def without_blank_end(row: list[str]) -> list[str]:
     end = len(row)
     while end and not row[end - 1].strip():
@@ -106,6 +117,7 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
     columns = [source.new_column() for _ in names]
     cells: list[str] = []
     lines = array("q")
+    header, short = [*map(folded, names)], 0
 
     def move_cells() -> None:
         for index, column in enumerate(columns):
@@ -130,13 +142,26 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
                     "Put a cell that holds the delimiter or a line break in double quotes, and remove notes."
                 )
                 raise source.fault("malformed_file", detail, remedy, line)
+            if len(row) < width and not is_named:
+                short = short or line
             row = (trimmed + [""] * width)[:width]
-        if row != names or width == 1:
-            cells += row
-            lines.append(line)
-            if not len(lines) % 4096:
-                source.check_count(len(lines))
-                check_width(width, source.name, len(lines))
-                move_cells()
+        if width > 1 and folded(row[0]) in header and sorted(again := [*map(folded, row)]) == sorted(header):
+            if again == header:
+                continue
+            detail = "The header comes again here, with its columns in another order."
+            raise source.fault("malformed_file", detail, "Give the two tables as separate files.", line)
+        if not lines and is_rule(row):
+            continue
+        cells += row
+        lines.append(line)
+        if not len(lines) % 4096:
+            source.check_count(len(lines))
+            check_width(width, source.name, len(lines))
+            move_cells()
     move_cells()
+    if short:
+        source.warnings.append(
+            f"Line {short} of {quoted(source.name)} has fewer cells than the header, so the rest were read "
+            "as empty. If it is a note or part of the row above, correct it."
+        )
     return named_table(names, columns, lines, source)
