@@ -6,6 +6,7 @@ turns have one row a segment, with `starts` and no `segments`; words have `segme
 
 from collections import Counter
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from werdict.model.corpus import Entity, Scalar, Segment, Transcripts
@@ -51,9 +52,8 @@ def midpoint(segment: Segment) -> float:
 
 
 def in_time_order(segments: list[Segment]) -> list[Segment]:
-    if any(segment.start is None for segment in segments):
-        return segments
-    return sorted(segments, key=lambda segment: segment.start or 0.0)
+    start = attrgetter("start")
+    return segments if None in map(start, segments) else sorted(segments, key=start)
 
 
 def joined(segments: list[Segment]) -> str:

@@ -33,7 +33,11 @@ def document(source: Source, text: str, segments: list[Segment] | None = None) -
 
 
 def joined_document(source: Source, segments: list[Segment]) -> Transcripts:
-    return document(source, " ".join(segment.text for segment in segments), segments)
+    return document(source, " ".join([segment.text for segment in segments]), segments)
+
+
+def single_spaced(text: str) -> str:
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def with_word_times(turn: Segment, words: list[Segment]) -> Segment:

@@ -41,7 +41,7 @@ def each_once(cues: list[Cue], source: Source) -> list[list[Segment]]:
             "If they are simultaneous, merge their cues in time order.",
         )
     blocks = [cue.lines for cue in distinct]
-    repeats = [0, *(_carried_over(*pair) for pair in pairwise(blocks))]
+    repeats = [0, *map(_carried_over, blocks, blocks[1:])]
     if not _is_rolling(blocks, repeats):
         return blocks
     source.warnings.append("The captions roll, so text that a cue repeats from the one before counts once.")
@@ -83,6 +83,8 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
 
 def _without_copies(cues: list[Cue]) -> list[Cue]:
     """Drop a cue that stands twice. A stream repeats one that crosses two segments, whole or cut in two."""
+    if len({cue.start for cue in cues}) == len(cues) and len({cue.part for cue in cues}) == 1:
+        return cues
     kept: list[Cue] = []
     seen = set()
     latest: dict[object, int] = {}
@@ -108,10 +110,11 @@ def _words(cue: list[Segment]) -> list[str]:
 
 def _carried_over(before: list[Segment], cue: list[Segment]) -> int:
     """Count a cue's first words that are the last lines of the cue before."""
-    if (cue[0].start or 0.0) - (before[0].end or 0.0) > _ROLL_GAP or len(before) > 4:
+    text, speaker, start, _, _ = cue[0]
+    if (start or 0.0) - (before[0].end or 0.0) > _ROLL_GAP or len(before) > 4:
         return 0
     for first, line in enumerate(before):
-        is_alike = line.speaker == cue[0].speaker and line.text[:1] == cue[0].text[:1]
+        is_alike = (text.startswith(line.text) or line.text.startswith(text)) and line.speaker == speaker
         if is_alike and _words(cue)[: len(shown := _words(before[first:]))] == shown:
             return len(shown)
     return 0

@@ -127,9 +127,12 @@ def with_speakers(blocks: list[list[Segment]], source: Source, *, in_captions: b
     """Move the labels out of each block's lines. A block is a cue or a line of text."""
     if source.settings.score_speaker_labels:
         return blocks
-    if texts := with_colons([line.text for block in blocks for line in block]):
-        rewritten = iter(texts)
+    texts = [line.text for block in blocks for line in block]
+    if labelled_texts := with_colons(texts):
+        rewritten = iter(labelled_texts)
         blocks = [[line._replace(text=next(rewritten)) for line in block] for block in blocks]
+    elif in_captions and not may_hold_labels("\n".join(texts)):
+        return blocks
     labels = _Labels(blocks, in_captions)
     if labels.names:
         source.warnings.append(

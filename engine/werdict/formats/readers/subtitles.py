@@ -2,14 +2,15 @@
 
 import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, groupby
 from operator import attrgetter
 
 from werdict.errors import InputError
 from werdict.formats.pairing.timelines import in_time_order, joined
 from werdict.formats.readers import speaker_labels
-from werdict.formats.readers.documents import joined_document
+from werdict.formats.readers.documents import joined_document, single_spaced
 from werdict.formats.readers.repeated_cues import Cue, each_once
 from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
@@ -29,13 +30,13 @@ _GLUED_HEADER = re.compile(r"(?<=\S)\ufeff?WEBVTT(?=\n(?:\n|X-TIMESTAMP-MAP))")
 _MPEG_TIME = re.compile(r"MPEGTS:(\d{1,12})")
 _LOCAL_TIME = re.compile(f"LOCAL:{_TIME}")
 _MPEG_TICKS = 90_000
+_SCALES = [10**digits for digits in range(7)]
 # Only the formats' own tags: <unk> and its like are text.
 _MARKUP = re.compile(
     r"</?(?:[cibusv]|lang|ruby|font|span|em|strong)(?:[.\s][^<>]{0,200})?>|<[\d:.,]+>|<r[tp]>[^<]*(?:</r[tp]>)?"
     r"|\{\\[^{}]*\}|\{/?[ibu]\}",
     re.I,
 )
-_MAY_BE_MARKUP = re.compile(r"[<{&\\]")
 _HIGHLIGHT_END = re.compile(r"</(?:[ubc]|font|span|strong)(?:\.[^<>]{0,200})?>|\{\\(?:[ub]0|r|1?c)\}", re.I)
 _WORD_TIME = re.compile(r"<\d[\d:.,]+>")
 _SPACE = re.compile(r"<br\s?/?>|\\[Nnh]|&nbsp\b;?")
@@ -52,7 +53,7 @@ class _RawCue:
     # Any text on the line of its times, and that line's number.
     beside: str
     line: int
-    lines: list[str] = field(default_factory=list)
+    lines: list[str]
 
 
 def is_webvtt(source: Source) -> bool:
@@ -82,9 +83,14 @@ def read_srt(source: Source) -> Transcripts:
 def _read(source: Source, is_vtt: bool) -> Transcripts:
     cues = [cue for cue in map(_without_markup, _cues(source, is_vtt)) if cue.lines]
     blocks = speaker_labels.with_speakers(each_once(cues, source), source, in_captions=True)
-    runs = [list(lines) for block in blocks for _, lines in groupby(block, attrgetter("speaker"))]
-    segments = [lines[0]._replace(text=joined(lines)) if lines[1:] else lines[0] for lines in runs]
+    segments = [turn for block in blocks for turn in (_turns(block) if len(block) > 1 else block)]
     return joined_document(source, in_time_order(segments))
+
+
+def _turns(lines: list[Segment]) -> list[Segment]:
+    """Join the lines of a cue that one speaker says."""
+    runs = [[*run] for _, run in groupby(lines, attrgetter("speaker"))]
+    return [Segment(joined(run), *run[0][1:]) for run in runs]
 
 
 def _cues(source: Source, is_vtt: bool) -> list[_RawCue]:
@@ -100,20 +106,22 @@ def _cues(source: Source, is_vtt: bool) -> list[_RawCue]:
             continue
         starts_block = not lines[index - 1]
         if "-->" in line and (timing := _TIMING.fullmatch(line)):
-            shift, times = origins[-1] - origins[0] if origins else 0, timing.groups()
-            start = _seconds(times[:4], shift)
+            times = timing.groups()
+            start, end = _seconds(*times[:4]), _seconds(*times[4:8])
+            if origins and (shift := origins[-1] - origins[0]):
+                start, end = round(start + shift, 3), round(end + shift, 3)
             if not cues:
                 is_numbered = is_numbered or next(filter(None, reversed(lines[:index])), "") == "1"
             elif name == "1" and not is_vtt and start < cues[-1].start:
                 part += 1
-            cues.append(_RawCue(start, _seconds(times[4:8], shift), part, times[8], index + 1))
+            cues.append(_RawCue(start, end, part, times[8], index + 1, []))
             in_note, name = False, ""
         elif is_vtt and (line == "WEBVTT" or (starts_block and _NOT_A_CUE.match(line))):
             in_note, part = True, part + line.startswith("WEBVTT")
         elif is_vtt and line.startswith("X-TIMESTAMP-MAP"):
             ticks, local = _MPEG_TIME.search(line), _LOCAL_TIME.search(line)
             origins.append(
-                (int(ticks[1]) / _MPEG_TICKS if ticks else 0) - (_seconds(local.groups()) if local else 0)
+                (int(ticks[1]) / _MPEG_TICKS if ticks else 0) - (_seconds(*local.groups()) if local else 0)
             )
         elif ":" in line and _is_broken_timing(lines, index) and (not in_note or starts_block):
             detail = f"The cue's times {quoted(line)} cannot be read."
@@ -177,10 +185,18 @@ def _is_bare_timing(line: str) -> bool:
     return bool((timing := _TIMING.fullmatch(line)) and not timing[9])
 
 
-def _seconds(fields: tuple[str, ...], shift: float = 0) -> float:
-    hours, minutes, whole, fraction = fields
-    time = float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(whole)}.{fraction or 0}")
-    return round(time + shift, 3) if shift else time
+def _seconds(hours: str | None, minutes: str, whole: str, fraction: str | None) -> float:
+    scale = _SCALES[len(fraction or "")]
+    # One division gives the float that is nearest to the decimal.
+    return (
+        (_number(hours) * 3600 + _number(minutes) * 60 + _number(whole)) * scale + _number(fraction)
+    ) / scale
+
+
+@lru_cache(maxsize=2048)
+def _number(digits: str | None) -> int:
+    """Parse a field of a time. There are few different ones, and to look one up is quicker."""
+    return int(digits or 0)
 
 
 def _plain(text: str) -> str:
@@ -190,10 +206,11 @@ def _plain(text: str) -> str:
 
 def _without_markup(cue: _RawCue) -> Cue:
     whole = "\n".join(cue.lines)
-    if not _MAY_BE_MARKUP.search(whole):
-        lines = [Segment(" ".join(line.split()), None, cue.start, cue.end) for line in cue.lines]
-        return Cue(cue.start, cue.end, lines, (), cue.part)
     lines, speaker = [], None
+    if not ("<" in whole or "{" in whole or "&" in whole or "\\" in whole):
+        for line in cue.lines:
+            lines.append(Segment(single_spaced(line), None, cue.start, cue.end))
+        return Cue(cue.start, cue.end, lines, (), cue.part)
     for line in cue.lines:
         # Splitting on a pattern with one group gives text, speaker, text, speaker and so on.
         for index, part in enumerate(_VOICE.split(line)):

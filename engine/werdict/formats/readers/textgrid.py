@@ -1,19 +1,21 @@
 """Praat's TextGrid, in its long and its short text form. Tiers of speech are speakers."""
 
 import re
-from itertools import combinations
+from itertools import combinations, compress, islice
+from math import isfinite
 from typing import NamedTuple
 
 from werdict.errors import first_few
 from werdict.formats.pairing.timelines import covered_seconds, in_time_order, shared_seconds
-from werdict.formats.readers.documents import joined_document, seconds, turns
+from werdict.formats.readers.documents import Words, joined_document, seconds, single_spaced, turns
 from werdict.formats.source import Source, quoted
 from werdict.model.corpus import Segment, Transcripts
 
 _HEADER = re.compile(r'(?:File type = )?"ooTextFile(?: short)?"\s+(?:Object class = )?"TextGrid"')
 # As in Praat, only texts and numbers count. Names, indexes in brackets and comments are passed over.
 _VALUE = re.compile(
-    r'(?:[^"!\[\d.-]++|![^\n]*+|\[\d*\])*+("(?:[^"]++|"")*+"|[\d.-][\d.eE+-]*+|.|\Z)', re.DOTALL
+    r'[^"!\[\d.-]*+(?:(?:![^\n]*+|\[\d*+\])[^"!\[\d.-]*+)*+("[^"]*+"(?:"[^"]*+")*+|[\d.-][\d.eE+-]*+|.|\Z)',
+    re.DOTALL | re.ASCII,
 )
 # Tiers that hold the words, best first. A speaker's name may stand before or after, as in "Ann - words".
 _TRANSCRIPTS = (
@@ -43,7 +45,7 @@ class _Tier(NamedTuple):
     name: str
     speaker: str
     kind: str | None
-    intervals: list[Segment]
+    intervals: Words
 
 
 def is_textgrid(source: Source) -> bool:
@@ -59,15 +61,14 @@ def read_textgrid(source: Source) -> Transcripts:
             "malformed_file", detail, 'Open it in Praat, and choose "Save as text file".'
         ) from None
     chosen = _stated(tiers, source) if source.settings.tier else _speech(tiers, source)
-    segments = []
+    segments: list[Segment] = []
     for tier in chosen:
         speaker = (tier.speaker or tier.name) if len(chosen) > 1 else tier.speaker or None
-        intervals = [interval._replace(speaker=speaker) for interval in tier.intervals]
-        if tier.kind in _WORD_TIERS:
-            intervals = [word for word in intervals if word.text not in _PAUSES]
-            # With several speakers, words stay apart so that they interleave as they were said.
-            intervals = turns(intervals) if len(chosen) == 1 else intervals
-        segments += intervals
+        words = tier.intervals._replace(speakers=[speaker] * len(tier.intervals.texts))
+        if are_words := tier.kind in _WORD_TIERS:
+            words = words.take([row for row, text in enumerate(words.texts) if text not in _PAUSES])
+        # With several speakers, words stay apart so that they interleave as they were said.
+        segments += turns(words) if are_words and len(chosen) == 1 else map(Segment, *words)
     return joined_document(source, in_time_order(segments))
 
 
@@ -78,11 +79,6 @@ def _tiers(source: Source) -> list[_Tier]:
         raise ValueError(source.name)
     values = iter([*filter(None, _VALUE.findall(source.text, header.end()))])
 
-    def text() -> str:
-        if len(value := next(values)) < 2 or value[0] != '"':
-            raise ValueError(value)
-        return " ".join(value[1:-1].replace('""', '"').split())
-
     def span() -> tuple[float, float]:
         return seconds(next(values)), seconds(next(values))
 
@@ -92,21 +88,32 @@ def _tiers(source: Source) -> list[_Tier]:
         raise ValueError(count)
     tiers = []
     for _ in range(count):
-        has_intervals, name = text() == "IntervalTier", text()
+        kind, name = map(_text, (next(values), next(values)))
         span()
-        intervals = []
-        for _ in range(int(next(values))):
-            start = seconds(next(values))
-            end = seconds(next(values)) if has_intervals else start
-            if words := text():
-                intervals.append(Segment(words, None, start, end))
-        if has_intervals:
+        width = 3 if kind == "IntervalTier" else 2
+        cells = [*islice(values, size := min(width * int(next(values)), len(source.text)))]
+        if len(cells) < size:
+            raise ValueError(size)
+        starts, ends = ([*map(float, cells[place::width])] for place in (0, width - 2))
+        if not isfinite(sum(starts) + sum(ends)):
+            raise ValueError(name)
+        texts = [*map(_text, cells[width - 1 :: width])]
+        if width == 3:
+            intervals = Words(
+                [*filter(None, texts)], (), [*compress(starts, texts)], [*compress(ends, texts)]
+            )
             found = next(filter(None, (pattern.fullmatch(name[:200]) for pattern in _NAMES)), None)
-            speaker, kind = (found["speaker"], found["kind"].lower()) if found else (name, None)
-            tiers.append(_Tier(name, speaker, kind, intervals))
+            speaker, held = (found["speaker"], found["kind"].lower()) if found else (name, None)
+            tiers.append(_Tier(name, speaker, held, intervals))
     if next(values, None) is not None:
         raise ValueError(source.name)
     return tiers
+
+
+def _text(value: str) -> str:
+    if len(value) < 2 or value[0] != '"':
+        raise ValueError(value)
+    return single_spaced(value[1:-1].replace('""', '"'))
 
 
 def _stated(tiers: list[_Tier], source: Source) -> list[_Tier]:
@@ -121,7 +128,7 @@ def _stated(tiers: list[_Tier], source: Source) -> list[_Tier]:
 
 def _speech(tiers: list[_Tier], source: Source) -> list[_Tier]:
     """Return one tier for each speaker, or refuse if it is unclear which tiers hold speech."""
-    filled = [tier for tier in tiers if tier.intervals]
+    filled = [tier for tier in tiers if tier.intervals.texts]
     named = sorted(
         (tier for tier in filled if tier.kind in _TRANSCRIPTS), key=lambda t: _TRANSCRIPTS.index(t.kind)
     )
@@ -139,5 +146,8 @@ def _speech(tiers: list[_Tier], source: Source) -> list[_Tier]:
 
 
 def _are_parallel(first: _Tier, second: _Tier) -> bool:
-    spans = [[(one.start or 0.0, one.end or 0.0) for one in tier.intervals] for tier in (first, second)]
+    spans = [
+        [(start or 0.0, end or 0.0) for start, end in zip(one.starts, one.ends, strict=True)]
+        for one in (first.intervals, second.intervals)
+    ]
     return shared_seconds(*spans) > _SAME_TIME * max(map(covered_seconds, spans))

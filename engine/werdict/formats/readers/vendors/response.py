@@ -5,7 +5,7 @@ from collections.abc import Callable
 from werdict.errors import first_few
 from werdict.formats.pairing.likeness import letters
 from werdict.formats.pairing.timelines import joined
-from werdict.formats.readers.documents import document
+from werdict.formats.readers.documents import document, single_spaced
 from werdict.formats.readers.json_files import parsed
 from werdict.formats.readers.plain import text_document
 from werdict.formats.readers.speaker_labels import may_hold_labels, names_a_speaker, with_speakers
@@ -75,8 +75,7 @@ def as_document(source: Source, parse: Callable[[], Recognition]) -> Transcripts
     # A label in the text starts it, or is a diarizer's.
     if may_hold_labels(transcript[:100]) or names_a_speaker(transcript):
         transcript, segments = _without_labels(source, transcript, segments)
-    is_tidy = transcript.isprintable() and "  " not in transcript
-    return document(source, transcript.strip() if is_tidy else " ".join(transcript.split()), segments)
+    return document(source, single_spaced(transcript), segments)
 
 
 def _has_same_letters(first: str, second: str) -> bool:
