@@ -261,8 +261,16 @@ PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(" ".join))
-def test_the_shortcut_for_sentences_changes_nothing(text):
+LINE = st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map(" ".join)
+SPOKEN_LINE = st.tuples(st.sampled_from(["a", "b", "So,", "text,", "iPad", "NO.", "Ann", ""]), LINE).map(
+    " ".join
+)
+
+
+@given(
+    LINE | st.lists(SPOKEN_LINE | st.sampled_from(["", "id,text", "Ann", "Bo"]), max_size=5).map("\n".join)
+)
+def test_the_shortcuts_for_speech_change_nothing(text):
     def outcome():
         try:
             return side({"a.txt": text, "b.txt": "so it is"})
@@ -272,3 +280,9 @@ def test_the_shortcut_for_sentences_changes_nothing(text):
     with patch.object(plain, "is_sentence", return_value=False):
         in_full = outcome()
     assert outcome() == in_full
+
+
+def test_shards_whose_ids_are_plain_words_are_known_by_the_other_side():
+    table = {"r.csv": "id,text\nred,yes\nblue,no\ngreen,so\npink,go\n"}
+    shards = {"1.txt": "red yes\nblue no\n", "2.txt": "green so\npink oh\n"}
+    assert read_rows(table, shards)[3] == ("pink", "go", "oh")

@@ -34,6 +34,8 @@ class File:
     is_blank: bool = False
     # What was read while the format was found.
     content: Content | None = None
+    # Whether its first words are known to look nothing like ids.
+    is_prose: bool = False
 
     def read(self) -> Content:
         row = FORMATS[self.format or "lines"]
@@ -108,8 +110,11 @@ def open_file(
     source.data = b""
     if not found or stated in PLAIN:
         unsupported.refuse_markup(source)
-    if not found and not is_alone and role != "pairs" and not source.tail and plain.is_sentence(source.head):
-        return File(source, "document")
+    if not found and not is_alone and role != "pairs" and not source.tail:
+        if plain.is_sentence(source.head):
+            return File(source, "document")
+        if plain.is_prose(source):
+            return File(source, None, is_prose=True)
     if stated in PLAIN:
         found = _despite_statement(source, named) or stated
     found = found or _sniffed(source, _TEXTUAL)

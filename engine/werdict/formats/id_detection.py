@@ -62,12 +62,18 @@ def _shape(word: str) -> str:
 class Heads:
     """The first word of each of a file's first lines."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, is_prose: bool = False) -> None:
         self._source = source
-        self._lines = [*islice(source.stripped_lines(), _SAMPLE)]
-        self.words = [line[:300].split(None, 1)[0] for line in self._lines]
         # Whether the first words are ids, or None if the file alone cannot tell.
-        self.are_ids = False if self._are_plain_words() else self._judge()
+        self.are_ids = False if is_prose or self._are_plain_words() else self._judge()
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [*islice(self._source.stripped_lines(), _SAMPLE)]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [line[:300].split(None, 1)[0] for line in self._lines]
 
     @cached_property
     def _starts(self) -> list[list[str]]:

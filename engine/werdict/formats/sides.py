@@ -71,7 +71,7 @@ class SideReader:
             if file.format:
                 self._read(index, file.format)
             else:
-                self._heads[index] = id_detection.Heads(file.source)
+                self._heads[index] = id_detection.Heads(file.source, file.is_prose)
         verdicts = {index: heads.are_ids for index, heads in self._heads.items()}
         # Among many documents, one may start like an id by chance.
         documents = sum(file.format == "document" for file in self._files)
@@ -153,13 +153,11 @@ class SideReader:
             paired = alone and len(theirs) == 1
             if paired and heads.could_pair_with(theirs[0]):
                 raise heads.ambiguity(setting)
+            if heads.are_ids is False:
+                continue
             # A single line that starts with the likes of B12 is in doubt only if the other side's does too.
             in_doubt = len(heads.words) > 1 or (paired and heads.words == theirs[0].words)
-            if (
-                in_doubt
-                and heads.are_ids is not False
-                and not (paired and heads.are_spoken_numbers(theirs[0]))
-            ):
+            if in_doubt and not (paired and heads.are_spoken_numbers(theirs[0])):
                 raise heads.ambiguity(setting)
 
     def has_documents(self) -> bool:

@@ -8,7 +8,7 @@ from werdict.formats.readers import speaker_labels
 from werdict.formats.readers.documents import document, joined_document, turns
 from werdict.formats.readers.speaker_names import with_colons
 from werdict.formats.source import Source
-from werdict.formats.tables.column_names import is_sure_header
+from werdict.formats.tables.column_names import header_strength, may_name_texts
 from werdict.model.corpus import Segment, Transcripts
 
 # One line that starts with a plain word, and has no tab, colon, times in NIST's columns or id at its end.
@@ -16,11 +16,23 @@ _SENTENCE = re.compile(
     r"(?!WEBVTT|SPEAKER |SPKR-)[^\W\d_][^\s\d_|;:,.]*+[,.]?"
     r"(?: (?! *(?:\S+ +){1,2}[-\d.,*]+ +[-\d.,*]+(?!\S))[^\t\n:]*+)?(?<!\))"
 )
+# Lines whose first words are neither times nor ids: they have no digit or inner capital, and are no `b`.
+_PLAIN_LINES = re.compile(
+    r"(?: *+(?![bB]\s)(?:[^\W\d_](?:[a-z'’]++|[^\W\d_A-Z])*+|[A-Z']++)[,.?!]?(?: .*+)?(?:\n++|\Z))++"
+)
+
+
+def is_prose(source: Source) -> bool:
+    """Return True for lines that are surely speech, unless the other side has their first words as ids."""
+    text = source.head
+    if "\t" in text or ":" in text or ")" in text or "=" in text or not _PLAIN_LINES.fullmatch(text):
+        return False
+    return is_sentence(text.lstrip().partition("\n")[0]) and not may_name_texts(text, source)
 
 
 def is_sentence(text: str) -> bool:
     """Return True for a text that is surely speech, which spares a small file all the sniffers."""
-    return bool(_SENTENCE.fullmatch(text.rstrip()))
+    return "\n" not in (text := text.rstrip()) and bool(_SENTENCE.fullmatch(text))
 
 
 def read_document(source: Source) -> Transcripts:
@@ -57,7 +69,7 @@ def read_lines(source: Source) -> Transcripts:
 
 def read_kaldi(source: Source) -> Transcripts:
     ids, texts = source.new_column(), source.new_column()
-    header = int(any(is_sure_header(line.split(None, 1), source) for line in source.sample()[:1]))
+    header = int(any(header_strength(line.split(None, 1), source) > 1 for line in source.sample()[:1]))
     for chunk in source.chunks(source.head.index(first := source.sample()[0]) + len(first) if header else 0):
         heads, rests = [], []
         for line in chunk.split("\n"):

@@ -64,7 +64,8 @@ def may_hold_labels(text: str) -> bool:
 
 
 def names_a_speaker(text: str) -> bool:
-    return "peaker" in text or "PEAKER" in text or "spk_" in text
+    # One letter is found many times more quickly than a word.
+    return ("k" in text and ("peaker" in text or "spk_" in text)) or ("K" in text and "PEAKER" in text)
 
 
 def starts_with_label(source: Source) -> bool:

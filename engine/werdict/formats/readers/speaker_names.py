@@ -78,7 +78,7 @@ def with_colons(lines: Sequence[str]) -> list[str] | None:
     A name may stand on a line of its own, before a tab or a dash, in brackets, or before a colon without a
     space. Speech can look like each of these, so people must take turns from the first line on.
     """
-    if len(lines) < 3 or not _ANY_LAYOUT.match(lines[0]):
+    if len(lines) < 3 or lines[0][:1].islower() or not _ANY_LAYOUT.match(lines[0]):
         return None
     for layout in (_ALONE, *_BEFORE_SPEECH):
         if not ((first := layout.match(lines[0])) and is_plain_name(first[1])):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
 from werdict.formats.pairing.likeness import letters
 from werdict.formats.source import Source
@@ -31,6 +32,13 @@ TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
 NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
 _KEY_NAMES = {name for name in (*IDS, *RECORDINGS, *SPEAKERS) if name.endswith(("id", "name", "path"))}
 _KNOWN = {*IDS, *SPEAKERS, *RECORDINGS, *REFERENCES, *HYPOTHESES, *TEXTS}
+DELIMITERS = ",\t;|"
+# For `may_name_texts`, which keeps only a to z of each cell.
+_TEXT_KEYS = {name.encode() for name in (*TEXTS, *REFERENCES, *HYPOTHESES)} | {
+    f"{name}{letter}".encode() for name in ("ref", "reference") for letter in "abcd"
+}
+_AS_SPACES = bytes.maketrans(DELIMITERS.encode(), b" " * len(DELIMITERS))
+_IGNORED = bytes(set(range(256)) - set(f"{ascii_lowercase}{DELIMITERS}\n".encode()))
 
 
 def key_of(name: str) -> str:
@@ -47,14 +55,12 @@ def _stated_keys(reference: str | None, hypothesis: str | None) -> set[str]:
     return {key_of(name) for name in given if name and not name.strip().isdigit()}
 
 
-def is_sure_header(row: Sequence[str], source: Source) -> bool:
-    """Return whether a row of a side's table names two columns."""
-    stated = _stated_keys(source.settings.reference_column, source.settings.hypothesis_column)
-    # One of the two is not the longest cell, which is most of a line of speech.
-    for key in map(key_of, sorted(row, key=len)[:-1]):
-        if key in _KNOWN or key in stated or _is_text_name(key):
-            return header_strength(row, source) > 1
-    return False
+def may_name_texts(text: str, source: Source) -> bool:
+    """Return False if no cell of a text names a column of text, whatever the delimiter. This is quick."""
+    if source.settings.reference_column or source.settings.hypothesis_column:
+        return True
+    keys = text.casefold().encode().translate(_AS_SPACES, _IGNORED).split()
+    return not _TEXT_KEYS.isdisjoint(keys)
 
 
 def header_strength(row: Sequence[str], source: Source) -> int:

@@ -13,12 +13,13 @@ from werdict.formats.id_detection import is_coded
 from werdict.formats.source import Source
 from werdict.formats.tables import headers
 from werdict.formats.tables.cells import Table
-from werdict.formats.tables.column_names import is_sure_header, names_an_id
+from werdict.formats.tables.column_names import DELIMITERS, may_name_texts, names_an_id
 
 if TYPE_CHECKING:
     from _csv import Reader
 
-_DELIMITERS = ",\t;|"
+# How many characters may stand above a header.
+_HEADER_REACH = 100_000
 _ID = re.compile(r"(?=.*[\d_])(?!\W*[\d.,]+$)[!-~]+")
 # An id or a confidence that follows the text.
 _LAST_CELL = re.compile(r"(?=.*\d)[\w./-]+", re.ASCII)
@@ -61,7 +62,7 @@ def find_layout(source: Source, usual: str) -> tuple[int, str, int]:
     """Return the header's strength, and the delimiter and line index under which it is strongest."""
     head = [line[:20_000] for line in islice(source.lines(), headers.HEADER_ROWS)]
     layouts = []
-    used = [mark for mark in _DELIMITERS if mark != usual and mark in "".join(head)]
+    used = [mark for mark in DELIMITERS if mark != usual and mark in "".join(head)]
     for delimiter in (usual, *used):
         rows = [split_line(line, delimiter) for line in head]
         strength, index = headers.find_header(rows, source)
@@ -84,16 +85,12 @@ def is_csv(source: Source) -> bool:
 
 def _delimiter_of_table(source: Source) -> str | None:
     """Return the delimiter if the content shows the text to be a table."""
-    if source.role not in ("pairs", "labels") and not source.name.lower().endswith((".csv", ".tsv")):
-        # A header alone is no table, but one sentence may well hold two of a header's words.
-        is_sentence = not source.is_alone and len(source.sample()) == 1 and ", " in source.head
-        if is_sentence or not any(map(source.start().__contains__, _DELIMITERS)):
-            return None
-        if not any(_could_be_table(source, mark) for mark in _DELIMITERS if mark in source.head):
-            return None
+    is_named = source.name.lower().endswith((".csv", ".tsv"))
+    if source.role not in ("pairs", "labels") and not is_named and not _could_be_table(source):
+        return None
     strength, delimiter, _ = find_layout(source, ",")
     # One known name may be a word that was said, unless the file is named as a table.
-    least = 1 if source.name.lower().endswith((".csv", ".tsv")) else 2
+    least = 1 if is_named else 2
     is_table = (
         strength >= least
         or source.role in ("pairs", "labels")
@@ -102,12 +99,17 @@ def _delimiter_of_table(source: Source) -> str | None:
     return delimiter if is_table else None
 
 
-def _could_be_table(source: Source, delimiter: str) -> bool:
+def _could_be_table(source: Source) -> bool:
     """Return False for most speech that only has commas, more quickly than `find_layout` would."""
-    for line in islice(source.lines(), headers.HEADER_ROWS):
-        if delimiter in line and is_sure_header(split_line(line[:20_000], delimiter), source):
+    start, lines = source.start(), source.sample()
+    # A header alone is no table, but one sentence may well hold two of a header's words.
+    if not source.is_alone and len(lines) == 1 and ", " in source.head:
+        return False
+    marks = [mark for mark in DELIMITERS if mark in start]
+    for mark in marks:
+        if _has_bare_columns(lines, mark):
             return True
-    return _has_bare_columns(source.sample(), delimiter)
+    return bool(marks) and may_name_texts(source.head[:_HEADER_REACH], source)
 
 
 def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
@@ -123,7 +125,7 @@ def _has_bare_columns(lines: list[str], delimiter: str) -> bool:
             " " in row[0] for row in rows if row[1:]
         ):
             return True
-    if not lines or delimiter == "\t" or delimiter not in lines[0]:
+    if not lines or delimiter == "\t" or delimiter not in lines[0].partition(" ")[0]:
         return False
     cells = (line[:300].partition(delimiter) for line in lines)
     return all(rest[:1].strip() and _ID.fullmatch(head) for head, _, rest in cells)
