@@ -282,6 +282,10 @@ def test_the_shortcuts_for_speech_change_nothing(text):
     assert outcome() == in_full
 
 
+def test_letters_are_ids_in_shards_even_if_the_last_has_no_text():
+    assert side({"1.txt": "a good morning\nb", "2.txt": "yes"}).ids == ["a", "b", "2"]
+
+
 def test_shards_whose_ids_are_plain_words_are_known_by_the_other_side():
     table = {"r.csv": "id,text\nred,yes\nblue,no\ngreen,so\npink,go\n"}
     shards = {"1.txt": "red yes\nblue no\n", "2.txt": "green so\npink oh\n"}

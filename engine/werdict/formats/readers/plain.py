@@ -18,7 +18,7 @@ _SENTENCE = re.compile(
 )
 # Lines whose first words are neither times nor ids: they have no digit or inner capital, and are no `b`.
 _PLAIN_LINES = re.compile(
-    r"(?: *+(?![bB]\s)(?:[^\W\d_](?:[a-z'’]++|[^\W\d_A-Z])*+|[A-Z']++)[,.?!]?(?: .*+)?(?:\n++|\Z))++"
+    r"(?: *+(?![bB]\b)(?:[^\W\d_](?:[a-z'’]++|[^\W\d_A-Z])*+|[A-Z']++)[,.?!]?(?: .*+)?(?:\n++|\Z))++"
 )
 
 
@@ -69,8 +69,9 @@ def read_lines(source: Source) -> Transcripts:
 
 def read_kaldi(source: Source) -> Transcripts:
     ids, texts = source.new_column(), source.new_column()
-    header = int(any(header_strength(line.split(None, 1), source) > 1 for line in source.sample()[:1]))
-    for chunk in source.chunks(source.head.index(first := source.sample()[0]) + len(first) if header else 0):
+    first = source.start().partition("\n")[0]
+    header = header_strength(first.split(None, 1), source) > 1
+    for chunk in source.chunks(source.head.index(first) + len(first) if header else 0):
         heads, rests = [], []
         for line in chunk.split("\n"):
             if fields := line.split(None, 1):

@@ -46,7 +46,9 @@ def segment(words: Any, speaker: Any, start: Any, end: Any, per_second: int = 1)
 
 def timed_words(texts: list[Any], speakers: list[Any], starts: list[Any], ends: list[Any]) -> Words:
     """Check and convert whole columns, as `segment` does one word."""
-    names = [None if speaker is None else str(speaker) for speaker in speakers]
+    names = speakers
+    if speakers.count(None) < len(speakers):
+        names = [None if speaker is None else str(speaker) for speaker in speakers]
     starts, ends = (
         times if set(map(type, times)) == {float} else [_time(time, 1) for time in times]
         for times in (starts, ends)
