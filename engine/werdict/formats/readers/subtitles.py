@@ -30,7 +30,7 @@ _GLUED_HEADER = re.compile(r"(?<=\S)\ufeff?WEBVTT(?=\n(?:\n|X-TIMESTAMP-MAP))")
 _MPEG_TIME = re.compile(r"MPEGTS:(\d{1,12})")
 _LOCAL_TIME = re.compile(f"LOCAL:{_TIME}")
 _MPEG_TICKS = 90_000
-_SCALES = [10**digits for digits in range(7)]
+_SCALES: list[int] = [10**digits for digits in range(7)]
 # Only the formats' own tags: <unk> and its like are text.
 _MARKUP = re.compile(
     r"</?(?:[cibusv]|lang|ruby|font|span|em|strong)(?:[.\s][^<>]{0,200})?>|<[\d:.,]+>|<r[tp]>[^<]*(?:</r[tp]>)?"
