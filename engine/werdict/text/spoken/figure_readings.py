@@ -167,7 +167,8 @@ class FigureReadings:
             total = run[-1].end - first.start - len(run) + 1
             # `two three` is not 23, but it may be the end of B23.
             in_code = first.written[0] == "0" or text[max(first.start - 1, 0) : first.start].isalpha()
-            if total > 2 or in_code or after.takes_digits:
+            is_cued = word_before(text, first.start)[0] in self._grammar.words("before_digits")
+            if total > 2 or in_code or is_cued or after.takes_digits:
                 is_measure = after.is_measure or first.currency or len(after.scales) > 1
                 mark = GROUPED if total > 3 and not is_measure else UNGROUPABLE
                 found += [(one.start, one.end, mark + one_by_one(one.written), AS_NUMBER) for one in run]

@@ -43,7 +43,11 @@ class Rewrites:
                 if into_words or currency or following.attached or len(whole) > 6:
                     self._lengthen(figure, into_words, found)
         if len(figures) > 1:
-            found += [(*year.span(), year[0].replace(" ", "")) for year in _SPLIT_YEAR.finditer(text)]
+            found += [
+                (*year.span(), year[0].replace(" ", ""))
+                for year in _SPLIT_YEAR.finditer(text)
+                if not self._names_amount(text, year.end())
+            ]
         reached = 0
         for start, numbers in spelled.numbers.items():
             # The end of a longer number is not worth a rewrite, unless all that it lacks is an article.
@@ -55,6 +59,13 @@ class Rewrites:
             for start, end, words in dict.fromkeys(found)
             if words and words != text[start:end]
         ]
+
+    def _names_amount(self, text: str, place: int) -> bool:
+        """Whether a currency, a percentage or a common unit is named here. `in` and `second` do not count."""
+        names = self._names
+        return any(
+            word in names.symbols or word in names.common_units for word, _ in words_after(text, place)
+        )
 
     def _shorten_words(self, spelled: Spelled, start: int, found: _Changes) -> None:
         text, amounts = spelled.text, []

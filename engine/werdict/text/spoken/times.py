@@ -1,6 +1,7 @@
 """The readings of figures as clock times and dates."""
 
 import re
+from itertools import pairwise
 
 from werdict.text.spoken.figures import Figure
 from werdict.text.spoken.grammar import Grammar
@@ -20,6 +21,7 @@ from werdict.text.spoken.patterns import (
 from werdict.text.spoken.quantities import Quantities
 
 _DATE = re.compile(r"([0-9]{1,4})([./ ])([0-9]{1,2})(?:\2([0-9]{1,4}))?(?![0-9]|[.,:/][0-9])")
+_HALF_DAY = re.compile(r" ?[ap] ?m ")
 
 
 class Times:
@@ -45,6 +47,11 @@ class Times:
                 self._date(text, date, found)
             if (has_month or figure.following.month_distance) and figure.written.isdigit():
                 self._beside_month(text, figure, found)
+        for first, second in pairwise(figures):
+            if second.following.is_am_or_pm and _HALF_DAY.fullmatch(text, first.end, second.start):
+                # The hyphen of 9am-5pm was punctuation.
+                said = text[first.end : second.start].replace(" ", "") + self._grammar.template("range")
+                found.append((first.end, second.start - 1, EXPANDED + said, AS_NUMBER))
         return found
 
     def _clock(self, text: str, time: re.Match[str], found: list[Reading]) -> None:

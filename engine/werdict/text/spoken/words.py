@@ -5,6 +5,7 @@ import re
 import unicodedata
 from importlib.resources import files
 from itertools import filterfalse
+from string import ascii_lowercase
 
 from werdict.kernels.reading_model import ASKS, CLITIC, HOST, REWRITE, VARIANT
 from werdict.text.spoken.grammar import Grammar, to_simplified
@@ -45,6 +46,11 @@ class Variants:
         )
         for domain in grammar.words("domains"):
             self._abbreviations.setdefault(domain, []).append(f"{grammar['dot']} {domain}")
+        for letter in ascii_lowercase:
+            for word, times in grammar["repeats"].items():
+                self._abbreviations.setdefault(f"{word} {letter}", []).append(letter * times)
+            if ending := grammar["letter_plural"]:
+                self._abbreviations[letter + ending] = [letter + ending.removeprefix("'")]
         if grammar["dot"]:
             self._abbreviations["www"] = [f"www {grammar['dot']}"]
         self._clitics, self._symbols = grammar.table("clitics"), grammar.table("symbols")
