@@ -1,6 +1,7 @@
 """What goes into `score` from data frames, and what comes out."""
 
 import datetime
+import json
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ import pytest
 
 import werdict
 from tests.analysis.builders import read_by_id
+from werdict.formats import read_records
 
 TABLE = {
     "said": ["we met Ana", "yes", "", "no"],
@@ -104,6 +106,23 @@ def test_speakers_give_the_interval_that_the_files_give(data):
     assert result.sampling == {"unit": "speaker", "units": 40}
     assert (result.interval, result.fingerprint) == (files.interval, files.fingerprint)
     assert np.diff(result.interval) > 1.5 * np.diff(werdict.score(*texts).interval)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "unit"),
+    [
+        ("speaker_id", [7, 7, 8, 8], "speaker"),
+        ("Recording", ["a", "a", "b", "b"], "recording"),
+        ("speaker", [0.5, 0.5, 0.9, 0.9], "utterance"),
+        ("accent", ["a", "a", "b", "b"], "utterance"),
+    ],
+)
+def test_metadata_that_names_the_speakers_or_recordings_sets_the_unit(name, values, unit, tmp_path):
+    records = [{"reference": "a b", "hypothesis": "a", "metadata": {name: value}} for value in values]
+    (path := tmp_path / "pairs.json").write_text(json.dumps(records))
+    result = werdict.score(["a b"] * 4, ["a"] * 4, metadata={name: values})
+    assert (result.sampling["unit"], result.labels.metadata) == (unit, {name: values})
+    assert werdict.score_files(path).labels == read_records(records)[0].labels() == result.labels
 
 
 def test_a_frame_has_a_row_for_each_utterance():

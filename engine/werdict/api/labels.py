@@ -8,6 +8,7 @@ from werdict.api.columns import as_list, refuse_bad_text
 from werdict.errors import InputError
 from werdict.formats.pairing.ids import first_repeat, repeated_ids
 from werdict.formats.tables import cells
+from werdict.formats.tables.columns import with_named_sources
 from werdict.formats.tables.entities import spans_column
 from werdict.model.corpus import Scalar, Transcripts, is_valid_text
 
@@ -38,7 +39,7 @@ def labelled(texts: list[str], given: Mapping[str, Any]) -> Transcripts:
             columns[name] = (cells.ids if name == "ids" else cells.labels)(table, name)
     if (row := first_repeat(columns.get("ids", []))) is not None:
         raise repeated_ids(columns["ids"], **table.place(row, "ids"))
-    return Transcripts(texts, **columns)
+    return with_named_sources(Transcripts(texts, **columns))
 
 
 def _column(values: object, name: str, size: int) -> list[Any]:

@@ -14,7 +14,7 @@ from werdict.formats.safe_json import parse_json
 from werdict.formats.source import check_count, quoted
 from werdict.formats.tables import cells
 from werdict.formats.tables.cells import Table
-from werdict.formats.tables.columns import references_of
+from werdict.formats.tables.columns import references_of, with_named_sources
 from werdict.formats.tables.entities import spans_column
 from werdict.model.corpus import Scalar, Transcripts
 from werdict.model.limits import Limits
@@ -101,7 +101,8 @@ def reference_side(table: Table) -> Transcripts:
         table, ["reference"] if "reference" in table.columns else [], "references", cells.text
     )
     entities = spans_column(table, "entities", texts) if "entities" in table.columns else None
-    return Transcripts(texts, alternatives=alternatives, entities=entities, **_labels(table), **_times(table))
+    side = Transcripts(texts, alternatives=alternatives, entities=entities, **_labels(table), **_times(table))
+    return with_named_sources(side)
 
 
 def hypothesis_texts(table: Table) -> tuple[Sequence[str], list[bool] | None]:

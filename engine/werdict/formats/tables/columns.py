@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -239,7 +240,8 @@ class Columns:
             side = replace(side, keywords=cells.keywords(table, name))
         if self._source.role != "hypothesis":
             side = replace(side, entities=self._entities(texts))
-        return replace(side, metadata=self._metadata())
+        side = replace(side, metadata=self._metadata())
+        return side if self._source.role == "hypothesis" else with_named_sources(side)
 
     def _entities(self, texts: Sequence[str]) -> list[list[Entity] | None] | None:
         for name in self._find({"entities"})[:1]:
@@ -301,6 +303,19 @@ class Columns:
             else:
                 columns[name] = [*table.columns[name]]
         return {name: values for name, values in columns.items() if cells.is_scalar(values)}
+
+
+def with_named_sources(side: Transcripts) -> Transcripts:
+    """Return a side with the speakers and recordings that only its metadata names, as `speaker_id` does."""
+    table, names = Table(side.metadata, len(side)), {key_of(name): name for name in side.metadata}
+    sources: dict[str, Any] = {}
+    for column, usual in (("speakers", SPEAKERS), ("recordings", RECORDINGS)):
+        name = next((names[key] for key in usual if key in names), None)
+        if name and not getattr(side, column):
+            # Metadata may hold any value, so one that is no name is not a fault.
+            with suppress(InputError):
+                sources[column] = cells.labels(table, name)
+    return replace(side, **sources)
 
 
 def _could_be_ids(values: Sequence[Any]) -> bool:
