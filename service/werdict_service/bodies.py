@@ -47,6 +47,8 @@ def form_body(context: Context, roles: Collection[str]) -> Iterator[tuple[MultiD
     """Yield a form's plain fields, and its files under each of `roles` that has any."""
     with _admitted(context), ExitStack() as spooled:
         fields = MultiDict(request.form)
+        # The files have been copied out, so the room that the body takes can be used again.
+        request.input_stream.close()
         if not fields and not request.files:
             remedy = "Let your HTTP client write the Content-Type header, with its boundary."
             raise Problem(400, "malformed_form", "The form is empty, broken or cut short.", remedy)
