@@ -1,6 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import werdict
 from tests.analysis.builders import corpus_of, pairs_of, scored
 
 
@@ -23,6 +25,14 @@ def test_the_strip_covers_the_alignment(pairs, cells):
         covered += stretch
     assert covered == ops
     assert len(strip) == min(cells, len(ops))
+
+
+@pytest.mark.parametrize("length", [60, 12_000])
+def test_raw_spellings_stay_on_their_words_past_fillers(length):
+    words = [f"Word{place % 7}" for place in range(length)]
+    said = " ".join(word + " um," * (place % 5 == 0) for place, word in enumerate(words))
+    (utterance,) = werdict.score(said, " ".join(words).lower(), language="en").utterances
+    assert [step.raw_reference for step in utterance.alignment] == words
 
 
 def test_a_raw_spelling_is_given_only_where_it_differs():

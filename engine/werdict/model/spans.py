@@ -29,7 +29,7 @@ def _moved(spans: list[Entity], old: str, new: str) -> list[Entity] | None:
     # For each old token, the characters that take its place.
     places: list[tuple[int, int]] = []
     done = 0
-    for same in Levenshtein.opcodes(before, after).as_matching_blocks():
+    for same in Levenshtein.opcodes(before, after, score_hint=1).as_matching_blocks():
         places += [(new_starts[done], new_starts[same.b])] * (same.a - len(places))
         done = same.b + same.size
         places += pairwise(new_starts[same.b : done + 1])

@@ -33,7 +33,7 @@ def _shared_out(text: str, segments: list[Segment]) -> list[Segment]:
     old = [segment.text.split() for segment in segments]
     owners = [place for place, words in enumerate(old) for _ in words] or [0]
     words, new = text.split(), [list[str]() for _ in segments]
-    for edit in Levenshtein.opcodes([word for words in old for word in words], words):
+    for edit in Levenshtein.opcodes([word for words in old for word in words], words, score_hint=1):
         for step, word in enumerate(words[edit.dest_start : edit.dest_end]):
             new[owners[max(0, edit.src_start + (-1 if edit.tag == "insert" else step))]].append(word)
     return [

@@ -5,8 +5,8 @@ from itertools import accumulate, chain
 
 import numpy as np
 import regex
-from rapidfuzz.distance import Indel
 
+from werdict.model.common_stretches import common_stretches
 from werdict.model.options import Options
 from werdict.model.ragged import Indexes, offsets_of
 from werdict.text.normalizer import normalizer_for
@@ -86,7 +86,7 @@ class TokenPlaces:
 def matching_places(tokens: list[str] | list[int], others: list[str] | list[int]) -> Indexes:
     """Return each token's place among the others, or -1 where they lack it."""
     places = np.full(len(tokens), -1)
-    for block in Indel.opcodes(tokens, others).as_matching_blocks():
+    for block in common_stretches(tokens, others):
         places[block.a : block.a + block.size] = np.arange(block.b, block.b + block.size)
     return places
 

@@ -3,8 +3,8 @@
 from typing import Literal
 
 import regex
-from rapidfuzz.distance import Indel
 
+from werdict.model.common_stretches import common_stretches
 from werdict.text.scripts import UNSPACED_CLASS
 
 Piece = tuple[Literal["same", "removed", "added"], str]
@@ -21,7 +21,7 @@ def marked_changes(before: str | None, after: str | None) -> list[Piece]:
     old, new = _TOKEN.findall(before or ""), _TOKEN.findall(after or "")
     pieces: list[Piece] = []
     done_old = done_new = 0
-    for block in Indel.opcodes(old, new).as_matching_blocks():
+    for block in common_stretches(old, new):
         same = "".join(old[block.a : block.a + block.size])
         # A lone space between two changes belongs to them.
         if same.isspace() and block.a > done_old and block.a + block.size < len(old):

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 
-from rapidfuzz.distance import Indel
-
+from werdict.model.common_stretches import common_stretches
 from werdict.model.options import Options
 from werdict.text.normalizer import Normalizer, normalizer_for
 from werdict.text.tags import TAG
@@ -43,7 +42,7 @@ class Speller:
         if self._normalizer.words(text) != words:
             return None
         revised = list(words)
-        for block in Indel.opcodes(separate, words).as_matching_blocks():
+        for block in common_stretches(separate, words):
             revised[block.b : block.b + block.size] = spellings[block.a : block.a + block.size]
         return revised
 
