@@ -366,3 +366,14 @@ def test_a_header_above_ids_and_texts_is_no_utterance():
 def test_whisper_cpps_pieces_keep_their_words_apart(pieces, text):
     items = [{"text": piece, "offsets": {"from": at, "to": at + 1}} for at, piece in enumerate(pieces)]
     assert in_a_folder(json.dumps({"transcription": items}), "call.json")[0] == text
+
+
+@pytest.mark.parametrize(("header", "row", "empty"), [("text", "{}", ""), ("text,snr", "{},1", ",")])
+def test_empty_rows_that_could_be_utterances_do_not_shift_tables_without_ids(header, row, empty):
+    def table(*texts):
+        return {"side.csv": "\n".join([header, *(row.format(text) if text else empty for text in texts), ""])}
+
+    reference = table("good day", "", "how are you", "bye")
+    assert refusal(reference, table("good day", "uh", "", "bye")).code == "ambiguous_format"
+    for texts in (["good day", "", "how are you", "bye"], ["good day", "how are you", "bye", ""]):
+        assert all(said == heard for _, said, heard in read_rows(reference, table(*texts)))

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from werdict.errors import InputError, first_few
-from werdict.formats.pairing.cross_checks import check_copied_references
+from werdict.formats.pairing.cross_checks import check_copied_references, check_empty_rows
 from werdict.formats.pairing.ids import is_positional
 from werdict.formats.pairing.own_references import check_own_references
 from werdict.formats.pairing.pair import Paired, Rules, pair
@@ -25,6 +25,8 @@ def pair_sides(references: SideReader, hypotheses: SideReader, rules: Rules) -> 
     if references.is_read_as("lines"):
         reference = _without_blank_end(reference, len(hypothesis))
     paired = _pair_read(reference, hypothesis, hypotheses, rules)
+    if reference.ids is None and hypothesis.ids is None:
+        check_empty_rows(references.first_source(), hypotheses.first_source())
     if references.is_named_by_its_file(reference):
         # The same document under another name is the same reference.
         corpus = paired.corpus

@@ -59,6 +59,8 @@ class Source:
     assumed_column: str | None = None
     # The first cells of that column, and of those whose lists or objects could hold the true hypotheses.
     first_cells: dict[str, list[Any]] = field(default_factory=dict)
+    # For each run of empty rows within a table: how many other rows stand above it, and its length.
+    empty_rows: list[tuple[int, int]] = field(default_factory=list)
     is_spooled: bool = False
     # What the result should say about how the file was read.
     warnings: list[str] = field(default_factory=list)

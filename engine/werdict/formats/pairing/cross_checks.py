@@ -112,6 +112,19 @@ def _nested_texts(columns: dict[str, list[object]]) -> dict[str, dict[int, list[
     return {path: texts for path, texts in found.items() if 2 * len(texts) > max(map(len, columns.values()))}
 
 
+def check_empty_rows(reference: Source, hypothesis: Source) -> None:
+    """Refuse two tables without ids that pair in one way with their empty rows, and in another without."""
+    ours, theirs = reference.empty_rows, hypothesis.empty_rows
+    if ours != theirs and sum(count for _, count in ours) == sum(count for _, count in theirs):
+        raise InputError(
+            "ambiguous_format",
+            "The two tables have no ids, and equally many empty rows in different places. "
+            "Those may be empty utterances, or only gaps.",
+            "Add a column of ids to both, or remove the rows that are only gaps.",
+            field="hypothesis",
+        )
+
+
 def check_line_breaks(corpus: Corpus) -> None:
     """Refuse two texts that have equally many lines only by chance, and break them at different words."""
     if not 1 < len(corpus) <= _MOST_LINES:

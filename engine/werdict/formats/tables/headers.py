@@ -117,7 +117,7 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
     columns = [source.new_column() for _ in names]
     cells: list[str] = []
     lines = array("q")
-    header, short = [*map(folded, names)], 0
+    header, short, empty = [*map(folded, names)], 0, 0
 
     def move_cells() -> None:
         for index, column in enumerate(columns):
@@ -126,6 +126,7 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
 
     for line, row in rows:
         if not any(map(str.strip, row)) and (width > 1 or len(row) != 1):
+            empty += 1
             continue
         if len(row) != width:
             is_named = id_index is not None and id_index < len(row) and is_coded(row[id_index])
@@ -152,6 +153,9 @@ def table_from_rows(names: list[str], rows: Iterable[Row], source: Source, *, ma
             raise source.fault("malformed_file", detail, "Give the two tables as separate files.", line)
         if not lines and is_rule(row):
             continue
+        if empty:
+            source.empty_rows.append((len(lines), empty))
+            empty = 0
         cells += row
         lines.append(line)
         if not len(lines) % 4096:
