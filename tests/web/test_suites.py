@@ -73,8 +73,9 @@ def test_a_folder_of_outputs_goes_to_the_whole_suite_or_to_none_of_it(member, pa
         page.get_by_label("Folder of outputs").set_input_files(outputs.parent)
         member.press("Score")
         expect(page.locator("#refusal-output_1")).to_contain_text(refusal)
-        assert member.api.get("/v1/jobs").json()["items"] == []
+        assert member.api.get("/v1/jobs", params={"team": member.team}).json()["items"] == []
     (outputs.parent / "read.de.csv").write_text(f"id,hypothesis\nu0,{REFERENCE}\nu1,{REFERENCE} long\n")
     page.get_by_label("Folder of outputs").set_input_files(outputs.parent)
     member.press("Score")
     expect(page.locator("#verdict")).to_contain_text("asr leads, with 2.50%")
+    assert len(member.api.get("/v1/jobs", params={"team": member.team}).json()["items"]) == 2
