@@ -29,14 +29,14 @@ HYPOTHESES = _with_suffixes(
 HYPOTHESES |= {"output", "modeloutput", "systemoutput", "predictions", "hypotheses"}
 # Either side's text, depending on the other columns and on which side the file was given as.
 TEXTS = {"text", "txt", "transcript", "transcription", "sentence", "words"}
-NUMBERED_REFERENCE = re.compile(r"(?:reference|ref)(?:\d{1,2}|[a-d])")
+_REFERENCE_STEMS, _REFERENCE_LETTERS = ("reference", "ref"), "abcd"
+NUMBERED_REFERENCE = re.compile(rf"(?:{'|'.join(_REFERENCE_STEMS)})(?:\d{{1,2}}|[{_REFERENCE_LETTERS}])")
 _KEY_NAMES = {name for name in (*IDS, *RECORDINGS, *SPEAKERS) if name.endswith(("id", "name", "path"))}
 _KNOWN = {*IDS, *SPEAKERS, *RECORDINGS, *REFERENCES, *HYPOTHESES, *TEXTS}
 DELIMITERS = ",\t;|"
 # For `may_name_texts`, which keeps only a to z of each cell.
-_TEXT_KEYS = {name.encode() for name in (*TEXTS, *REFERENCES, *HYPOTHESES)} | {
-    f"{name}{letter}".encode() for name in ("ref", "reference") for letter in "abcd"
-}
+_LETTERED_REFERENCES = [name + letter for name in _REFERENCE_STEMS for letter in _REFERENCE_LETTERS]
+_TEXT_KEYS = {name.encode() for name in (*TEXTS, *REFERENCES, *HYPOTHESES, *_LETTERED_REFERENCES)}
 _AS_SPACES = bytes.maketrans(DELIMITERS.encode(), b" " * len(DELIMITERS))
 _IGNORED = bytes(set(range(256)) - set(f"{ascii_lowercase}{DELIMITERS}\n".encode()))
 

@@ -238,10 +238,10 @@ class Columns:
         for name in self._find({"keywords"})[:1]:
             del self._free[name]
             side = replace(side, keywords=cells.keywords(table, name))
-        if self._source.role != "hypothesis":
-            side = replace(side, entities=self._entities(texts))
-        side = replace(side, metadata=self._metadata())
-        return side if self._source.role == "hypothesis" else with_named_sources(side)
+        if self._source.role == "hypothesis":
+            return replace(side, metadata=self._metadata())
+        side = replace(side, entities=self._entities(texts))
+        return with_named_sources(replace(side, metadata=self._metadata()))
 
     def _entities(self, texts: Sequence[str]) -> list[list[Entity] | None] | None:
         for name in self._find({"entities"})[:1]:

@@ -52,6 +52,7 @@ class FigureReadings:
         self._separators = {mark: any_of(words) for mark, words in grammar.table("separators").items()}
         self._minus = EXPANDED + any_of(said.minus_words)
         self._bare_ordinals, self._mixes_english = grammar["bare_ordinals"], grammar["mixes_english"]
+        self._before_digits = grammar.words("before_digits")
 
     def readings(self, text: str, figures: list[Figure]) -> list[Reading]:
         found: list[Reading] = []
@@ -167,7 +168,7 @@ class FigureReadings:
             total = run[-1].end - first.start - len(run) + 1
             # `two three` is not 23, but it may be the end of B23.
             in_code = first.written[0] == "0" or text[max(first.start - 1, 0) : first.start].isalpha()
-            is_cued = word_before(text, first.start)[0] in self._grammar.words("before_digits")
+            is_cued = self._before_digits and word_before(text, first.start)[0] in self._before_digits
             if total > 2 or in_code or is_cued or after.takes_digits:
                 is_measure = after.is_measure or first.currency or len(after.scales) > 1
                 mark = GROUPED if total > 3 and not is_measure else UNGROUPABLE

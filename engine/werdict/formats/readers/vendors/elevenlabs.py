@@ -1,7 +1,7 @@
 """ElevenLabs Scribe."""
 
 from werdict.formats.pairing.timelines import joined
-from werdict.formats.readers.documents import turns
+from werdict.formats.readers.documents import single_spaced, turns
 from werdict.formats.readers.vendors.recognition import Json, Recognition, from_channels, is_list_of, segment
 from werdict.formats.source import Source
 from werdict.formats.tables.cells import text
@@ -40,9 +40,7 @@ def _channel(response: Json) -> Recognition:
             speaker = word.get("speaker_id", word.get("speakerId"))
             words.append(segment(word["text"], speaker, word.get("start"), word.get("end")))
     is_spaced = any(word.get("type") == "spacing" for word in response["words"])
-    pieces = [
-        turn._replace(text=" ".join(turn.text.split())) for turn in turns(words, "" if is_spaced else " ")
-    ]
+    pieces = [turn._replace(text=single_spaced(turn.text)) for turn in turns(words, "" if is_spaced else " ")]
     has_events = any(word.get("type") == "audio_event" for word in response["words"])
     return Recognition(
         joined(pieces) if has_events or "text" not in response else text(response["text"]), pieces
